@@ -1,0 +1,28 @@
+"""Activation functions, each beside its derivative."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from .arithmetic import exp, maximum, tanh, where
+
+
+@dataclass(frozen=True)
+class Activation:
+    """`function(z)` gives the activation a; `slope(z, a)` gives its derivative from whichever is handier."""
+
+    name: str
+    function: Callable[[float], float]
+    slope: Callable[[float, float], float]
+    pure: bool = False
+
+
+def sigmoid(z: float) -> float:
+    return 1.0 / (1.0 + exp(-z))  # our exp gives infinity rather than an error, and this gives 0
+
+
+SIGMOID = Activation("sigmoid", sigmoid, lambda z, a: a * (1.0 - a), pure=True)
+TANH = Activation("tanh", tanh, lambda z, a: 1.0 - a * a, pure=True)
+RELU = Activation("relu", lambda z: maximum(z, 0.0), lambda z, a: where(z > 0.0, 1.0, 0.0), pure=True)
+LINEAR = Activation("linear", lambda z: z, lambda z, a: 1.0, pure=True)
+
+ACTIVATIONS = {activation.name: activation for activation in (SIGMOID, TANH, RELU, LINEAR)}

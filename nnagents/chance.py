@@ -1,0 +1,42 @@
+"""Randomness without state: the n-th number of a stream is a function of the stream's key and n.
+
+So an agent's noise does not depend on who drew before it, a saved run needs only its counters, and a sweep gets any
+run's numbers without building its model. The generator is SplitMix64 (Steele, Lea & Flood 2014).
+"""
+
+from typing import Any
+
+import numpy as np
+
+AGENT_STREAM, EXAMPLE_STREAM = 1, 2
+ORDERS = ("random", "shuffled", "fixed")
+UNIT = 2.0**53  # a float holds 53 bits, so keys and counters can be an agent's ordinary state
+
+_MASK = 2**64 - 1
+
+
+def splitmix(key: Any, n: Any) -> Any:
+    """A number in [0, 1). Takes Python's integers, arrays of uint64, or Numba's uint64."""
+    bits = (key + n * 0x9E3779B97F4A7C15) & _MASK
+    bits = ((bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9) & _MASK
+    bits = ((bits ^ (bits >> 27)) * 0x94D049BB133111EB) & _MASK
+    return ((bits ^ (bits >> 31)) >> 11) / UNIT
+
+
+def stream_keys(seeds: Any, stream: int) -> np.ndarray:
+    """Each seed's key to one of its streams."""
+    return splitmix(np.asarray(seeds, np.uint64), np.array([stream], np.uint64))
+
+
+def example_rows(keys: np.ndarray, start: int, count: int, size: int, order: str) -> np.ndarray:
+    """For each key, which of a task's `size` rows are shown as examples number start to start + count."""
+    if order == "fixed":
+        return (np.arange(start, start + count) % size)[None]
+    key_bits = (keys * UNIT).astype(np.uint64)[:, None]
+    if order == "random":
+        return (splitmix(key_bits, np.arange(start, start + count, dtype=np.uint64)) * size).astype(np.int64)
+    skipped = start % size
+    passes = -(-(skipped + count) // size)
+    ranks = splitmix(key_bits, np.arange(start - skipped, start - skipped + passes * size, dtype=np.uint64))
+    shuffled = ranks.reshape(len(keys), passes, size).argsort(kind="stable").reshape(len(keys), -1)
+    return np.ascontiguousarray(shuffled[:, skipped : skipped + count])

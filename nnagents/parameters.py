@@ -1,0 +1,146 @@
+"""What can be set. Validation, widgets, command-line options and the reference all come from these declarations."""
+
+import difflib
+import math
+import numbers
+import reprlib
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+Settings = dict[str, Any]
+
+
+def did_you_mean(word: object, known: Iterable[str]) -> str:
+    """The end of an error message: the known name that is nearest to a misspelt one, if any is near."""
+    known = list(known)
+    spelt = str(word).strip().lower()
+    near = difflib.get_close_matches(spelt, known, n=1) or [name for name in known if spelt and spelt in name]
+    return f" Did you mean {near[0]!r}?" if near else ""
+
+
+def refusal(name: str, value: object, allowed: str, known: Iterable[str] = ()) -> ValueError:
+    hint = did_you_mean(value, known) if isinstance(value, str) else ""
+    return ValueError(f"{name} is {reprlib.repr(value)}, but must be {allowed}.{hint}")
+
+
+def label(value: Any) -> Any:
+    """A setting as tables and pages show it: rules, tasks and activations go by their names."""
+    return getattr(value, "name", value)
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A keyword of a model. A default of None leaves the choice to the model; a live one may change mid-run."""
+
+    name: str
+    default: Any
+    help: str = ""
+    _: KW_ONLY
+    live: bool = False
+
+    @property
+    def allowed(self) -> str:
+        raise NotImplementedError
+
+    def check(self, value: Any) -> Any:
+        """The value in its standard form, or a ValueError."""
+        raise NotImplementedError
+
+    def parse(self, text: str) -> Any:
+        """The same for text from a command line, a URL or a text box."""
+        return self.check(text.strip())
+
+
+@dataclass(frozen=True)
+class Number(Parameter):
+    _: KW_ONLY
+    low: float = -math.inf
+    high: float = math.inf
+    whole: bool = False
+    words: tuple[str, ...] = ()  # allowed beside numbers
+    slider: tuple[float, float, float] | None = None  # from, to, step
+
+    @property
+    def allowed(self) -> str:
+        text = "a whole number" if self.whole else "a number"
+        if math.isfinite(self.low):
+            text += f" from {self.low:,} to {self.high:,}" if math.isfinite(self.high) else f" of {self.low:,} or more"
+        elif math.isfinite(self.high):
+            text += f" of {self.high:,} or less"
+        return " or ".join([text, *map(repr, self.words)])
+
+    def check(self, value: Any) -> Any:
+        if isinstance(value, str) and value in self.words:
+            return value
+        if isinstance(value, float | int | numbers.Real) and not isinstance(value, bool):
+            number: Any = value
+            if self.low <= number <= self.high and abs(number) < 1e308 and not (self.whole and number % 1):
+                return int(number) if self.whole else float(number)
+        raise refusal(self.name, value, self.allowed, self.words)
+
+    def parse(self, text: str) -> Any:
+        text = text.strip()
+        try:
+            value: Any = int(text) if text.isdigit() else float(text)  # a long seed would not survive float()
+        except ValueError:
+            value = text
+        return self.check(value)
+
+
+@dataclass(frozen=True)
+class Choice(Parameter):
+    """One of a few names. If `options` maps names to objects of a `kind`, any object of that kind will do too."""
+
+    _: KW_ONLY
+    options: Collection[str]
+    kind: type | tuple[()] = ()
+
+    @property
+    def allowed(self) -> str:
+        own = f", or your own {self.kind.__name__}" if isinstance(self.kind, type) else ""
+        return f"one of {', '.join(self.options)}{own}"
+
+    def check(self, value: Any) -> Any:
+        if isinstance(value, self.kind):
+            return value
+        if isinstance(value, str) and value in self.options:
+            return self.options[value] if isinstance(self.options, Mapping) else value
+        raise refusal(self.name, value, self.allowed, self.options)
+
+
+@dataclass(frozen=True)
+class Converted(Parameter):
+    """A value with several spellings. `convert` gives the standard one, or None for a value that it does not know."""
+
+    _: KW_ONLY
+    convert: Callable[[Any], Any]
+    spellings: str
+    options: Collection[str] = ()  # offered in the dashboard and in "did you mean"
+
+    @property
+    def allowed(self) -> str:
+        return self.spellings
+
+    def check(self, value: Any) -> Any:
+        converted = self.convert(value)
+        if converted is None:
+            raise refusal(self.name, value, self.allowed, self.options)
+        return converted
+
+
+def check_names(given: Iterable[str], declared: Collection[str], owner: str) -> None:
+    for name in given:
+        if name not in declared:
+            hint = did_you_mean(name, declared) or f" It has {', '.join(declared)}."
+            raise ValueError(f"{owner} has no parameter {name!r}.{hint}")
+
+
+SEED = Number("random_seed", None, "The same seed gives the same run; drawn if left out.", low=0, high=2**63 - 1, whole=True)
+ENGINE = Choice(
+    "engine",
+    "agents",
+    "What does the arithmetic. The numbers are the same; auto compiles if it can.",
+    options=("agents", "compiled", "auto"),
+    live=True,
+)

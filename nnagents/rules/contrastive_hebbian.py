@@ -1,0 +1,56 @@
+"""Contrastive Hebbian learning: Movellan (1991), Contrastive Hebbian learning in the continuous Hopfield model.
+
+    a_j = f(sum_i w_ij a_i + sum_k w_jk a_k)
+    change of w_ij = rate (a_i a_j when clamped - a_i a_j when free)
+
+Links carry activations both ways. The network settles twice: freely, which gives its answer, and then with the
+outputs clamped to their targets.
+"""
+
+from ..agents import Link, Node
+from ..parameters import Number
+from ..rule import UPDATE, Phase, Repeat, Rule
+
+
+class SettlingNode(Node):
+    def rest(self) -> None:
+        self.back_inbox = 0.0
+
+    def settle(self) -> None:
+        if self.incoming:
+            self.receive(self.back_inbox)
+            self.back_inbox = 0.0
+        self.propagate()
+        self.send_back(self.activation)
+
+    def settle_clamped(self) -> None:
+        if self.is_output:
+            self.activation, self.inbox = self.target, 0.0
+            self.send_back(self.activation)
+        else:
+            self.settle()
+
+
+class HebbianLink(Link):
+    """What comes back, and is kept as `gradient`, is here the activation of the node ahead."""
+
+    free_product = 0.0
+
+    def remember(self) -> None:
+        self.free_product = self.signal * self.gradient
+
+    def weight_change(self) -> float:
+        return self.learning_rate * (self.signal * self.gradient - self.free_product)
+
+
+CONTRASTIVE_HEBBIAN = Rule(
+    "contrastive-hebbian",
+    node=SettlingNode,
+    link=HebbianLink,
+    respond=[Phase("rest", "hidden"), Repeat("settling_steps", [Phase("settle")])],
+    learn=[Phase("remember", "links"), Repeat("settling_steps", [Phase("settle_clamped")]), UPDATE],
+    parameters=[
+        Number("settling_steps", 5, "Passes through the layers to settle.", low=2, high=100, whole=True, slider=(2, 20, 1))
+    ],
+    pure=True,
+)

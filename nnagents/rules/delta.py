@@ -1,0 +1,17 @@
+"""The delta rule: Widrow & Hoff (1960), Adaptive switching circuits; on a threshold node, the perceptron's rule.
+
+    change of w_i = rate (target - a) a_i
+
+It has no use for the activation's slope, and nothing to say to a hidden layer.
+"""
+
+from ..agents import Node
+from ..rule import Rule
+
+
+class DeltaNode(Node):
+    def local_gradient(self, error: float) -> float:
+        return error
+
+
+DELTA = Rule("delta", node=DeltaNode, pure=True)

@@ -1,0 +1,30 @@
+"""Feedback alignment: Lillicrap, Cownden, Tweed & Akerman (2016), Nature Communications 7, 13276.
+
+    d_j = f'(z_j) sum_k b_jk d_k
+
+As backpropagation, but gradients return through fixed random weights b, so no link need know its forward weight in
+order to send one back. The forward weights come to agree with b.
+"""
+
+from ..agents import Link
+from ..parameters import Number
+from ..rule import Rule
+
+
+class FeedbackLink(Link):
+    feedback_weight = 0.0
+    feedback_range: float
+
+    def setup(self) -> None:
+        self.feedback_weight = self.uniform(-self.feedback_range, self.feedback_range)
+
+    def transmit_back(self, gradient: float) -> float:
+        return self.feedback_weight * gradient
+
+
+FEEDBACK_ALIGNMENT = Rule(
+    "feedback-alignment",
+    link=FeedbackLink,
+    parameters=[Number("feedback_range", 1.0, "The fixed feedback weights lie within ± this.", low=0, slider=(0, 2, 0.01))],
+    pure=True,
+)

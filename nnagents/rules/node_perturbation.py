@@ -1,0 +1,52 @@
+"""Node perturbation: Werfel, Xie & Seung (2005), Neural Computation 17, 2699-2718.
+
+    change of w_ij = rate a_i n_j (clean error - noisy error) / s^2
+
+The example is run twice, the second time with noise n_j ~ N(0, s^2) on every net input. The error (half the squared
+one) is broadcast after each, and that is all the feedback there is: nothing travels back from node to node.
+"""
+
+from ..agents import Link, Node
+from ..parameters import Number
+from ..rule import UPDATE, Phase, Rule
+
+
+class PerturbedNode(Node):
+    nudge = 0.0
+    clean_error = 0.0
+    perturbation: float
+
+    def remember(self, error: float) -> None:
+        self.clean_error = error
+
+    def perturb(self) -> None:
+        if self.incoming:
+            self.nudge = self.normal(self.perturbation)
+            self.receive(self.nudge)
+        self.propagate()
+
+    def reward(self, error: float) -> None:
+        self.gradient = self.nudge * 0.5 * (self.clean_error - error) / (self.perturbation * self.perturbation)
+        self.send_back(self.gradient)
+
+
+class OneWayLink(Link):
+    def backward(self, gradient: float) -> None:
+        self.gradient = gradient
+
+
+NODE_PERTURBATION = Rule(
+    "node-perturbation",
+    node=PerturbedNode,
+    link=OneWayLink,
+    learn=[
+        Phase("remember", "neurons", broadcast=True),
+        Phase("perturb"),
+        Phase("reward", "neurons", broadcast=True),
+        UPDATE,
+    ],
+    parameters=[
+        Number("perturbation", 0.1, "The spread of the noise on each node.", low=1e-9, live=True, slider=(0.01, 1, 0.01))
+    ],
+    pure=True,
+)

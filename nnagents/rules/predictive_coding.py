@@ -1,0 +1,53 @@
+"""Predictive coding: Whittington & Bogacz (2017), Neural Computation 29, 1229-1262.
+
+    e_j = x_j - f(z_j)
+    x_j += step (sum_k w_jk e_k f'(z_k) - e_j)
+    change of w_ij = rate x_i e_j f'(z_j)
+
+Each node has a value x, and the layer before predicts it. With the outputs clamped to their targets, the hidden values
+relax until the prediction errors e are small, and each link then learns from the error just ahead of it.
+"""
+
+from ..agents import Node
+from ..parameters import Number
+from ..rule import UPDATE, Phase, Repeat, Rule
+
+
+class PredictiveNode(Node):
+    prediction = 0.0
+    prediction_error = 0.0
+    inference_rate: float
+
+    def clamp(self) -> None:
+        self.prediction, self.back_inbox = self.activation, 0.0
+        if self.is_output:
+            self.activation = self.target
+
+    def compare(self) -> None:
+        self.prediction_error = self.activation - self.prediction
+        self.gradient = self.prediction_error * self.slope(self.net_input, self.prediction)
+        self.send_back(self.gradient)
+
+    def relax(self) -> None:
+        if self.incoming:
+            self.net_input, self.inbox = self.inbox, 0.0
+            self.prediction = self.activate(self.net_input)
+        if self.incoming and not self.is_output:
+            self.activation = self.activation + self.inference_rate * (self.back_inbox - self.prediction_error)
+            self.back_inbox = 0.0
+        if not self.is_output:
+            self.send(self.activation)
+
+
+COMPARE = Phase("compare", "neurons", backward=True)
+
+PREDICTIVE_CODING = Rule(
+    "predictive-coding",
+    node=PredictiveNode,
+    learn=[Phase("clamp", "neurons"), Repeat("inference_steps", [COMPARE, Phase("relax")]), COMPARE, UPDATE],
+    parameters=[
+        Number("inference_steps", 10, "How often the values relax.", low=1, high=100, whole=True, slider=(1, 30, 1)),
+        Number("inference_rate", 0.2, "How far they move each time.", low=0, high=1, live=True, slider=(0, 1, 0.01)),
+    ],
+    pure=True,
+)

@@ -1,0 +1,45 @@
+"""Everything that `target_function` may be, turned into a Task."""
+
+import functools
+import os
+import re
+from typing import Any
+
+from .bits import TWO_INPUT, encoder, parity, symmetry, target_function, two_input
+from .plane import SHAPES, plane
+from .task import Task
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
+_SIZED = {"parity": parity, "symmetry": symmetry, "encoder": encoder}
+
+# What choosers offer. Ours are built when first asked for.
+TASKS: dict[str, Task | None] = dict.fromkeys([*TWO_INPUT, "parity-3", "parity-4", "symmetry-4", "encoder-4", "encoder-8", *SHAPES])
+
+
+def named_task(name: str) -> Task | None:
+    """Never reads a file, so it is safe for names from a URL or a saved run."""
+    return TASKS.get(name) or _built_in(name)
+
+
+@functools.lru_cache(maxsize=64)
+def _built_in(name: str) -> Task | None:
+    if name in TWO_INPUT:
+        return two_input(name)
+    family, _, number = name.partition("-")
+    if family in _SIZED and re.fullmatch(r"[0-9]{1,9}", number):
+        return _SIZED[family](int(number))
+    if family in SHAPES and re.fullmatch(r"[0-9]*(\.[0-9]+)?", number):
+        return plane(family, float(number or 0))
+    return None
+
+
+def as_task(value: Any) -> Task | None:
+    if isinstance(value, Task):
+        return value
+    if isinstance(value, os.PathLike) or (isinstance(value, str) and value.lower().endswith(TABLE_SUFFIXES)):
+        from .table import read_table
+
+        return read_table(value)
+    if isinstance(value, str):
+        return named_task(value)
+    return target_function(value) if callable(value) else None

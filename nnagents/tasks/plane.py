@@ -1,0 +1,39 @@
+"""Two classes of points in the square from -1 to 1."""
+
+import numpy as np
+
+from ..parameters import Choice, Number
+from .task import Task
+
+Points = tuple[np.ndarray, np.ndarray]
+
+
+def _circle(side: np.ndarray, along: np.ndarray, across: np.ndarray) -> Points:
+    radius = np.where(side, 0.45 * np.sqrt(across), 0.65 + 0.3 * across)
+    return radius * np.cos(2 * np.pi * along), radius * np.sin(2 * np.pi * along)
+
+
+def _moons(side: np.ndarray, along: np.ndarray, across: np.ndarray) -> Points:
+    sign, radius = 2 * side - 1, 0.52 + 0.14 * across
+    return sign * (radius * np.cos(np.pi * along) - 0.3), sign * (radius * np.sin(np.pi * along) - 0.15)
+
+
+def _spiral(side: np.ndarray, along: np.ndarray, across: np.ndarray) -> Points:
+    radius, angle = 0.05 + 0.9 * along, 3.5 * np.pi * along + np.pi * side
+    return radius * np.sin(angle), radius * np.cos(angle)
+
+
+SHAPES = {"circle": _circle, "moons": _moons, "spiral": _spiral}
+
+
+def plane(shape: str, noise: float = 0.0, points: int = 500, seed: int = 0) -> Task:
+    """`noise` is the spread of a normal jitter on both coordinates. A fifth of the points is held out."""
+    place = Choice("shape", None, options=SHAPES).check(shape)
+    noise = Number("noise", None, low=0, high=1).check(noise)
+    points = Number("points", None, low=10, high=1_000_000, whole=True).check(points)
+    rng = np.random.default_rng(seed)
+    side = np.arange(points) % 2
+    xy = np.column_stack(place(side, rng.random(points), rng.random(points))) + rng.normal(0, noise, (points, 2))
+    rows = np.column_stack([xy, side])
+    name = (f"{shape}-{noise}" if noise else shape) + (f" ({points} points, seed {seed})" * ((points, seed) != (500, 0)))
+    return Task(name, "bits", 2, rows[points // 5 :], rows[: points // 5])
