@@ -23,22 +23,32 @@ WIRING = frozenset(
 
 
 class Agent(mesa.Agent):
-    """What nodes and links share. A number in the class body is state, and each agent starts with its own copy."""
+    """What nodes and links share. A number in a subclass's body is more state: each agent starts with its own copy."""
 
-    lesioned = False
-    key = 0.0  # to this agent's own random stream
-    draws = 0.0
+    __slots__ = ("draws", "key", "lesioned")  # slots make training twice as fast
 
     def __init__(self, model: mesa.Model, name: str) -> None:
         super().__init__(model)
         self.name = name
-        for attribute, value in starting_state(type(self)).items():
-            setattr(self, attribute, value)
+        self.lesioned = False
+        self.key = self.draws = 0.0  # this agent's own random stream, and how far it has got
+        for attribute in _numbers_in(type(self)):
+            setattr(self, attribute, getattr(type(self), attribute))
 
     @property
     def state(self) -> dict[str, Any]:
         """What saving, rolling back, compiling and the inspector take this agent to be."""
-        return {name: value for name, value in vars(self).items() if name not in WIRING}
+        return {name: getattr(self, name) for name in self.state_names()}
+
+    @state.setter
+    def state(self, state: dict[str, Any]) -> None:
+        for name, value in state.items():
+            setattr(self, name, value)
+        for name in vars(self).keys() - WIRING - state.keys():
+            delattr(self, name)
+
+    def state_names(self) -> list[str]:
+        return _state_slots(type(self)) + [name for name in vars(self) if name not in WIRING]
 
     def setup(self) -> None:
         """Called once before training, when parameters, starting weights and noise are ready."""
@@ -63,31 +73,29 @@ class Agent(mesa.Agent):
 
 
 @functools.lru_cache(maxsize=64)
-def _state_names(agent_class: type) -> list[str]:
-    names = dict.fromkeys(name for base in reversed(agent_class.__mro__) for name in vars(base))
-    return [name for name in names if name[0] != "_" and isinstance(getattr(agent_class, name), float | int)]
+def _state_slots(agent_class: type) -> list[str]:
+    return [name for base in agent_class.__mro__ for name in vars(base).get("__slots__", ()) if name not in WIRING]
 
 
-def starting_state(agent_class: type) -> dict[str, float]:
-    return {name: getattr(agent_class, name) for name in _state_names(agent_class)}
+@functools.lru_cache(maxsize=64)
+def _numbers_in(agent_class: type) -> list[str]:
+    return [name for name in dir(agent_class) if name[0] != "_" and isinstance(getattr(agent_class, name), float | int)]
 
 
 class Node(Agent):
     """The model sets an input node's `activation` and an output node's `target`. The bias is an input that stays 1."""
 
-    activation = 0.0
-    target = 0.0
-    net_input = 0.0
-    gradient = 0.0
-    inbox = 0.0  # messages from the layer before, summed as they arrive
-    back_inbox = 0.0  # and from the layer after
+    __slots__ = ("activation", "back_inbox", "function", "gradient", "inbox", "incoming", "is_output", "net_input", "outgoing", "slope", "target")
 
     def __init__(self, model: mesa.Model, name: str, activation: Activation, is_output: bool = False) -> None:
-        super().__init__(model, name)
         self.is_output = is_output
         self.function, self.slope = activation.function, activation.slope
         self.incoming: tuple[Link, ...] = ()
         self.outgoing: tuple[Link, ...] = ()
+        self.activation = self.target = self.net_input = self.gradient = 0.0
+        self.inbox = 0.0  # messages from the layer before, summed as they arrive
+        self.back_inbox = 0.0  # and from the layer after
+        super().__init__(model, name)
 
     def propagate(self) -> None:
         if self.incoming:
@@ -129,26 +137,26 @@ class Node(Agent):
 class Link(Agent):
     """Keeps what last passed each way, and learns from that alone."""
 
-    weight = 0.0
-    signal = 0.0  # what last came forward
-    gradient = 0.0  # what last came back
-    change = 0.0  # the last one applied to the weight
-    pending = 0.0  # the changes proposed so far in this batch
-    waited = 0.0  # and how many they are
-    frozen = False
+    __slots__ = (
+        *("source", "destination", "fan_in", "carries_back"),
+        *("weight", "signal", "gradient", "change", "pending", "waited", "frozen"),
+        *("learning_rate", "momentum", "weight_decay", "batch_size", "weight_range"),
+    )
 
-    # The model's parameters of these names replace them.
-    learning_rate = 0.0
-    momentum = 0.0
-    weight_decay = 0.0
-    batch_size = 1
-    weight_range: Any = 0.0
-
-    def __init__(self, model: mesa.Model, source: Node, destination: Node, fan_in: int, carries_back: bool) -> None:
+    def __init__(self, model: mesa.Model, source: Node, destination: Node, fan_in: int) -> None:
+        self.source, self.destination, self.fan_in = source, destination, fan_in
+        self.carries_back = bool(source.incoming)  # inputs and the bias have nothing to learn
+        self.weight = 0.0
+        self.signal = 0.0  # what last came forward
+        self.gradient = 0.0  # what last came back
+        self.change = 0.0  # the last one applied to the weight
+        self.pending = self.waited = 0.0  # the changes proposed so far in this batch, and how many they are
+        self.frozen = False
+        # The model's parameters of these names replace them.
+        self.learning_rate = self.momentum = self.weight_decay = 0.0
+        self.batch_size = 1
+        self.weight_range: Any = 0.0
         super().__init__(model, f"{source.name}->{destination.name}")
-        self.source, self.destination = source, destination
-        self.fan_in = fan_in
-        self.carries_back = carries_back  # inputs and the bias have nothing to learn
 
     def forward(self, signal: float) -> None:
         if not self.lesioned:
@@ -176,17 +184,24 @@ class Link(Agent):
             return
         change = self.weight_change()
         if self.batch_size > 1:
-            change = self.pending = self.pending + change
+            self._add_to_batch(change)
+            return
+        if self.momentum or self.weight_decay:
+            change = self._adjusted(change)
+        self.change = change
+        self.weight = self.weight + change
+
+    def _adjusted(self, change: float) -> float:
         if self.weight_decay:
             change = change - self.learning_rate * self.weight_decay * self.weight
-        if self.momentum:
-            change = change + self.momentum * self.change
-        if self.batch_size > 1:
-            due = self.waited + 1.0 >= self.batch_size
-            self.waited, self.pending = where(due, 0.0, self.waited + 1.0), where(due, 0.0, self.pending)
-            self.weight, self.change = where(due, self.weight + change, self.weight), where(due, change, self.change)
-        else:
-            self.weight, self.change = self.weight + change, change
+        return change + self.momentum * self.change if self.momentum else change
+
+    def _add_to_batch(self, change: float) -> None:
+        pending, waited = self.pending + change, self.waited + 1.0
+        due = waited >= self.batch_size
+        self.change = where(due, self._adjusted(pending), self.change)
+        self.weight = where(due, self.weight + self.change, self.weight)
+        self.pending, self.waited = where(due, 0.0, pending), where(due, 0.0, waited)
 
     def draw_weight(self) -> None:
         """Number 0 of the link's stream is kept for this, so that a rule's noise cannot move the starting weights."""

@@ -4,13 +4,13 @@ import copy
 import functools
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import count, pairwise
+from itertools import chain, count, pairwise
 from typing import Any
 
 import mesa
 
 from .activations import LINEAR, Activation
-from .agents import WIRING, Agent, Link, Node
+from .agents import Agent, Link, Node
 from .arithmetic import draw
 from .parameters import Settings
 from .rule import Phase, Rule
@@ -43,12 +43,10 @@ class Network:
         numbers = count(1)
         hidden = [[rule.node(model, f"h{next(numbers)}", activation) for _ in range(size)] for size in sizes[1:-1]]
         self.outputs = [rule.node(model, f"out{i + 1}", output_activation, is_output=True) for i in range(sizes[-1])]
-        self.layers = [self.inputs, *hidden, self.outputs]
+        self.layers = [list(self.inputs), *hidden, list(self.outputs)]  # in the order in which they are called
         self.nodes = self.bias + [node for layer in self.layers for node in layer]
         self.links = self._connect()
         self.agents: list[Agent] = [*self.nodes, *self.links]
-        for node in self.bias:
-            node.activation = 1.0
         self.parameters: Settings = {}
         for name, value in parameters.items():
             self.set_parameter(name, value)
@@ -61,7 +59,7 @@ class Network:
         for before, after in pairwise(self.layers):
             for node in after:
                 node.incoming = tuple(
-                    self.rule.link(self.model, source, node, len(before), carries_back=bool(source.incoming))
+                    self.rule.link(self.model, source, node, len(before))
                     for source in self.bias + before
                 )
                 links += node.incoming
@@ -78,6 +76,7 @@ class Network:
 
     def setup(self, key: float) -> None:
         """Give every agent its own random stream, and every link its starting weight."""
+        self.present([0.0] * len(self.inputs))
         for number, agent in enumerate(self.agents):
             agent.key = draw(key, number)
         for link in self.links:
@@ -95,11 +94,17 @@ class Network:
         self._learning = [call for calls in self.calls for call in calls]
 
     def group(self, name: str) -> Sequence[Any]:
-        neurons = [node for layer in self.layers[1:] for node in layer]
-        hidden = neurons[: -len(self.outputs)]
-        inputs = self.bias + self.inputs
-        groups = {"nodes": inputs + neurons, "inputs": inputs, "neurons": neurons, "hidden": hidden}
-        return self.links if name == "links" else groups.get(name, neurons[len(hidden) :])
+        inputs, *hidden_layers, outputs = self.layers
+        hidden = [node for layer in hidden_layers for node in layer]
+        groups: dict[str, Sequence[Any]] = {
+            "nodes": self.bias + inputs + hidden + outputs,
+            "inputs": self.bias + inputs,
+            "neurons": hidden + outputs,
+            "hidden": hidden,
+            "outputs": outputs,
+            "links": self.links,
+        }
+        return groups[name]
 
     def _calls(self, phase: Phase) -> list[Callable[[], Any]]:
         agents = self.group(phase.agents)
@@ -124,6 +129,8 @@ class Network:
     def present(self, example: Sequence[float]) -> None:
         """An example is its inputs, then its targets."""
         values = iter(example)
+        for node in self.bias:
+            node.activation = 1.0
         for node in self.inputs:
             node.activation = next(values)
         for node in self.outputs:
@@ -146,9 +153,7 @@ class Network:
     def restore(self, snapshot: Snapshot) -> None:
         states, (random_state, rng_state) = snapshot
         for agent, state in zip(self.agents, self._copied(states), strict=True):
-            for name in vars(agent).keys() - state.keys() - WIRING:
-                delattr(agent, name)
-            vars(agent).update(state)
+            agent.state = state
         self.model.random.setstate(random_state)
         self.model.rng.bit_generator.state = rng_state
 
@@ -167,6 +172,6 @@ class Network:
 
     def _copied(self, states: list[dict[str, Any]]) -> list[dict[str, Any]]:
         """Lists and the like must be copied, but not the agents that they may mention."""
-        if all(_IMMUTABLE.issuperset(map(type, state.values())) for state in states):
+        if _IMMUTABLE.issuperset(map(type, chain.from_iterable(map(dict.values, states)))):
             return states
         return copy.deepcopy(states, {id(kept): kept for kept in (self.model, *self.agents)})

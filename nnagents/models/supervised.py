@@ -1,0 +1,167 @@
+"""A model that learns a task from examples, an epoch at a time."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ..arithmetic import maximum, where
+from ..chance import ORDERS, example_rows
+from ..engine import require_finite
+from ..network import MAX_LINKS, count_links
+from ..parameters import ENGINE, SEED, Choice, Converted, Number, Settings
+from ..tasks import TASKS, Task, as_task
+from .base import Measures, NetworkModel, Progress
+
+TARGET_FUNCTION = Converted(
+    "target_function",
+    "xor",
+    "What the network is to learn.",
+    convert=as_task,
+    spellings="a task's name (such as xor, or, parity-4, spiral), a function of bits, a data set or a table's path",
+    options=TASKS,
+    live=True,
+)
+LEARNING_RATE = Number("learning_rate", None, "How far one example moves the weights.", low=0, live=True, slider=(0, 1, 0.0001))
+WEIGHT_RANGE = Number(
+    "weight_range", None, "Weights start within ± this; fan-in means ±√(3 / nodes in the layer before).", low=0, words=("fan-in",)
+)
+TRAINING = (
+    Number("examples_per_epoch", 500, "Examples in one step.", low=1, high=1_000_000, whole=True, live=True, slider=(1, 1000, 1)),
+    Number("momentum", 0.0, "The share of the last change added to the next.", low=0, high=1, live=True, slider=(0, 0.99, 0.01)),
+    Number("weight_decay", 0.0, "Each update takes rate * this * weight off a weight.", low=0, live=True, slider=(0, 0.01, 0.0001)),
+    Number("batch_size", 1, "Examples whose changes are summed into one update.", low=1, high=1_000_000, whole=True),
+    Choice("order", "random", "Examples are drawn with replacement, shuffled each pass, or taken in turn.", options=ORDERS),
+    Number("tolerance", 0.01, "Solved means every answer right and an epoch error below this.", low=0),
+    SEED,
+    ENGINE,
+)
+LINK_PARAMETERS = ("learning_rate", "momentum", "weight_decay", "batch_size", "weight_range")
+
+
+class SupervisedModel(NetworkModel):
+    TICK = "epoch"
+    MEASURES: ClassVar = {"epoch_error": float, "accuracy": float, "test_error": float, "test_accuracy": float, "solved_at": int}
+    OFF: ClassVar[float] = 0.0  # what a task's 0 is to this model; its 1 stays 1
+    ERROR_SCALE: ClassVar[float] = 1.0
+
+    @property
+    def task(self) -> Task:
+        return self._settings["target_function"]
+
+    @property
+    def threshold(self) -> float:
+        """An output above this answers 1."""
+        return (self.OFF + 1.0) / 2
+
+    def signed(self, table: np.ndarray) -> np.ndarray:
+        return table if self.OFF == 0 else np.where(table == 0, self.OFF, table)
+
+    @property
+    def examples(self) -> np.ndarray:
+        return self.signed(self.task.examples)
+
+    @property
+    def tick_length(self) -> int:
+        return self._settings["examples_per_epoch"]
+
+    def rows(self, keys: np.ndarray, start: int, count: int) -> np.ndarray:
+        return example_rows(keys, start, count, len(self.task.examples), self._settings["order"])
+
+    def agent_parameters(self, *more: str) -> Settings:
+        return {name: self._settings[name] for name in (*LINK_PARAMETERS, *more)}
+
+    def assess(self, example: Sequence[float]) -> Sequence[float]:
+        """One example's squared error, and 1 if the answer is right."""
+        self.present(example)
+        outputs, targets = self.network.respond(), example[self.task.inputs :]
+        right = 1.0
+        if self.task.kind == "classes":
+            own = rival = -math.inf
+            for output, target in zip(outputs, targets, strict=True):
+                own, rival = where(target == 1.0, output, own), where(target == 1.0, rival, maximum(rival, output))
+            right = where(own > rival, 1.0, 0.0)
+        else:
+            for output, target in zip(outputs, targets, strict=True):
+                right = where((output > self.threshold) == (target == 1.0), right, 0.0)
+        return [self.network.squared_error(), right]
+
+    def measure(self, engine: Any, ticks: int, error: Any, before: Measures) -> Measures:
+        task = self.task
+        task_error, accuracy = engine.means(self.assess, self.signed(task.sample))
+        test_error = test_accuracy = math.nan
+        if len(task.held_out):
+            test_error, test_accuracy = engine.means(self.assess, self.signed(task.held_out_sample))
+        epoch_error = self.ERROR_SCALE * (task_error if error is None else error)
+        solved = epoch_error < self._settings["tolerance"]
+        if task.kind == "numbers":
+            accuracy = test_accuracy = math.nan
+        else:
+            solved = solved & (accuracy == 1.0)
+        return {
+            "epoch_error": epoch_error,
+            "accuracy": accuracy,
+            "test_error": self.ERROR_SCALE * test_error,
+            "test_accuracy": test_accuracy,
+            "solved_at": np.fmin(before.get("solved_at", math.nan), np.where(solved, ticks, math.nan)),
+        }
+
+    def learn(self, inputs: Any, targets: Any) -> float:
+        """Put one example through every phase, outside any epoch. Gives its squared error, or NaN if it diverges."""
+        example = self.task.encode(inputs) + self.task.encode_targets(targets)
+        if self.progress.phase:
+            self.step_examples()
+
+        def learn_it(engine: Any) -> Progress:
+            require_finite(self.train_on(example))
+            return self.progress
+
+        if not self.diverged:
+            self._attempt(learn_it)
+        return math.nan if self.diverged else self.network.error
+
+    def outputs(self, inputs: Any) -> list[float]:
+        """The output nodes' activations. Learns nothing."""
+        return self._answers([self.task.encode(inputs)])[0]
+
+    def predict(self, inputs: Any) -> Any:
+        """The output activations or, for a data set, a class or a number in its own units. Learns nothing.
+
+        Several rows, or a DataFrame, give a list of answers.
+        """
+        rows = inputs.to_dict("records") if hasattr(inputs, "columns") else inputs
+        several = isinstance(rows, list | tuple | np.ndarray) and all(isinstance(row, list | tuple | np.ndarray | Mapping) for row in rows)
+        if not several:
+            return self.task.decode(self.outputs(inputs))
+        return [self.task.decode(outputs) for outputs in self._answers([self.task.encode(row) for row in rows])]
+
+    def _answers(self, rows: list[list[float]]) -> list[list[float]]:
+        if not rows:
+            return []
+        return self._agent_engine.each(self.respond_to, np.array(rows))[:, -self.task.outputs :].tolist()
+
+    def _change(self, name: str, value: Any) -> None:
+        if name != "target_function":
+            return super()._change(name, value)
+        self.require_same_shape(value)
+        if self.progress.phase:
+            self.step_examples()
+        old = self.task
+        if value is not old:
+            super()._change(name, value)
+            self._measure_afresh()
+            self.progress = replace(self.progress, shown_this_tick=0, error_this_tick=0.0)
+
+    def require_same_shape(self, task: Task) -> None:
+        def shape(task: Task) -> str:
+            return f"{task.inputs} inputs and {task.outputs} {'numeric ' * (task.kind == 'numbers')}outputs"
+
+        if shape(task) != shape(self.task):
+            raise ValueError(f"target_function {task.name!r} needs {shape(task)}, but this network has {shape(self.task)}: make a new model.")
+
+
+def require_buildable(sizes: Sequence[int], cause: str) -> None:
+    if count_links(sizes) > MAX_LINKS:
+        raise ValueError(f"{cause} makes {count_links(sizes):,} links, but a network may have at most {MAX_LINKS:,}.")
