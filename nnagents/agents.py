@@ -25,14 +25,14 @@ WIRING = frozenset(
 class Agent(mesa.Agent):
     """What nodes and links share. A number in a subclass's body is more state: each agent starts with its own copy."""
 
-    __slots__ = ("draws", "key", "lesioned")  # slots make training twice as fast
+    __slots__ = ("draws", "key", "lesioned", "name")  # slots make training twice as fast
 
     def __init__(self, model: mesa.Model, name: str) -> None:
         super().__init__(model)
         self.name = name
         self.lesioned = False
         self.key = self.draws = 0.0  # this agent's own random stream, and how far it has got
-        for attribute in _numbers_in(type(self)):
+        for attribute in _numbers_in(type(self)):  # type: ignore[arg-type]
             setattr(self, attribute, getattr(type(self), attribute))
 
     @property
@@ -48,7 +48,8 @@ class Agent(mesa.Agent):
             delattr(self, name)
 
     def state_names(self) -> list[str]:
-        return _state_slots(type(self)) + [name for name in vars(self) if name not in WIRING]
+        own_class: type = type(self)
+        return _state_slots(own_class) + [name for name in vars(self) if name not in WIRING]
 
     def setup(self) -> None:
         """Called once before training, when parameters, starting weights and noise are ready."""
@@ -85,7 +86,19 @@ def _numbers_in(agent_class: type) -> list[str]:
 class Node(Agent):
     """The model sets an input node's `activation` and an output node's `target`. The bias is an input that stays 1."""
 
-    __slots__ = ("activation", "back_inbox", "function", "gradient", "inbox", "incoming", "is_output", "net_input", "outgoing", "slope", "target")
+    __slots__ = (
+        "activation",
+        "back_inbox",
+        "function",
+        "gradient",
+        "inbox",
+        "incoming",
+        "is_output",
+        "net_input",
+        "outgoing",
+        "slope",
+        "target",
+    )
 
     def __init__(self, model: mesa.Model, name: str, activation: Activation, is_output: bool = False) -> None:
         self.is_output = is_output

@@ -15,6 +15,11 @@ class NotCompilable(ValueError):
     """Says why a model cannot run on the compiled engine."""
 
 
+def is_data(value: object) -> bool:
+    """Whether a parameter can vary without a new recording. A zero cannot, so that `if self.momentum:` works."""
+    return type(value) is float and value != 0
+
+
 def require_finite(numbers: Iterable[float]) -> None:
     if not all(map(math.isfinite, numbers)):
         raise FloatingPointError("its numbers stopped being finite")

@@ -1,4 +1,4 @@
-"""Writing a file so that a crash leaves either the old one or the new one."""
+"""Writing files safely."""
 
 import os
 import uuid
@@ -6,6 +6,7 @@ from pathlib import Path
 
 
 def write_atomically(path: str | os.PathLike[str], text: str) -> None:
+    """A crash leaves either the old file or the new one."""
     target = Path(path).expanduser().resolve()
     draft = target.with_name(f".{uuid.uuid4().hex}.draft")
     try:
@@ -21,3 +22,19 @@ def write_atomically(path: str | os.PathLike[str], text: str) -> None:
     finally:
         if draft.exists():
             draft.unlink()
+
+
+def as_cell(value: object) -> object:
+    """Users' text for a CSV file: a spreadsheet would run a cell that starts like a formula."""
+    return f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")) else value
+
+
+def require_free(path: Path, unless_it_starts: str) -> None:
+    """Fail now, not after the work, if a file cannot be written or would replace one of another kind."""
+    path = path.expanduser()
+    if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
+        raise ValueError(f"{path} cannot be written: its folder is missing or read-only.")
+    if path.exists() and path.stat().st_size:
+        with path.open("rb") as file:
+            if not file.read(100).startswith(unless_it_starts.encode()):
+                raise ValueError(f"{path} exists and is something else, so it is not overwritten. Choose another name.")

@@ -59,8 +59,7 @@ class Network:
         for before, after in pairwise(self.layers):
             for node in after:
                 node.incoming = tuple(
-                    self.rule.link(self.model, source, node, len(before))
-                    for source in self.bias + before
+                    self.rule.link(self.model, source, node, len(before)) for source in self.bias + before
                 )
                 links += node.incoming
         for link in links:
@@ -88,10 +87,10 @@ class Network:
         """Work out once which methods each phase calls, and in what order."""
         respond = self.rule.phases(self.rule.respond, self.parameters)
         self.phases = respond + self.rule.phases(self.rule.learn, self.parameters)
-        self.calls = [self._calls(phase) for phase in self.phases]
-        self._responding = [call for calls in self.calls[: len(respond)] for call in calls]
-        self.calls[len(respond) - 1].append(self._note_error)
-        self._learning = [call for calls in self.calls for call in calls]
+        self._phase_calls = [self._calls(phase) for phase in self.phases]
+        self._responding = [call for calls in self._phase_calls[: len(respond)] for call in calls]
+        self._phase_calls[len(respond) - 1].append(self._note_error)
+        self._learning = [call for calls in self._phase_calls for call in calls]
 
     def group(self, name: str) -> Sequence[Any]:
         inputs, *hidden_layers, outputs = self.layers
@@ -147,15 +146,17 @@ class Network:
             call()
         return self.error
 
+    def run_phase(self, number: int) -> None:
+        for call in self._phase_calls[number]:
+            call()
+
     def snapshot(self) -> Snapshot:
-        return self._copied([agent.state for agent in self.agents]), self._mesa_streams()
+        return self._copied([agent.state for agent in self.agents]), self.mesa_streams
 
     def restore(self, snapshot: Snapshot) -> None:
-        states, (random_state, rng_state) = snapshot
+        states, self.mesa_streams = snapshot
         for agent, state in zip(self.agents, self._copied(states), strict=True):
             agent.state = state
-        self.model.random.setstate(random_state)
-        self.model.rng.bit_generator.state = rng_state
 
     @contextmanager
     def looking(self) -> Iterator[None]:
@@ -167,8 +168,15 @@ class Network:
             self.restore(before)
             self.error = error
 
-    def _mesa_streams(self) -> Any:
+    @property
+    def mesa_streams(self) -> Any:
+        """Behind `self.random` and `self.rng`, which users' agents may draw from."""
         return self.model.random.getstate(), self.model.rng.bit_generator.state
+
+    @mesa_streams.setter
+    def mesa_streams(self, states: Any) -> None:
+        self.model.random.setstate(states[0])
+        self.model.rng.bit_generator.state = states[1]
 
     def _copied(self, states: list[dict[str, Any]]) -> list[dict[str, Any]]:
         """Lists and the like must be copied, but not the agents that they may mention."""

@@ -136,7 +136,9 @@ def check_names(given: Iterable[str], declared: Collection[str], owner: str) -> 
             raise ValueError(f"{owner} has no parameter {name!r}.{hint}")
 
 
-SEED = Number("random_seed", None, "The same seed gives the same run; drawn if left out.", low=0, high=2**63 - 1, whole=True)
+SEED = Number(
+    "random_seed", None, "The same seed gives the same run; drawn if left out.", low=0, high=2**63 - 1, whole=True
+)
 ENGINE = Choice(
     "engine",
     "agents",

@@ -13,7 +13,7 @@ from ..agents import Link, Node
 from ..chance import AGENT_STREAM, EXAMPLE_STREAM, stream_keys
 from ..engine import AgentEngine, NotCompilable, require_finite
 from ..network import Network
-from ..parameters import Number, did_you_mean
+from ..parameters import Number, Settings, did_you_mean
 from ..rule import Phase
 from .configured import ConfiguredModel
 
@@ -44,7 +44,7 @@ class NetworkModel(ConfiguredModel):
         getattr(mesa.Agent, "_ids", {}).pop(self, None)  # Mesa 3.3 would keep every model alive through this
         self.nodes, self.links = self.network.nodes, self.network.links
         self._named = {agent.name: agent for agent in self.network.agents}
-        self._keys = stream_keys([self.random_seed], EXAMPLE_STREAM)
+        self.example_keys = stream_keys([self.random_seed], EXAMPLE_STREAM)
         self._agent_engine = AgentEngine(self.network)
         self._compiled_engine: Any = None
         self.why_not_compiled: str | None = None
@@ -57,6 +57,11 @@ class NetworkModel(ConfiguredModel):
         self.datacollector.collect(self)
 
     # What each model defines. Sweeps call these too, with an engine that holds many runs.
+
+    @classmethod
+    def extent(cls, settings: Settings) -> tuple[list[int], int, int | None]:
+        """The layers' sizes, the examples in a tick and the last tick, without building anything."""
+        raise NotImplementedError
 
     def build(self) -> Network:
         raise NotImplementedError
@@ -135,19 +140,20 @@ class NetworkModel(ConfiguredModel):
 
     @property
     def next_example(self) -> list[float]:
-        return self.examples[self.rows(self._keys, self.progress.shown, 1)[0, 0]].tolist()
+        return self.examples[self.rows(self.example_keys, self.progress.shown, 1)[0, 0]].tolist()
 
     def _train(self, engine: Any, count: int) -> Progress:
-        rows = self.rows(self._keys, self.progress.shown, count)
-        return self._after(engine, count, engine.train(self.train_on, self.examples, rows, self.progress.error_this_tick))
+        rows = self.rows(self.example_keys, self.progress.shown, count)
+        return self._after(
+            engine, count, engine.train(self.train_on, self.examples, rows, self.progress.error_this_tick)
+        )
 
     def _run_phase(self, engine: Any) -> Progress:
         now = self.progress
         if now.phase == 0:
             self.present(self.next_example)
-        for call in self.network.calls[now.phase]:
-            call()
-        if now.phase + 1 < len(self.network.calls):
+        self.network.run_phase(now.phase)
+        if now.phase + 1 < len(self.network.phases):
             return replace(now, phase=now.phase + 1)
         require_finite([now.error_this_tick + self.network.error])
         return self._after(engine, 1, now.error_this_tick + self.network.error)
@@ -157,7 +163,9 @@ class NetworkModel(ConfiguredModel):
         shown = now.shown_this_tick + count
         if shown < self.tick_length:
             return Progress(now.ticks, now.shown + count, shown, error, measures=now.measures)
-        return Progress(now.ticks + 1, now.shown + count, measures=self.measure(engine, now.ticks + 1, error / shown, now.measures))
+        return Progress(
+            now.ticks + 1, now.shown + count, measures=self.measure(engine, now.ticks + 1, error / shown, now.measures)
+        )
 
     def _attempt(self, advance: Callable[[Any], Progress], fast: bool = False) -> None:
         tick = self.progress.ticks
@@ -201,10 +209,11 @@ class NetworkModel(ConfiguredModel):
         with self._agent_engine.all_or_nothing():
             return action(self._agent_engine)
 
-    def require_own_class(self) -> None:
-        if type(self).__module__.rpartition(".")[0] != __package__:
+    @classmethod
+    def require_own_class(cls) -> None:
+        if cls.__module__.rpartition(".")[0] != __package__:
             raise NotCompilable(
-                f"{type(self).__name__} is a subclass of a model, and a recording cannot see what it changes. "
+                f"{cls.__name__} is a subclass of a model, and a recording cannot see what it changes. "
                 "To compile, put the change in a Rule(..., pure=True)."
             )
 

@@ -21,7 +21,7 @@ class ConfiguredModel(mesa.Model):
         super().__init__(rng=settings["random_seed"])
         self._settings = settings
         self.parameters = self.declared(settings)
-        self._left_out = {name for name, p in self.parameters.items() if p.default is None and given.get(name) is None}
+        self.left_out = {name for name, p in self.parameters.items() if p.default is None and given.get(name) is None}
 
     @classmethod
     def declared(cls, given: Mapping[str, Any]) -> dict[str, Parameter]:
@@ -38,9 +38,16 @@ class ConfiguredModel(mesa.Model):
         return {name: value if value is None else declared[name].check(value) for name, value in values.items()}
 
     @classmethod
+    def without_rivals(cls, name: str, given: Settings) -> Settings:
+        """The settings, less any that cannot stand beside the one just made."""
+        return given
+
+    @classmethod
     def from_row(cls, row: Any, **overrides: Any) -> Self:
         """The model of one row of a sweep, before its first step. Pass your own rule or data set again by keyword."""
-        given = {name: value for name, value in dict(row).items() if value is not None and str(value) not in ("nan", "<NA>")}
+        given = {
+            name: value for name, value in dict(row).items() if value is not None and str(value) not in ("nan", "<NA>")
+        }
         given |= overrides
         return cls(**{name: given[name] for name in cls.declared(given) if name in given} | overrides)
 
@@ -52,7 +59,7 @@ class ConfiguredModel(mesa.Model):
     @property
     def chosen(self) -> Settings:
         """The settings that were left out, and what the model chose for them."""
-        return {name: label(v) for name, v in self._settings.items() if name in self._left_out and v is not None}
+        return {name: label(v) for name, v in self._settings.items() if name in self.left_out and v is not None}
 
     def __getattr__(self, name: str) -> Any:
         if name in self.__dict__.get("_settings", ()):
@@ -65,7 +72,7 @@ class ConfiguredModel(mesa.Model):
             super().__setattr__(name, value)
         elif parameter.live:
             self._change(name, parameter.check(value))
-            self._left_out.discard(name)
+            self.left_out.discard(name)
         else:
             live = ", ".join(other.name for other in self.parameters.values() if other.live)
             raise ValueError(f"{name} cannot change mid-run: make a new model. These can: {live}.")

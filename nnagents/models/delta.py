@@ -63,7 +63,13 @@ PRACTICE = Rule(
         _rate("interference_rate", 6.0, "The rate in a pause (l)."),
         _rate("forgetting_rate", 1.0, "The rate in a retention trial (f)."),
         _rate("random_factor", 0.0, "The size r of the noise on each weight change."),
-        Choice("noise", READINGS[0], "A change is multiplied by 1 + r U(-1, 1), or has r U(-1, 1) added.", options=READINGS, live=True),
+        Choice(
+            "noise",
+            READINGS[0],
+            "A change is multiplied by 1 + r U(-1, 1), or has r U(-1, 1) added.",
+            options=READINGS,
+            live=True,
+        ),
     ],
     pure=True,
 )
@@ -103,6 +109,15 @@ class DeltaModel(NetworkModel):
                 settings[name] = None
         _trial_kinds(settings)
         return settings
+
+    @classmethod
+    def without_rivals(cls, name: str, given: Settings) -> Settings:
+        rivals = BLOCK_SETTINGS if name == "schedule" else ("schedule",) if name in BLOCK_SETTINGS else ()
+        return {key: value for key, value in given.items() if key not in rivals}
+
+    @classmethod
+    def extent(cls, settings: Settings) -> tuple[list[int], int, int | None]:
+        return [2, 1], 1, len(_trial_kinds(settings))
 
     def build(self) -> Network:
         self.trial_kinds = _trial_kinds(self._settings)

@@ -1,7 +1,6 @@
 """NetLogo's multilayer network (Rand & Wilensky 2006), with any layers, rule and task."""
 
 import math
-import numbers
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -10,21 +9,17 @@ import numpy as np
 
 from ..activations import ACTIVATIONS, LINEAR, SIGMOID, TANH, Activation
 from ..network import Network
-from ..parameters import Choice, Converted, Parameter, Settings
+from ..parameters import Choice, Converted, Parameter, Settings, check_names
 from ..rule import Rule
 from ..rules import RULES
 from ..tasks import Task
-from .supervised import LEARNING_RATE, TARGET_FUNCTION, TRAINING, WEIGHT_RANGE, SupervisedModel, require_buildable
+from .supervised import LEARNING_RATE, TARGET_FUNCTION, TRAINING, WEIGHT_RANGE, SupervisedModel, layer_sizes
 
 
 def _spell_layers(value: Any) -> str | None:
     parts = list(value) if isinstance(value, list | tuple | range | np.ndarray) else [value]
-    text = "-".join(str(int(p)) if isinstance(p, numbers.Real) and p % 1 == 0 and p is not True else str(p) for p in parts or [0])
+    text = "-".join(str(int(p)) if isinstance(p, float) and p % 1 == 0 else str(p) for p in parts or [0])
     return text if re.fullmatch(r"0|[1-9][0-9]{0,17}(-[1-9][0-9]{0,17})*", text) else None
-
-
-def layer_sizes(hidden: str) -> list[int]:
-    return [int(size) for size in hidden.split("-") if size != "0"]
 
 
 RULE = Choice("rule", "backprop", "How the weights change.", options=RULES, kind=Rule)
@@ -60,49 +55,56 @@ class MultilayerModel(SupervisedModel):
         for name in given.keys() - declared.keys() - rule.parameters.keys():
             for other in RULES.values():
                 if name in other.parameters and given[name] is not None:
-                    raise ValueError(f"{name} is a parameter of the rule {other.name!r}, but the rule is {rule.name!r}.")
+                    raise ValueError(
+                        f"{name} is a parameter of the rule {other.name!r}, but the rule is {rule.name!r}."
+                    )
         return declared | rule.parameters
 
     @classmethod
     def resolve(cls, given: Mapping[str, Any]) -> Settings:
         settings = super().resolve(given)
-        task, rule = settings["target_function"], settings["rule"]
-        left_out = {name for name in settings if given.get(name) is None}
-        _choose(settings)
+        rule = settings["rule"]
+        chosen = _choose(settings)
         if rule.suggest:
-            declared = cls.declared(settings)
-            settings |= {name: declared[name].check(v) for name, v in rule.suggest(dict(settings)).items() if name in left_out}
-        require_buildable([task.inputs, *layer_sizes(settings["hidden"]), task.outputs], f"hidden={settings['hidden'][:40]!r} on {task.name}")
+            chosen |= rule.suggest(dict(chosen))
+        declared = cls.declared(settings)
+        check_names(chosen, declared, f"Rule {rule.name!r} suggests a setting, but {cls.__name__}")
+        settings |= {name: declared[name].check(value) for name, value in chosen.items() if given.get(name) is None}
+        cls.require_buildable(settings)
         return settings
 
     def build(self) -> Network:
         settings = self._settings
-        sizes = [self.task.inputs, *layer_sizes(settings["hidden"]), self.task.outputs]
+        sizes = self.extent(settings)[0]
         parameters = self.agent_parameters(*settings["rule"].parameters)
         return Network(self, sizes, settings["rule"], parameters, settings["activation"], settings["output_activation"])
 
 
 # Attributes of a built model, and columns of a sweep.
 _TAKEN = {"epoch", "diverged", "network", "nodes", "links", "parameters", "progress", "datacollector"}
-_TAKEN |= {"running", "steps", "time", "seed", "run", "status"}
+_TAKEN |= {"running", "steps", "time", "seed", "run", "status", "left_out", "example_keys", "why_not_compiled"}
 
 
-def _choose(settings: Settings) -> None:
-    """Fill in what was left out. NetLogo's settings suit its own problem and little else."""
+def _choose(settings: Settings) -> Settings:
+    """The layout, and the numbers that suit it. NetLogo's suit its own problem and little else.
 
-    def choose(name: str, value: Any) -> None:
-        if settings[name] is None:
-            settings[name] = value
-
+    No number that the user gave is looked at, because a sweep makes this choice once for all such numbers.
+    """
     task: Task = settings["target_function"]
     gate = task.inputs <= 2 and task.is_truth_table
-    choose("hidden", "2" if gate else _enough_hidden(task))
-    shallow_gate = gate and len(layer_sizes(settings["hidden"])) <= 1
-    choose("activation", SIGMOID if shallow_gate else TANH)
-    choose("output_activation", LINEAR if task.kind == "numbers" else SIGMOID)
-    netlogo = shallow_gate and settings["activation"] is settings["output_activation"] is SIGMOID
-    choose("weight_range", 0.1 if netlogo else "fan-in")
-    choose("learning_rate", 0.5 if netlogo else 0.1 if settings["output_activation"] in (SIGMOID, TANH) else 0.01)
+    hidden = settings["hidden"] or ("2" if gate else _enough_hidden(task))
+    shallow_gate = gate and len(layer_sizes(hidden)) <= 1
+    activation = settings["activation"] or (SIGMOID if shallow_gate else TANH)
+    output = settings["output_activation"] or (LINEAR if task.kind == "numbers" else SIGMOID)
+    netlogo = shallow_gate and activation is output is SIGMOID
+    return {
+        "target_function": task,
+        "hidden": hidden,
+        "activation": activation,
+        "output_activation": output,
+        "weight_range": 0.1 if netlogo else "fan-in",
+        "learning_rate": 0.5 if netlogo else 0.1 if output in (SIGMOID, TANH) else 0.01,
+    }
 
 
 def _enough_hidden(task: Task) -> str:

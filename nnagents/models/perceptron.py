@@ -10,7 +10,7 @@ from ..network import Network
 from ..parameters import Settings, refusal
 from ..rules.delta import DELTA
 from ..tasks import TWO_INPUT, Task
-from .supervised import LEARNING_RATE, TARGET_FUNCTION, TRAINING, WEIGHT_RANGE, SupervisedModel, require_buildable
+from .supervised import LEARNING_RATE, TARGET_FUNCTION, TRAINING, WEIGHT_RANGE, SupervisedModel
 
 SIGN = Activation("sign", lambda z: where(z > 0.0, 1.0, -1.0), lambda z, a: 0.0, pure=True)
 
@@ -19,7 +19,12 @@ class PerceptronModel(SupervisedModel):
     """A step is an epoch. Its keywords are `PARAMETERS`; docs/reference.md lists them."""
 
     PARAMETERS = (
-        replace(TARGET_FUNCTION, default="or", options=TWO_INPUT, spellings="a function of bits or its name (such as or, xor, and)"),
+        replace(
+            TARGET_FUNCTION,
+            default="or",
+            options=TWO_INPUT,
+            spellings="a function of bits or its name (such as or, xor, and)",
+        ),
         replace(LEARNING_RATE, default=0.005),
         replace(WEIGHT_RANGE, default=0.05),
         *TRAINING,
@@ -31,18 +36,12 @@ class PerceptronModel(SupervisedModel):
     def resolve(cls, given: Mapping[str, Any]) -> Settings:
         settings = super().resolve(given)
         task = settings["target_function"]
-        _require_bits(task)
-        require_buildable([task.inputs, task.outputs], task.name)
+        if type(task) is not Task or not task.is_truth_table:
+            raise refusal(
+                "target_function", task.name, "a function of bits for the perceptron; try MultilayerModel(hidden=0)"
+            )
+        cls.require_buildable(settings)
         return settings
 
     def build(self) -> Network:
         return Network(self, [self.task.inputs, self.task.outputs], DELTA, self.agent_parameters(), SIGN, SIGN)
-
-    def require_same_shape(self, task: Task) -> None:
-        _require_bits(task)
-        super().require_same_shape(task)
-
-
-def _require_bits(task: Task) -> None:
-    if type(task) is not Task or not task.is_truth_table:
-        raise refusal("target_function", task.name, "a function of bits for the perceptron; try MultilayerModel(hidden=0)")

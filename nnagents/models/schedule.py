@@ -40,7 +40,11 @@ def trials(schedule: str) -> np.ndarray:
         parts.append((int(match[1] or 1), stretches))
     length = sum(times * count for times, stretches in parts for count, _ in stretches)
     if not 0 < length <= MAX_TRIALS:
-        raise ValueError(f"The schedule {schedule[:60]!r} has {length:,} trials, but must have from 1 to {MAX_TRIALS:,}.")
-    kinds = np.concatenate([np.tile(np.repeat([k for _, k in s], [n for n, _ in s]), times) for times, s in parts if times])
+        raise ValueError(
+            f"The schedule {schedule[:60]!r} has {length:,} trials, but must have from 1 to {MAX_TRIALS:,}."
+        )
+    kinds = np.concatenate(
+        [np.tile(np.repeat([k for _, k in s], [n for n, _ in s]), times) for times, s in parts if times]
+    )
     kinds.flags.writeable = False
     return kinds

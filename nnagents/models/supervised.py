@@ -24,16 +24,48 @@ TARGET_FUNCTION = Converted(
     options=TASKS,
     live=True,
 )
-LEARNING_RATE = Number("learning_rate", None, "How far one example moves the weights.", low=0, live=True, slider=(0, 1, 0.0001))
+LEARNING_RATE = Number(
+    "learning_rate", None, "How far one example moves the weights.", low=0, live=True, slider=(0, 1, 0.0001)
+)
 WEIGHT_RANGE = Number(
-    "weight_range", None, "Weights start within ± this; fan-in means ±√(3 / nodes in the layer before).", low=0, words=("fan-in",)
+    "weight_range",
+    None,
+    "Weights start within ± this; fan-in means ±√(3 / nodes in the layer before).",
+    low=0,
+    words=("fan-in",),
 )
 TRAINING = (
-    Number("examples_per_epoch", 500, "Examples in one step.", low=1, high=1_000_000, whole=True, live=True, slider=(1, 1000, 1)),
-    Number("momentum", 0.0, "The share of the last change added to the next.", low=0, high=1, live=True, slider=(0, 0.99, 0.01)),
-    Number("weight_decay", 0.0, "Each update takes rate * this * weight off a weight.", low=0, live=True, slider=(0, 0.01, 0.0001)),
+    Number(
+        "examples_per_epoch",
+        500,
+        "Examples in one step.",
+        low=1,
+        high=1_000_000,
+        whole=True,
+        live=True,
+        slider=(1, 1000, 1),
+    ),
+    Number(
+        "momentum",
+        0.0,
+        "The share of the last change added to the next.",
+        low=0,
+        high=1,
+        live=True,
+        slider=(0, 0.99, 0.01),
+    ),
+    Number(
+        "weight_decay",
+        0.0,
+        "Each update takes rate * this * weight off a weight.",
+        low=0,
+        live=True,
+        slider=(0, 0.01, 0.0001),
+    ),
     Number("batch_size", 1, "Examples whose changes are summed into one update.", low=1, high=1_000_000, whole=True),
-    Choice("order", "random", "Examples are drawn with replacement, shuffled each pass, or taken in turn.", options=ORDERS),
+    Choice(
+        "order", "random", "Examples are drawn with replacement, shuffled each pass, or taken in turn.", options=ORDERS
+    ),
     Number("tolerance", 0.01, "Solved means every answer right and an epoch error below this.", low=0),
     SEED,
     ENGINE,
@@ -43,9 +75,31 @@ LINK_PARAMETERS = ("learning_rate", "momentum", "weight_decay", "batch_size", "w
 
 class SupervisedModel(NetworkModel):
     TICK = "epoch"
-    MEASURES: ClassVar = {"epoch_error": float, "accuracy": float, "test_error": float, "test_accuracy": float, "solved_at": int}
+    MEASURES: ClassVar = {
+        "epoch_error": float,
+        "accuracy": float,
+        "test_error": float,
+        "test_accuracy": float,
+        "solved_at": int,
+    }
     OFF: ClassVar[float] = 0.0  # what a task's 0 is to this model; its 1 stays 1
     ERROR_SCALE: ClassVar[float] = 1.0
+
+    @classmethod
+    def extent(cls, settings: Settings) -> tuple[list[int], int, int | None]:
+        task = settings["target_function"]
+        return (
+            [task.inputs, *layer_sizes(settings.get("hidden", "0")), task.outputs],
+            settings["examples_per_epoch"],
+            None,
+        )
+
+    @classmethod
+    def require_buildable(cls, settings: Settings) -> None:
+        links = count_links(cls.extent(settings)[0])
+        if links > MAX_LINKS:
+            cause = f"hidden={settings.get('hidden', '0')[:40]!r} on {settings['target_function'].name}"
+            raise ValueError(f"{cause} makes {links:,} links, but a network may have at most {MAX_LINKS:,}.")
 
     @property
     def task(self) -> Task:
@@ -132,36 +186,68 @@ class SupervisedModel(NetworkModel):
         Several rows, or a DataFrame, give a list of answers.
         """
         rows = inputs.to_dict("records") if hasattr(inputs, "columns") else inputs
-        several = isinstance(rows, list | tuple | np.ndarray) and all(isinstance(row, list | tuple | np.ndarray | Mapping) for row in rows)
+        several = isinstance(rows, list | tuple | np.ndarray) and all(
+            isinstance(row, list | tuple | np.ndarray | Mapping) for row in rows
+        )
         if not several:
             return self.task.decode(self.outputs(inputs))
         return [self.task.decode(outputs) for outputs in self._answers([self.task.encode(row) for row in rows])]
+
+    def answer(self, outputs: Sequence[float]) -> str:
+        """Outputs, or targets, as a person would read them."""
+        if self.task.kind == "bits":
+            outputs = [1.0 if output > self.threshold else self.OFF for output in outputs]
+        return self.task.describe(outputs)
+
+    def truth_table(self) -> list[list[str]]:
+        """A heading, then each training example with the network's answer, as text."""
+        task, examples = self.task, self.examples.tolist()
+        rows = [[*task.column_names, "target", "output", "answer"]]
+        for example, outputs in zip(examples, self._answers([row[: task.inputs] for row in examples]), strict=True):
+            shown = " ".join(f"{output:.4f}" for output in (outputs if len(outputs) <= 3 else [max(outputs)]))
+            rows.append(
+                [
+                    *task.describe_inputs(example[: task.inputs]),
+                    self.answer(example[task.inputs :]),
+                    shown,
+                    self.answer(outputs),
+                ]
+            )
+        return rows
 
     def _answers(self, rows: list[list[float]]) -> list[list[float]]:
         if not rows:
             return []
         return self._agent_engine.each(self.respond_to, np.array(rows))[:, -self.task.outputs :].tolist()
 
+    def fits(self, task: Task) -> bool:
+        """Whether this network could switch to that task mid-run."""
+        return _shape(task) == _shape(self.task)
+
     def _change(self, name: str, value: Any) -> None:
-        if name != "target_function":
-            return super()._change(name, value)
-        self.require_same_shape(value)
+        if name == "target_function" and value is not self.task:
+            self._switch_task(value)
+        else:
+            super()._change(name, value)
+
+    def _switch_task(self, task: Task) -> None:
+        self.resolve(self._settings | {"target_function": task})
+        if not self.fits(task):
+            raise ValueError(
+                f"target_function {task.name!r} needs {_shape(task)}, but this network has {_shape(self.task)}: make a new model."
+            )
         if self.progress.phase:
             self.step_examples()
-        old = self.task
-        if value is not old:
-            super()._change(name, value)
-            self._measure_afresh()
-            self.progress = replace(self.progress, shown_this_tick=0, error_this_tick=0.0)
-
-    def require_same_shape(self, task: Task) -> None:
-        def shape(task: Task) -> str:
-            return f"{task.inputs} inputs and {task.outputs} {'numeric ' * (task.kind == 'numbers')}outputs"
-
-        if shape(task) != shape(self.task):
-            raise ValueError(f"target_function {task.name!r} needs {shape(task)}, but this network has {shape(self.task)}: make a new model.")
+        if task.kind != self.task.kind:
+            self._compiled_engine = None  # its recording of `assess` is for the other kind
+        self._settings["target_function"] = task
+        self._measure_afresh()
+        self.progress = replace(self.progress, shown_this_tick=0, error_this_tick=0.0)
 
 
-def require_buildable(sizes: Sequence[int], cause: str) -> None:
-    if count_links(sizes) > MAX_LINKS:
-        raise ValueError(f"{cause} makes {count_links(sizes):,} links, but a network may have at most {MAX_LINKS:,}.")
+def _shape(task: Task) -> str:
+    return f"{task.inputs} inputs and {task.outputs} {'numeric ' * (task.kind == 'numbers')}output{'s' * (task.outputs > 1)}"
+
+
+def layer_sizes(hidden: str) -> list[int]:
+    return [int(size) for size in hidden.split("-") if size != "0"]

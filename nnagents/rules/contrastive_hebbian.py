@@ -50,7 +50,9 @@ CONTRASTIVE_HEBBIAN = Rule(
     respond=[Phase("rest", "hidden"), Repeat("settling_steps", [Phase("settle")])],
     learn=[Phase("remember", "links"), Repeat("settling_steps", [Phase("settle_clamped")]), UPDATE],
     parameters=[
-        Number("settling_steps", 5, "Passes through the layers to settle.", low=2, high=100, whole=True, slider=(2, 20, 1))
+        Number(
+            "settling_steps", 5, "Passes through the layers to settle.", low=2, high=100, whole=True, slider=(2, 20, 1)
+        )
     ],
     pure=True,
 )

@@ -25,6 +25,8 @@ class FeedbackLink(Link):
 FEEDBACK_ALIGNMENT = Rule(
     "feedback-alignment",
     link=FeedbackLink,
-    parameters=[Number("feedback_range", 1.0, "The fixed feedback weights lie within ± this.", low=0, slider=(0, 2, 0.01))],
+    parameters=[
+        Number("feedback_range", 1.0, "The fixed feedback weights lie within ± this.", low=0, slider=(0, 2, 0.01))
+    ],
     pure=True,
 )

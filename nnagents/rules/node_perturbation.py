@@ -46,7 +46,9 @@ NODE_PERTURBATION = Rule(
         UPDATE,
     ],
     parameters=[
-        Number("perturbation", 0.1, "The spread of the noise on each node.", low=1e-9, live=True, slider=(0.01, 1, 0.01))
+        Number(
+            "perturbation", 0.1, "The spread of the noise on each node.", low=1e-9, live=True, slider=(0.01, 1, 0.01)
+        )
     ],
     pure=True,
 )

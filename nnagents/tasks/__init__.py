@@ -13,16 +13,18 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 _SIZED = {"parity": parity, "symmetry": symmetry, "encoder": encoder}
 
 # What choosers offer. Ours are built when first asked for.
-TASKS: dict[str, Task | None] = dict.fromkeys([*TWO_INPUT, "parity-3", "parity-4", "symmetry-4", "encoder-4", "encoder-8", *SHAPES])
+TASKS: dict[str, Task | None] = dict.fromkeys(
+    [*TWO_INPUT, "parity-3", "parity-4", "symmetry-4", "encoder-4", "encoder-8", *SHAPES]
+)
 
 
 def named_task(name: str) -> Task | None:
     """Never reads a file, so it is safe for names from a URL or a saved run."""
-    return TASKS.get(name) or _built_in(name)
+    return TASKS.get(name) or built_in_task(name)
 
 
 @functools.lru_cache(maxsize=64)
-def _built_in(name: str) -> Task | None:
+def built_in_task(name: str) -> Task | None:
     if name in TWO_INPUT:
         return two_input(name)
     family, _, number = name.partition("-")

@@ -35,5 +35,7 @@ def plane(shape: str, noise: float = 0.0, points: int = 500, seed: int = 0) -> T
     side = np.arange(points) % 2
     xy = np.column_stack(place(side, rng.random(points), rng.random(points))) + rng.normal(0, noise, (points, 2))
     rows = np.column_stack([xy, side])
-    name = (f"{shape}-{noise}" if noise else shape) + (f" ({points} points, seed {seed})" * ((points, seed) != (500, 0)))
+    name = (f"{shape}-{noise}" if noise else shape) + (
+        f" ({points} points, seed {seed})" * ((points, seed) != (500, 0))
+    )
     return Task(name, "bits", 2, rows[points // 5 :], rows[: points // 5])

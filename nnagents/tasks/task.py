@@ -27,6 +27,7 @@ class Task:
         self.inputs, self.outputs = inputs, self.examples.shape[1] - inputs
         self.sample, self.held_out_sample = _sample(self.examples), _sample(self.held_out)
         self.input_names = [f"in{i + 1}" for i in range(self.inputs)]  # one for each node
+        self.column_names = self.input_names  # one for each value that `encode` takes
         self.output_names = [f"out{i + 1}" for i in range(self.outputs)]
 
     @property
@@ -43,6 +44,16 @@ class Task:
     def decode(self, outputs: Sequence[float]) -> Any:
         """The output nodes' activations in the user's units."""
         return list(outputs)
+
+    def describe(self, outputs: Sequence[float]) -> str:
+        return (
+            self.output_names[int(np.argmax(outputs))]
+            if self.kind == "classes"
+            else " ".join(f"{x:g}" for x in outputs)
+        )
+
+    def describe_inputs(self, inputs: Sequence[float]) -> list[str]:
+        return [f"{x:.4g}" for x in inputs]
 
     def to_json(self) -> dict[str, Any]:
         arrays = {"examples": self.examples.tolist(), "held_out": self.held_out.tolist()}

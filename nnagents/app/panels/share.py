@@ -1,0 +1,32 @@
+"""Getting a run out of the page, and back in."""
+
+from ...extensions import is_built_in
+from ...models import MODELS
+from ...models.saving import from_text, to_text
+from .. import sharing
+from ..widgets import Bench, Copyable, Live, box, button, text, upload
+
+
+def share(bench: Bench) -> None:
+    session, space = bench.session, bench.space
+    with box("strip"):
+        button(bench, "save run", lambda: space.offer("run.json", to_text(session.model)))
+        button(bench, "history as CSV", lambda: space.offer("history.csv", sharing.history(session.model)))
+        button(bench, "view as image", lambda: space.offer("network.png", None))
+
+    def open_run(name: str, data: bytes) -> None:
+        model = from_text(data, name)
+        space.open(next(page for page, model_class in MODELS.items() if type(model) is model_class), model)
+
+    upload(bench, "Open a saved run", ".json", open_run)
+    Copyable(caption="copy link", words=sharing.address(session.page, session.model))
+    text("The link holds the settings and the seed, and opens the run at its start.", "hint")
+    task = session.model.settings.get("target_function")
+    if task is not None and not is_built_in(task):
+        text("It cannot carry your own task: send a saved run instead.", "hint")
+    Live(bench, _script)
+
+
+def _script(bench: Bench) -> None:
+    Copyable(caption="copy as Python", words=sharing.script(bench.session.model))
+    text("The script uses the present settings from the start. It does not repeat changes made mid-run.", "hint")

@@ -1,0 +1,82 @@
+"""A model's settings as a link and as a script, and its history as a table."""
+
+import csv
+import io
+from typing import Any
+from urllib.parse import parse_qsl, urlencode
+
+from ..activations import Activation
+from ..extensions import is_built_in
+from ..files import as_cell
+from ..models import MODELS, NetworkModel
+from ..parameters import Parameter, Settings, check_names, label, refusal
+from ..rule import Rule
+from ..tasks import TASKS, Task, named_task
+from ..tasks.dataset import Dataset
+
+
+def essential_settings(model: NetworkModel) -> Settings:
+    """The few settings that, with the seed, build the same model."""
+    settings = {name: value for name, value in model.settings.items() if name not in ("engine", "random_seed")}
+    plain = type(model).resolve({})
+    given = {
+        name: v
+        for name, v in settings.items()
+        if name not in model.chosen
+        and v is not None
+        and (v != plain.get(name) or model.parameters[name].default is None)
+    }
+    while differing := {
+        name: settings[name] for name, v in type(model).resolve(given).items() if settings.get(name, v) != v
+    }:
+        given |= differing
+    return given
+
+
+def parse_setting(parameter: Parameter, text: str) -> Any:
+    """As `Parameter.parse`, but text from a page never names a file on the server."""
+    if parameter.name != "target_function":
+        return parameter.parse(text)
+    task = named_task(text.strip())
+    if task is None:
+        raise refusal(parameter.name, text, "a task's name, such as xor (a table has to be uploaded)", TASKS)
+    return task
+
+
+def address(page: str, model: NetworkModel) -> str:
+    settings = essential_settings(model) | {"random_seed": model.random_seed}
+    return f"/{page}?" + urlencode({name: label(value) for name, value in settings.items()})
+
+
+def model_at(page: str, query: str) -> NetworkModel:
+    texts = dict(parse_qsl(query))
+    texts.pop("engine", None)
+    declared = MODELS[page].declared(texts)
+    check_names(texts, declared, MODELS[page].__name__)
+    return MODELS[page](**{name: parse_setting(declared[name], text) for name, text in texts.items()})
+
+
+def script(model: NetworkModel) -> str:
+    """Python that builds this model with its present settings, and trains it as far as it has got."""
+    imports, notes, arguments = [type(model).__name__], [], []
+    for name, value in (essential_settings(model) | {"random_seed": model.random_seed}).items():
+        code = repr(label(value))
+        if isinstance(value, Dataset) and value.source:
+            imports.append("read_table")
+            code = f"read_table({', '.join(f'{key}={option!r}' for key, option in value.source.items())})"
+        elif isinstance(value, Rule | Activation | Task) and not is_built_in(value):
+            notes.append(f"# {name} is your own: import {code} from your file, and pass it in place of its name.\n")
+        arguments.append(f"    {name}={code},\n")
+    return (
+        f"from nnagents import {', '.join(imports)}\n\n{''.join(notes)}"
+        f"model = {type(model).__name__}(\n{''.join(arguments)})\n"
+        f"for _ in range({model.progress.ticks}):\n    model.step()\n"
+        f"print(model.{next(iter(model.MEASURES))})\n"
+    )
+
+
+def history(model: NetworkModel) -> str:
+    columns = model.datacollector.model_vars
+    text = io.StringIO()
+    csv.writer(text).writerows([map(as_cell, columns), *zip(*columns.values(), strict=True)])
+    return text.getvalue()

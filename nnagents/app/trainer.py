@@ -1,0 +1,141 @@
+"""Trains a model a frame's worth at a time, at the speed slider's pace, so that the page never waits for long."""
+
+import functools
+import importlib
+import math
+import threading
+import time
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..models import NetworkModel
+from .history import History
+from .replay import Replay
+
+FRAME_SECONDS = 0.012  # of training; the rest of a frame is for drawing
+LIVE_LINKS = 5_000  # a larger network gets a simpler view
+AGENT_LINKS = 50  # a larger network needs the compiled engine to look alive
+
+
+@dataclass(frozen=True)
+class Speed:
+    name: str
+    unit: str
+    seconds: float  # between frames
+    ticks: float = 1  # in a frame, at most
+
+
+SPEEDS = (
+    Speed("slow motion", "phase", 2.4),
+    Speed("phase by phase", "phase", 0.9),
+    Speed("example by example", "example", 0.4),
+    Speed("slower", "tick", 0.25),
+    Speed("normal speed", "tick", 0.025),
+    Speed("faster", "tick", 0.025, ticks=5),
+    Speed("fastest", "tick", 0.025, ticks=math.inf),
+)
+NORMAL = 4
+REPLAY_FRAMES = 50  # that a rerun is spread over
+
+
+@functools.cache
+def _warm_up() -> threading.Thread:
+    thread = threading.Thread(target=lambda: importlib.import_module("nnagents.compiled").warm_up(), daemon=True)
+    thread.start()
+    return thread
+
+
+def compiled_is_ready() -> bool:
+    """Loading Numba takes seconds, so the first call starts that in the background and the agents go on meanwhile."""
+    return not _warm_up().is_alive()
+
+
+class Trainer:
+    def __init__(self, model: NetworkModel, speed: int = NORMAL) -> None:
+        self.model, self.speed = model, speed
+        self.forever = False
+        self.until: int | None = None  # the tick that "train once", or a rerun, is heading for
+        self.replay, self.history = Replay(model), History(model)
+        self.tested: list[float] | None = None  # the activations that the test button put on show
+        self.task_since = model.progress  # for telling a stall from a fresh start
+        self._pace = 500_000 / len(model.links)  # examples a second, until it has been measured
+
+    @property
+    def running(self) -> bool:
+        return (self.forever or self.until is not None) and not self.model.stopped
+
+    @property
+    def is_large(self) -> bool:
+        return len(self.model.links) > LIVE_LINKS
+
+    def toggle(self) -> None:
+        self.forever, self.until = not self.running, None
+
+    def stop(self) -> None:
+        self.forever, self.until = False, None
+
+    def step(self, unit: str) -> None:
+        """One phase, example or tick. A long tick goes on over the next frames."""
+        self.stop()
+        if unit == "tick":
+            self.until = self.model.progress.ticks + 1
+        self._advance(unit, ticks=1)
+
+    def frame(self) -> None:
+        if self.running:
+            if self.until is None:
+                self._advance(SPEEDS[self.speed].unit, SPEEDS[self.speed].ticks)
+            else:
+                self._advance(
+                    "tick", min(self.until - self.model.progress.ticks, math.ceil(self.until / REPLAY_FRAMES))
+                )
+
+    def _advance(self, unit: str, ticks: float) -> None:
+        model = self.model
+        if model.stopped:
+            return
+        self.tested = None
+        if unit == "phase" and not self.is_large:
+            self.replay.watch(model.step_phase, animate=True)
+            self.history.note()
+            return
+        fast = unit == "tick" and (ticks > 1 or len(model.links) > AGENT_LINKS) and compiled_is_ready()
+        self.use_engine("auto" if fast else "agents")
+        if unit == "tick" and not model.progress.phase:
+            self._all_but_the_last_example(ticks)
+        if self.is_large:
+            model.step_examples()
+        else:
+            self.replay.watch(model.step_examples)
+            self.history.note()
+        if model.progress.ticks == self.until:
+            self.until = None
+
+    def respond(self, inputs: np.ndarray) -> np.ndarray:
+        """The hidden and output activations for many inputs. Changes nothing."""
+        self.use_engine("auto" if compiled_is_ready() else "agents")
+        return self.model.on_engine(lambda engine: engine.each(self.model.respond_to, np.ascontiguousarray(inputs)))
+
+    def use_engine(self, name: str) -> None:
+        model: Any = self.model
+        model.engine = name
+
+    def _all_but_the_last_example(self, ticks: float) -> None:
+        """Frames end with a tick where they can. The last example is left for the replay to watch."""
+        model, began, shown = self.model, time.perf_counter(), self.model.progress.shown
+        seconds = FRAME_SECONDS * (1 + len(model.links) / 1000)  # reading and drawing a big network takes long anyway
+        affordable = self._pace * seconds
+        goal = min(model.progress.ticks + ticks, model.last_tick or math.inf)
+        while not model.stopped:
+            left = model.tick_length - model.progress.shown_this_tick
+            cut_short = left > 2 * affordable
+            last = cut_short or model.progress.ticks + 1 >= goal or time.perf_counter() - began > seconds
+            count = (int(affordable) + 1 if cut_short else left - 1) if last else left
+            if count > 0:
+                model.step_examples(count)
+            if last:
+                break
+        if model.progress.shown > shown:
+            self._pace = (model.progress.shown - shown) / (time.perf_counter() - began)

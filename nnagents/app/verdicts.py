@@ -1,0 +1,113 @@
+"""What the page says about a run: its status line, and the test button's dialog."""
+
+from typing import Any
+
+import numpy as np
+
+from ..models import DeltaModel, PerceptronModel
+from ..parameters import Number
+from .session import Session
+from .trainer import Trainer
+
+MOST_CHOOSERS = 4  # a task with more inputs is tested by the number of an example
+PATIENCE = 40_000  # examples; by then all but a few of the xor runs that will get there have
+
+
+def ticks(model: Any) -> str:
+    part = model.progress.shown_this_tick
+    return f"ticks: {model.progress.ticks:,}" + (f" + {part:,} example{'s' * (part > 1)}" if part else "")
+
+
+def status(session: Session) -> tuple[str, str]:
+    """A tone ("good", "bad" or none) and a sentence or two."""
+    model = session.model
+    if model.diverged:
+        return (
+            "bad",
+            "Diverged: the numbers stopped being finite. The last finite weights are kept. Lower the rate and press setup.",
+        )
+    if session.waiting:
+        return "waiting", f"Press setup to apply {', '.join(session.waiting).replace('_', '-')}."
+    if isinstance(model, DeltaModel):
+        return (
+            ("good", "The schedule is finished. Press setup to start again.")
+            if model.finished
+            else ("", f"Trial {model.trial:,} of {model.last_tick:,}.")
+        )
+    figures = f"Error {model.epoch_error:.4g}"
+    if model.accuracy is not None:
+        figures += f", {model.accuracy:.0%} right" + (
+            "" if model.test_accuracy is None else f" ({model.test_accuracy:.0%} held out)"
+        )
+    elif model.test_error is not None:
+        figures += f" ({model.test_error:.4g} held out)"
+    if model.solved_at is not None and model.accuracy in (1, None):
+        return "good", f"Learnt {model.target_function} at epoch {model.solved_at:,}. {figures}."
+    if _has_stalled(session.trainer):
+        return "bad", f"Stalled. {figures}. {_advice(model)}"
+    return "", f"{figures}."
+
+
+def _has_stalled(trainer: Trainer) -> bool:
+    """Unsolved for long, and the latest quarter of that time no better than the one before."""
+    model: Any = trainer.model
+    since, now = trainer.task_since, model.progress
+    quarter = min((now.ticks - since.ticks) // 4, 2_000)
+    patience = PATIENCE // 10 if isinstance(model, PerceptronModel) else PATIENCE
+    if now.shown - since.shown < patience or not quarter or model.accuracy is None or model.accuracy > 0.9:
+        return False
+    errors = model.datacollector.model_vars["epoch_error"]
+    return bool(np.mean(errors[-quarter:]) > 0.95 * np.mean(errors[-2 * quarter : -quarter]))
+
+
+def _advice(model: Any) -> str:
+    if model.learning_rate == 0:
+        return "Nothing is learnt while learning-rate is 0."
+    if len(model.network.layers) == 2:
+        return "Without a hidden layer a network draws one straight line, which cannot split xor. Try the multilayer network."
+    if model.learning_rate < 0.1:
+        return "Try a higher learning-rate."
+    again = "Switch off keep-seed? if it is on, press setup for new weights"
+    return f"This looks like a local minimum, where NetLogo's xor also ends one run in five. {again}, or add hidden nodes under Build."
+
+
+def has_choosers(model: Any) -> bool:
+    task = model.task
+    return task.is_truth_table and task.inputs <= MOST_CHOOSERS and len(task.examples) == 2**task.inputs
+
+
+def example_number(model: Any) -> Number:
+    count = len(model.task.examples) + len(model.task.held_out)
+    return Number(
+        "example",
+        1,
+        "The training examples come first, then those held out.",
+        low=1,
+        high=count,
+        whole=True,
+        slider=(1, count, 1),
+    )
+
+
+def test(session: Session) -> None:
+    """Show the chosen inputs in the view, and say how the network did. The run is not touched."""
+    model, task = session.model, session.model.task
+    if has_choosers(model):
+        inputs = [session.test_inputs.get(i, model.OFF) for i in range(task.inputs)]
+        example = next(row for row in model.examples.tolist() if row[: task.inputs] == inputs)
+    else:
+        example = model.signed(
+            np.vstack([task.examples, task.held_out])[int(session.test_inputs.get(-1, 1)) - 1]
+        ).tolist()
+    with model.network.looking():
+        _, right = model.assess(example)
+        session.trainer.tested = [node.activation for node in model.nodes]
+    outputs = session.trainer.tested[-task.outputs :]
+    session.dialog = [
+        f"Inputs: {', '.join(task.describe_inputs(example[: task.inputs])[:12])}{' …' * (task.inputs > 12)}",
+        f"Expected answer: {model.answer(example[task.inputs :])}",
+        f"Network's answer: {model.answer(outputs)}"
+        + (f" (output {outputs[0]:.2f})" if task.outputs == 1 and task.kind != "numbers" else ""),
+    ]
+    if task.kind != "numbers":
+        session.dialog.append("The network is correct." if right else "The network is wrong.")

@@ -1,0 +1,40 @@
+<template>
+  <figure class="plot" :aria-label="heading">
+    <figcaption>{{ heading }}</figcaption>
+    <div class="canvas"><div ref="canvas"></div></div>
+  </figure>
+</template>
+<script>
+module.exports = {
+  mounted() {
+    requirejs([`${window.solara.cdn}/echarts@5.4.0/dist/echarts.min.js`], (echarts) => {
+      if (!this.$refs.canvas) return;
+      this.chart = echarts.init(this.$refs.canvas);
+      this.resizing = new ResizeObserver(() => this.chart.resize());
+      this.resizing.observe(this.$refs.canvas);
+      this.draw();
+    });
+  },
+  beforeDestroy() {
+    clearTimeout(this.due);
+    if (!this.chart) return;
+    this.resizing.disconnect();
+    this.chart.dispose();
+  },
+  watch: {
+    option() {
+      // Ten times a second is smooth enough for a curve, and leaves the processor to the view.
+      if (this.chart && !this.due) this.due = setTimeout(this.draw, Math.max(0, this.drawn + 100 - Date.now()));
+    },
+  },
+  methods: {
+    draw() {
+      const option = JSON.parse(this.option);
+      // Merging keeps the tooltip and the legend's choices, but would keep series that have gone too.
+      const shape = JSON.stringify([option.yAxis.type, option.xAxis.type, option.series.map((series) => series.name)]);
+      this.chart.setOption(option, shape !== this.shape);
+      Object.assign(this, { shape, drawn: Date.now(), due: null });
+    },
+  },
+};
+</script>

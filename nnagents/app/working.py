@@ -1,0 +1,87 @@
+"""Shows an agent's working: its state is swapped for numbers that remember how they were calculated."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from ..agents import Agent
+from ..arithmetic import OPERATIONS, StandIn
+
+_INFIX = {"add": ("+", 2), "sub": ("−", 2), "mul": ("×", 3), "truediv": ("/", 3), "pow": ("^", 4)}
+_INFIX |= {"lt": ("<", 1), "le": ("≤", 1), "eq": ("=", 1), "ne": ("≠", 1)}
+_LONGEST = 12  # operations, one inside the other; beyond that the value stands for them
+
+
+class Worked(StandIn, float):
+    """A real float too, so that a rule may branch on it or hand it to `math`."""
+
+    __hash__ = float.__hash__
+    name = operation = ""
+    operands: tuple[Any, ...] = ()
+    depth = 0
+
+    def apply(self, operation: str, *operands: Any) -> Any:
+        if not all(isinstance(operand, float | int) for operand in operands):
+            return NotImplemented
+        value = OPERATIONS[operation](*map(float, operands))
+        result = Worked(value)
+        result.depth = 1 + max(getattr(operand, "depth", 0) for operand in operands)
+        result.operation, result.operands = operation, operands
+        return result
+
+
+def show_working(agent: Agent, run: Callable[[], None]) -> list[str]:
+    """Lines such as "weight = weight + change = 0.5 + 0.01 = 0.51" for what `run` makes the agent calculate."""
+    for name, value in agent.state.items():
+        if type(value) is float:
+            setattr(agent, name, _named(name, value))
+    for method in {"receive", "receive_back"} & set(dir(agent)):
+        setattr(agent, method, partial(_hear, agent, method))
+    run()
+    results = {
+        name: value for name, value in agent.state.items() if getattr(value, "operation", "") and name != "draws"
+    }
+    names = {id(value): name for name, value in results.items()}
+    for other in agent.model.network.agents:  # messages have carried the stand-ins abroad
+        other.state = {name: float(v) if isinstance(v, Worked) else v for name, v in other.state.items()}
+    lines = []
+    for name, value in sorted(results.items(), key=lambda item: item[1].depth):
+        forms = [name, _written(value, names, words=True), _written(value, names, words=False), number(value)]
+        lines.append(" = ".join(dict.fromkeys(forms)))
+    return lines
+
+
+def _named(name: str, value: float) -> Worked:
+    named = Worked(value)
+    named.name = name
+    return named
+
+
+def _hear(agent: Agent, method: str, message: float) -> None:
+    """How a message was calculated is its sender's business."""
+    getattr(type(agent), method)(agent, _named("message", message))
+
+
+def number(value: float) -> str:
+    return f"{float(value):.6g}".replace("-", "−")
+
+
+def _written(value: Any, names: dict[int, str], words: bool, binding: int = 0, depth: int = 0) -> str:
+    name = getattr(value, "name", "") or (names.get(id(value), "") if depth else "")
+    if name and words:
+        return name
+    if name or not getattr(value, "operation", "") or depth > _LONGEST:
+        return f"({number(value)})" if float(value) < 0 and binding else number(value)
+
+    def part(operand: Any, binding: int = 0) -> str:
+        return _written(operand, names, words, binding, depth + 1)
+
+    if value.operation == "neg":
+        return "−" + part(value.operands[0], 5)
+    if value.operation == "draw":
+        return "random" if words else number(value)
+    if value.operation not in _INFIX:
+        return f"{value.operation}({', '.join(map(part, value.operands))})"
+    symbol, strength = _INFIX[value.operation]
+    text = f"{part(value.operands[0], strength)} {symbol} {part(value.operands[1], strength + 1)}"
+    return f"({text})" if strength < binding else text

@@ -1,0 +1,84 @@
+"""The command line. A command's module, and Mesa with it, is imported only when that command is asked for."""
+
+import argparse
+import importlib
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from .parameters import Choice, Number, did_you_mean
+
+COMMANDS = {
+    "train": "train one network, without the dashboard",
+    "sweep": "run the experiment in a TOML file",
+    "replicate": "repeat Wiemeyer's study and write a report",
+    "fit": "find delta-network parameters that give target performances",
+}
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        if message.startswith("unrecognized arguments: -"):
+            message += "." + did_you_mean(message.split()[2].partition("=")[0], self._option_string_actions)
+        raise ValueError(message)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    try:
+        _run(list(sys.argv[1:] if arguments is None else arguments))
+    except (ValueError, OSError) as error:
+        cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
+        print(f"nnagents: {cause}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def _run(arguments: list[str]) -> None:
+    common = Parser(add_help=False, allow_abbrev=False)
+    common.add_argument(
+        "--load",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a Python file with your own rules, activations or tasks",
+    )
+    early, rest = common.parse_known_args(arguments)
+    if early.load:
+        from .extensions import load_extensions
+
+        for path in early.load:
+            load_extensions(path)
+    if rest and not rest[0].startswith("-"):
+        description = Choice("The command", None, options=COMMANDS).check(rest[0])
+        command = importlib.import_module(f".commands.{rest[0]}", __package__)
+        parser = Parser(
+            prog=f"nnagents {rest[0]}",
+            description=f"{description[0].upper()}{description[1:]}.",
+            parents=[common],
+            allow_abbrev=False,
+        )
+        command.add_options(parser)
+        command.run(parser.parse_args(rest[1:]))
+    else:
+        _open_dashboard(common, rest)
+
+
+def _open_dashboard(common: Parser, arguments: list[str]) -> None:
+    parser = Parser(
+        prog="nnagents",
+        usage="nnagents [command] [options]",
+        description="Neural networks as agent-based models. Without a command, it opens the dashboard.",
+        epilog="commands (each has its own --help):\n"
+        + "\n".join(f"  {name:<12}{text}" for name, text in COMMANDS.items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        parents=[common],
+    )
+    parser.add_argument("--port", help="default: 8765, or any free port if that is taken")
+    parser.add_argument("--no-browser", action="store_true", help="only print the address")
+    options = parser.parse_args(arguments)
+    port = options.port and Number("--port", None, low=0, high=65535, whole=True).parse(options.port)
+    from .app.server import serve
+
+    serve(port, open_browser=not options.no_browser)

@@ -1,0 +1,58 @@
+"""`nnagents sweep`"""
+
+import argparse
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from ..parameters import ENGINE, Choice
+from ..sweeps import plot_sweep, read_results, summarise
+from ..sweeps.file import read_experiment
+
+MOST_SETTINGS, MOST_BYTES = 200, 200 * 10**6  # to print a summary of
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("experiment", type=Path, help="a TOML file; see docs/sweeps.md")
+    parser.add_argument(
+        "--out",
+        type=Path,
+        metavar="FILE",
+        help="the CSV file to write, or to resume (default: NAME-results.csv beside NAME.toml)",
+    )
+    parser.add_argument("--plot", type=Path, metavar="FILE", help="also draw the results, as PNG, SVG or PDF")
+    parser.add_argument(
+        "--workers", type=int, metavar="N", help="default: all cores, if the sweep is long enough to gain from them"
+    )
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask scheduler's workers")
+    parser.add_argument("--engine", default="auto", help=f"{ENGINE.allowed} (default: auto)")
+
+
+def run(options: argparse.Namespace) -> None:
+    experiment = read_experiment(options.experiment, options.engine)
+    out = options.out or options.experiment.with_name(f"{options.experiment.stem}-results.csv")
+    if options.plot:
+        Choice("The ending of --plot", None, options=(".png", ".svg", ".pdf")).check(options.plot.suffix.lower())
+    try:
+        with ExitStack() as stack:
+            client = stack.enter_context(_client(options.scheduler)) if options.scheduler else None
+            experiment.run(workers=options.workers, executor=client, out=out)
+    except KeyboardInterrupt:
+        print(f"Stopped. The finished runs are in {out}, and the same command goes on from there.", file=sys.stderr)
+        raise
+    if experiment.design.setting_count <= MOST_SETTINGS and out.stat().st_size <= MOST_BYTES:
+        print(summarise(read_results(out)).to_string(index=False, float_format="{:.4g}".format))
+    print(f"{experiment.design.run_count:,} runs are in {out}")
+    if options.plot:
+        plot_sweep(read_results(out)).savefig(options.plot)
+
+
+def _client(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise ValueError(
+            "--scheduler needs Dask: install nnagents with its extra, as in pip install '.[cluster]'."
+        ) from None
+    return Client(address, timeout=10)

@@ -1,0 +1,158 @@
+"""`nnagents train`"""
+
+import argparse
+import math
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from tqdm.auto import tqdm
+from tqdm.contrib.logging import logging_redirect_tqdm
+
+from ..files import require_free
+from ..models import MODELS, DeltaModel
+from ..models.saving import SIGNATURE, load
+from ..parameters import Choice, Number, Parameter, check_names
+from ..rules import RULES
+from ..tasks import TABLE_SUFFIXES
+from ..tasks.table import OPTIONS, read_table
+from .predictions import predictions
+
+DEFAULT_EPOCHS = 100
+AGENT_LINKS = 50  # a larger network repays the second or two that Numba takes to load
+_TABLE_TYPES: dict[str, dict[str, Any]] = {
+    "header": {"action": argparse.BooleanOptionalAction},
+    "held_out": {"type": float},
+    "split_seed": {"type": int},
+    "delimiter": {"type": lambda text: "\t" if text in ("\\t", "tab") else text},
+    **{name: {"nargs": "+"} for name in ("inputs", "missing", "categorical")},
+}
+
+
+def _parameters() -> dict[str, dict[str, Parameter]]:
+    """Under a heading for --help. A name that several share stands under the first."""
+    sections = {f"{name} model": model.declared({}) for name, model in MODELS.items()}
+    sections |= {f"rule {name}": rule.parameters for name, rule in RULES.items()}
+    listed: set[str] = set()
+    for heading, parameters in sections.items():
+        sections[heading] = {name: parameter for name, parameter in parameters.items() if name not in listed}
+        listed |= parameters.keys()
+    return sections
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", help=f"{', '.join(MODELS)} (default: multilayer)")
+    parser.add_argument(
+        "--epochs",
+        "--steps",
+        metavar="N",
+        help=f"how many to add (default: {DEFAULT_EPOCHS}, or the delta network's whole schedule)",
+    )
+    parser.add_argument("--save", metavar="FILE", help="write the run there at the end, or on Ctrl-C")
+    parser.add_argument("--resume", metavar="FILE", help="go on with a saved run")
+    parser.add_argument(
+        "--predict",
+        metavar="TABLE",
+        help="print this table as CSV with the network's answers; after --resume, trains only if --epochs says so",
+    )
+    for heading, parameters in _parameters().items():
+        group = parser.add_argument_group(heading)
+        for name, parameter in parameters.items():
+            if _flag(name) in parser._option_string_actions or name in OPTIONS:
+                raise ValueError(
+                    f"The parameter {name!r} of {heading} has the name of an option of this command. Rename it."
+                )
+            default = "" if parameter.default is None else f" Default: {parameter.default}."
+            words = f"{parameter.help} {parameter.allowed[0].upper()}{parameter.allowed[1:]}.{default}"
+            group.add_argument(_flag(name), metavar="X", help=words.replace("%", "%%"))
+    group = parser.add_argument_group("a table as --target-function")
+    for name, words in OPTIONS.items():
+        group.add_argument(_flag(name), help=words, **_TABLE_TYPES.get(name, {}))
+
+
+def run(options: argparse.Namespace) -> None:
+    reading = {name: value for name in OPTIONS if (value := getattr(options, name)) is not None}
+    steps = options.epochs and Number("--epochs", None, low=0, whole=True).parse(options.epochs)
+    if options.save:
+        require_free(Path(options.save), unless_it_starts=SIGNATURE)
+    model = _model(options, reading)
+    if options.predict:
+        predictions(model, options.predict, reading)  # so that a bad table fails before the wait
+    if steps is None:
+        steps = 0 if options.resume and options.predict else (model.last_tick or math.inf) - model.progress.ticks
+    try:
+        _train(model, DEFAULT_EPOCHS if steps == math.inf else steps)
+    finally:
+        if options.save:
+            model.save(options.save)
+    print(_report(model), file=sys.stderr if options.predict else sys.stdout)
+    if options.predict:
+        sys.stdout.write(predictions(model, options.predict, reading))
+    if model.diverged:
+        raise ValueError(f"The run diverged after {model.TICK} {model.progress.ticks}. Try a lower --learning-rate.")
+
+
+def _model(options: argparse.Namespace, reading: dict[str, Any]) -> Any:
+    texts = {
+        name: text
+        for section in _parameters().values()
+        for name in section
+        if (text := getattr(options, name)) is not None
+    }
+    resumed = load(options.resume) if options.resume else None
+    model_class = Choice("--model", None, options=MODELS).check(options.model or "multilayer")
+    if resumed and options.model and type(resumed) is not model_class:
+        raise ValueError(f"{options.resume} holds a {type(resumed).__name__}, but --model is {options.model}.")
+    declared = resumed.parameters if resumed else model_class.declared(texts)
+    check_names(texts, declared, type(resumed).__name__ if resumed else model_class.__name__)
+    task = texts.get("target_function", "")
+    is_table = task.lower().endswith(TABLE_SUFFIXES) or (os.sep in task and os.path.isfile(task))
+    if reading and not (is_table or options.predict):
+        raise ValueError(f"{_flag(next(iter(reading)))} is about a table, but --target-function does not name one.")
+    settings = {
+        name: read_table(text, **reading) if is_table and name == "target_function" else declared[name].parse(text)
+        for name, text in texts.items()
+    }
+    model = resumed or model_class(**settings)
+    for name, value in settings.items() if resumed else ():
+        if value != model.settings[name]:
+            setattr(model, name, value)
+    if "engine" not in settings and len(model.links) > AGENT_LINKS:
+        model.engine = "auto"
+    return model
+
+
+def _train(model: Any, steps: int) -> None:
+    headline = next(iter(model.MEASURES))
+    with logging_redirect_tqdm(), tqdm(total=steps, unit=model.TICK, disable=not steps) as bar:
+        while bar.n < steps and not model.stopped:
+            model.step()
+            bar.set_postfix({headline: getattr(model, headline)}, refresh=False)
+            bar.update()
+
+
+def _report(model: Any) -> str:
+    chosen = ", ".join(f"{name}={value}" for name, value in model.chosen.items())
+    lines = [
+        f"{type(model).__name__} after {model.progress.ticks:,} {model.TICK}s. Left out, so chosen: {chosen or 'nothing'}."
+    ]
+    if not isinstance(model, DeltaModel) and not len(model.task.held_out) and len(model.task.examples) <= 32:
+        lines += ["", *_truth_table(model), ""]
+    for name in model.MEASURES:
+        value = getattr(model, name)
+        if value is not None or name == "solved_at":
+            lines.append(
+                f"{name:<15}{'not solved' if value is None else f'{value:.6g}' if isinstance(value, float) else value}"
+            )
+    return "\n".join(lines)
+
+
+def _truth_table(model: Any) -> list[str]:
+    rows = model.truth_table()
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(cell.rjust(width) for cell, width in zip(row, widths, strict=True)) for row in rows]

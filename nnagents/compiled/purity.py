@@ -1,0 +1,130 @@
+"""Notices where a rule does something that a recording would miss."""
+
+import inspect
+import pickle
+import random
+import traceback
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NoReturn
+
+import numpy as np
+
+from ..agents import WIRING
+from ..engine import NotCompilable
+from ..network import Network
+from ..usercode import is_ours, reachable
+
+_PACKAGE = str(Path(__file__).parents[1])
+
+
+class Impure(BaseException):
+    """Not an Exception, so that a rule's own `except` cannot swallow it."""
+
+    def __init__(self, deed: str, remedy: str = "keep to arithmetic on the agent's own numbers") -> None:
+        self.deed, self.remedy = deed, remedy
+
+
+def require_marked_pure(network: Network) -> None:
+    for part in (network.rule, *network.activations):
+        if not part.pure:
+            kind = type(part).__name__
+            raise NotCompilable(
+                f"{kind} {part.name!r} is not marked pure. If it is only arithmetic on an agent's own numbers, {kind}(..., pure=True) compiles it."
+            )
+
+
+@contextmanager
+def explaining(network: Network) -> Iterator[None]:
+    try:
+        yield
+    except (Impure, Exception) as error:
+        frames = [
+            frame
+            for frame in traceback.extract_tb(error.__traceback__)
+            if not frame.filename.startswith(_PACKAGE) and "contextlib" not in frame.filename
+        ]
+        place = f" in {frames[0].name} ({Path(frames[0].filename).name}, line {frames[0].lineno})" if frames else ""
+        found = (
+            error
+            if isinstance(error, Impure)
+            else Impure(
+                f"cannot be recorded ({type(error).__name__}: {error})",
+                "use only + - * / **, comparisons and the functions of nnagents",
+            )
+        )
+        raise NotCompilable(
+            f"Rule {network.rule.name!r} (or its activation) is marked pure, but {found.deed}{place}. To compile, {found.remedy}."
+        ) from error
+
+
+class _OutOfReach:
+    def __getattr__(self, name: str) -> NoReturn:
+        if name in ("random", "rng"):
+            raise Impure(f"draws from self.{name}", "draw with self.uniform() or self.normal()")
+        raise Impure(f"reads model.{name}", "make that a parameter of the rule")
+
+    def __setattr__(self, name: str, value: Any) -> NoReturn:
+        raise Impure(f"changes model.{name}")
+
+
+@contextmanager
+def watching(network: Network) -> Iterator[bool]:
+    """Hides the model from the agents, and checks that nothing around them changes. Yields whether all the code is ours."""
+    if not _users_code(network):
+        yield True
+        return
+    for agent in network.agents:
+        agent.model = _OutOfReach()
+    try:
+        before, wired = surroundings(network) | _generators(), wiring(network)
+        yield False
+        for name, value in (surroundings(network) | _generators()).items():
+            if before.get(name) != value:
+                raise Impure(
+                    f"changes {name}, which is not its state",
+                    "keep numbers in its state, and draw with self.uniform() or self.normal()",
+                )
+        if wiring(network) != wired:
+            raise Impure("changes the wiring")
+    finally:
+        for agent in network.agents:
+            agent.model = network.model
+
+
+def wiring(network: Network) -> list[Any]:
+    return [getattr(agent, name, None) for agent in network.agents for name in WIRING]
+
+
+def surroundings(network: Network) -> dict[str, Any]:
+    """The globals and the like that a recording takes as constants."""
+    return {name: _look_at(value) for name, value in reachable(_users_code(network)).items()}
+
+
+def _users_code(network: Network) -> list[Any]:
+    code = [network.rule.node, network.rule.link, *(f for a in network.activations for f in (a.function, a.slope))]
+    return [part for part in code if not is_ours(part)]
+
+
+def _generators() -> dict[str, Any]:
+    return {
+        "Python's random generator": random.getstate(),
+        "NumPy's random generator": pickle.dumps(np.random.get_state()),
+    }
+
+
+def _look_at(value: Any, depth: int = 2) -> Any:
+    """Enough of a value to tell if it has changed. A stand-in that has got in shows by its identity."""
+    if type(value) in (int, float, bool, str):
+        return repr(value)
+    if isinstance(value, np.ndarray):
+        return value.tobytes()
+    if depth and isinstance(value, list | tuple | set | deque | dict):
+        return len(value), [
+            _look_at(item, depth - 1) for item in (value.values() if isinstance(value, dict) else value)
+        ]
+    if depth and hasattr(value, "__dict__") and not (callable(value) or inspect.ismodule(value)):
+        return _look_at(vars(value), depth)
+    return id(value)

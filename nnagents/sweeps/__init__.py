@@ -1,0 +1,7 @@
+"""Many runs over many settings: our BehaviorSpace."""
+
+from .experiment import Experiment, sweep
+from .results import read_results
+from .summary import plot_sweep, summarise
+
+__all__ = ["Experiment", "plot_sweep", "read_results", "summarise", "sweep"]

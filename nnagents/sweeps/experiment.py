@@ -1,0 +1,233 @@
+"""A sweep: checked as a whole, cut into chunks, and handed to workers."""
+
+import logging
+import os
+import signal
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import Future
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+import loky
+import numpy as np
+import pandas as pd
+from tqdm.auto import tqdm
+
+from ..engine import NotCompilable
+from ..extensions import is_built_in
+from ..models import MODELS, NetworkModel
+from ..network import count_links
+from ..parameters import ENGINE, Choice, Number, refusal
+from .design import Design, Group, own_keywords
+from .fingerprint import fingerprint
+from .results import ResultsFile
+from .running import Plan, Stop, many_runs, quietly, run_groups, run_pickled
+
+log = logging.getLogger("nnagents")
+
+_CHUNK_SECONDS = 0.5
+_SECONDS_WORTH_WORKERS = 5.0  # starting them takes about two
+_SECONDS_A_LINK = {True: 2e-9, False: 6e-7}  # for one example, roughly: compiled or not
+_LANES = 32
+
+
+def sweep(
+    model_class: type[NetworkModel] | str,
+    parameters: Any,
+    *,
+    seeds: Any = None,
+    paired: bool = True,
+    max_steps: int | None = None,
+    every: int | None = None,
+    stop: str | None = None,
+    engine: str = "auto",
+    workers: int | None = None,
+    executor: Any = None,
+    out: str | os.PathLike[str] | None = None,
+    progress: bool = True,
+) -> Any:
+    """Run every setting with every seed, and give a DataFrame with a row for each run.
+
+    parameters  a dict of values to combine, or a list of dicts of settings
+    seeds       the seeds, or how many; with `paired=False` every run gets a seed of its own
+    max_steps   by default 100, or to the end for a model that stops itself
+    every       also report each k-th step
+    stop        "solved", or a condition such as "epoch_error < 0.01"
+    workers     processes; by default all cores, if the sweep is long enough to gain from them
+    executor    any `concurrent.futures` executor, or a Dask client, in place of ours
+    out         a CSV file to write as runs finish, and to resume from. Its path is then what is given back, so that
+                memory stays flat; `read_results` loads it
+    """
+    experiment = Experiment(
+        model_class, parameters, seeds=seeds, paired=paired, max_steps=max_steps, every=every, stop=stop, engine=engine
+    )
+    return experiment.run(workers=workers, executor=executor, out=out, progress=progress)
+
+
+class Experiment:
+    def __init__(
+        self,
+        model_class: Any,
+        parameters: Any,
+        *,
+        seeds: Any = None,
+        paired: bool = True,
+        max_steps: int | None = None,
+        every: int | None = None,
+        stop: str | None = None,
+        engine: str = "auto",
+    ) -> None:
+        if not (isinstance(model_class, type) and issubclass(model_class, NetworkModel)):
+            model_class = Choice("model", None, options=MODELS).check(model_class)
+        if not isinstance(paired, bool):
+            raise refusal("paired", paired, "true or false")
+        self.design = Design(model_class, parameters, seeds, paired)
+        measures = self._measures(model_class)
+        self.plan = Plan(
+            model_class,
+            measures,
+            None if max_steps is None else Number("max_steps", None, low=0, whole=True).check(max_steps),
+            None if every is None else Number("every", None, low=1, whole=True).check(every),
+            None if stop is None else Stop.parse(stop, measures),
+            ENGINE.check(engine),
+        )
+        self._reasons: set[str] = set()
+        self._survey()
+
+    def _measures(self, model_class: type[NetworkModel]) -> list[str]:
+        """A user's subclass may collect more."""
+        if model_class in MODELS.values():
+            return list(model_class.MEASURES)
+        collected = model_class(**self.design.groups(np.arange(1))[0].settings_of(0)).datacollector.model_vars
+        return [
+            name for name in collected if name not in (model_class.TICK, "diverged", "random_seed", *self.design.names)
+        ]
+
+    def _survey(self) -> None:
+        """Check every structure before anything runs, and size the chunks for the costliest."""
+        plan, model_class = self.plan, self.plan.model_class
+        compiles: dict[tuple[int, ...], bool] = {}
+        self.seconds, self.chunk = 0.0, 16_384
+        for group in self.design.structures():
+            settings = model_class.resolve(
+                {
+                    name: v
+                    for name, v in group.settings.items()
+                    if name not in own_keywords(model_class) - model_class.declared({}).keys()
+                }
+            )
+            code = [settings[name] for name in ("rule", "activation", "output_activation") if name in settings]
+            if (key := tuple(map(id, code))) not in compiles:
+                compiles[key] = plan.engine != "agents" and self._compiles(group, code)
+            sizes, examples, own_end = model_class.extent(settings)
+            steps = plan.last_step(own_end)
+            each = (count_links(sizes) + 3) * examples * max(steps, 1) * _SECONDS_A_LINK[compiles[key]] + (
+                not compiles[key]
+            ) * steps * 1e-4
+            self.seconds += each * len(group.runs) * len(self.design.seeds)
+            timely = max(_CHUNK_SECONDS / each, _LANES if compiles[key] and each < 1 else 1)
+            pool = len(settings["target_function"].examples) if settings.get("order") == "shuffled" else 0
+            roomy = min(
+                4e6 / (examples + pool + 10 * count_links(sizes)), 2e5 * (plan.every or steps + 1) / (steps + 1)
+            )
+            self.chunk = max(1, int(min(self.chunk, timely, roomy)))
+
+    def _compiles(self, group: Group, code: list[Any]) -> bool:
+        try:
+            self.plan.model_class.require_own_class()
+            if not all(map(is_built_in, code)):
+                with quietly():
+                    model = self.plan.model_class(**group.settings_of(0))
+                    runs = many_runs(model, Group(group.settings, {}, group.runs[:1], group.seeds[:1]))
+                    runs.train(model.train_on, model.examples, np.zeros((1, 1), np.int64))
+        except NotCompilable as reason:
+            if self.plan.engine == "compiled":
+                raise
+            self._tell(str(reason))
+            return False
+        except Exception:
+            return False  # the rule itself fails, and its rows will say how
+        return True
+
+    def _tell(self, reason: str) -> None:
+        if reason not in self._reasons:
+            self._reasons.add(reason)
+            log.warning(f"Running on the agents. {reason}")
+
+    def run(
+        self,
+        *,
+        workers: int | None = None,
+        executor: Any = None,
+        out: str | os.PathLike[str] | None = None,
+        progress: bool = True,
+    ) -> Any:
+        if workers is not None:
+            workers = Number("workers", None, low=1, high=100_000, whole=True).check(workers)
+        with ExitStack() as stack:
+            file = (
+                None
+                if out is None
+                else stack.enter_context(ResultsFile(Path(out).expanduser(), fingerprint(self.design, self.plan)))
+            )
+            done, tables = file.runs if file else 0, []
+            bar = stack.enter_context(tqdm(total=self.design.run_count, initial=done, unit="run", disable=not progress))
+            for count, table in stack.enter_context(closing(self.chunks(done, workers, executor))):
+                if file:
+                    file.append(table, count)
+                else:
+                    tables.append(table)
+                bar.update(count)
+        return file.path if file else pd.concat(tables, ignore_index=True)
+
+    def chunks(self, first: int = 0, workers: int | None = 1, executor: Any = None) -> Any:
+        """From run `first` on, in order: how many runs have just finished, and their rows."""
+        remaining = self.design.run_count - first
+        if workers is None:
+            worthwhile = self.seconds * remaining / self.design.run_count > _SECONDS_WORTH_WORKERS
+            workers = 32 if executor else loky.cpu_count() if worthwhile else 1
+        size = min(
+            self.chunk,
+            max(-(-remaining // (4 * workers)) if workers > 1 else remaining, _LANES if self.chunk >= _LANES else 1),
+        )
+        size -= size % _LANES if _LANES < size < remaining else 0
+        starts = range(first, self.design.run_count, size)
+        jobs = (self.design.groups(np.arange(start, min(start + size, self.design.run_count))) for start in starts)
+        with ExitStack() as stack:
+            if executor is None and min(workers, len(starts)) > 1:
+                # Ctrl-C is for this process to deal with. Workers that outlive a kill time out.
+                executor = loky.ProcessPoolExecutor(
+                    min(workers, len(starts)),
+                    timeout=20,
+                    initializer=signal.signal,
+                    initargs=(signal.SIGINT, signal.SIG_IGN),
+                )
+                stack.callback(executor.shutdown, kill_workers=True)
+            results = (
+                (run_groups(self.plan, job) for job in jobs)
+                if executor is None
+                else self._farm_out(jobs, executor, 3 * workers)
+            )
+            for start, (table, reasons) in zip(starts, stack.enter_context(closing(results)), strict=True):
+                for reason in reasons:
+                    self._tell(reason)
+                yield min(size, self.design.run_count - start), table
+
+    def _farm_out(self, jobs: Iterator[list[Group]], executor: Any, window: int) -> Any:
+        """Only a window of chunks is ever out, so memory does not grow with the sweep."""
+        pool = executor.get_executor(pure=False) if hasattr(executor, "get_executor") else executor
+        waiting: deque[Future[Any]] = deque()
+        try:
+            for job in jobs:
+                waiting.append(pool.submit(run_pickled, cloudpickle.dumps((self.plan, job))))
+                if len(waiting) >= window:
+                    yield waiting.popleft().result()
+            while waiting:
+                yield waiting.popleft().result()
+        finally:
+            if not isinstance(pool, loky.ProcessPoolExecutor):  # that one is about to be killed
+                for future in waiting:
+                    future.cancel()

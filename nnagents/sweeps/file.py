@@ -1,0 +1,81 @@
+"""Experiments as TOML files."""
+
+import tomllib
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from ..parameters import Number, check_names, refusal
+from ..tasks import TABLE_SUFFIXES
+from .design import MAX_RUNS
+from .experiment import Experiment
+
+KEYS = ("model", "seeds", "paired", "max_steps", "every", "stop", "grid", "settings")
+
+
+def read_experiment(path: Path, engine: str = "auto") -> Experiment:
+    try:
+        written = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return _experiment(written, path.parent, engine)
+    except UnicodeDecodeError:
+        raise ValueError(f"{path} is not UTF-8 text, as a TOML file must be. Save it as UTF-8.") from None
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+
+
+def _experiment(written: dict[str, Any], folder: Path, engine: str) -> Experiment:
+    check_names(written, KEYS, "An experiment")
+    grid, settings = written.pop("grid", {}), written.pop("settings", [])
+    if (
+        not isinstance(grid, dict)
+        or not (isinstance(settings, list) and all(isinstance(s, dict) for s in settings))
+        or bool(grid) == bool(settings)
+    ):
+        raise ValueError("An experiment needs either a [grid] section or [[settings]] sections.")
+    for name in KEYS:
+        if any(name in section for section in [grid, *settings]):
+            raise ValueError(f"{name} belongs at the top of the file, above the first [section].")
+    tables: dict[str, Any] = {}
+
+    def value(name: str, written: Any) -> Any:
+        if isinstance(written, list):
+            return [value(name, item) for item in written]
+        if name == "target_function" and (isinstance(written, dict) or str(written).lower().endswith(TABLE_SUFFIXES)):
+            return tables.get(repr(written)) or tables.setdefault(repr(written), _table(written, folder))
+        return _span(name, written) if isinstance(written, dict) else written
+
+    sections = [{name: value(name, values) for name, values in section.items()} for section in settings or [grid]]
+    options = {name: value(name, option) for name, option in written.items()}
+    return Experiment(
+        options.pop("model", "multilayer"), sections if settings else sections[0], engine=engine, **options
+    )
+
+
+def _table(written: Any, folder: Path) -> Any:
+    from ..tasks.table import OPTIONS, read_table
+
+    options = dict(written) if isinstance(written, dict) else {"path": written}
+    check_names(options, ("path", *OPTIONS), "A table")
+    if not isinstance(options.get("path"), str):
+        raise refusal(
+            "target_function", written, 'a table with a path, as in { path = "iris.csv", target = "species" }'
+        )
+    return read_table(folder / Path(options.pop("path")).expanduser(), **options)
+
+
+def _span(name: str, written: dict[str, Any]) -> Any:
+    if not {"from", "to"} <= written.keys() <= {"from", "to", "step"}:
+        raise refusal(name, written, "a value, a list, or a range such as { from = 0.1, to = 1, step = 0.1 }")
+    return span(name, written["from"], written["to"], written.get("step", 1))
+
+
+def span(name: str, first: Any, last: Any, step: Any, most: int = MAX_RUNS) -> Any:
+    """Both ends included, and counted in decimals, so that 0.1 to 0.3 ends on 0.3."""
+    start, end, stride = (
+        Decimal(str(Number(f"The range of {name}", None).check(x) and x)) for x in (first, last, step)
+    )
+    if stride <= 0 or end < start or (end - start) / stride >= most:
+        raise ValueError(f"The range of {name} must rise by a positive step, through at most {most:,} values.")
+    if all(isinstance(x, int) for x in (first, last, step)):
+        return range(first, last + 1, step)
+    return [float(start + i * stride) for i in range(int((end - start) / stride) + 1)]

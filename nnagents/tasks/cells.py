@@ -1,0 +1,162 @@
+"""From a CSV, TSV or xlsx file to a rectangle of text cells with column names, labelled by line number."""
+
+import csv
+import io
+import unicodedata
+import zipfile
+from collections import Counter
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+import charset_normalizer
+import pandas as pd
+
+from ..parameters import Choice
+from .numerals import looks_numeric
+
+MAX_BYTES = 200 * 10**6
+_TOTALS = {"total", "totals", "grand total", "sum", "mean", "average"}
+
+Rows = list[tuple[int, list[str]]]
+
+
+def require_small(size: int) -> None:
+    if size > MAX_BYTES:
+        raise ValueError(f"It has {size / 10**6:,.0f} MB, but a file may have at most {MAX_BYTES // 10**6} MB.")
+
+
+def read_rows(
+    name: str, data: bytes, delimiter: str | None, encoding: str | None, sheet: str | None
+) -> tuple[Rows, str]:
+    """The rows that are not blank, and the delimiter between their cells."""
+    if data.startswith(b"PK\x03\x04") or Path(name).suffix.lower() in (".xlsx", ".xls"):
+        rows, delimiter = _sheet_rows(data, sheet), ""
+    else:
+        rows, delimiter = _text_rows(data, delimiter, encoding)
+    tidy = ((line, [unicodedata.normalize("NFC", cell).strip() for cell in cells]) for line, cells in rows)
+    return [(line, cells) for line, cells in tidy if any(cells)], delimiter
+
+
+def _text_rows(data: bytes, delimiter: str | None, encoding: str | None) -> tuple[Rows, str]:
+    encodings = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
+    text = str(charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=1.0).best() or "")
+    if not text.strip() or "\0" in text:
+        raise ValueError("It is empty, or is not text. If it is text, name its encoding, as in encoding='cp1251'.")
+    try:
+        delimiter = delimiter or _sniff(text)
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+        rows = [(reader.line_num, cells) for cells in reader]
+    except (csv.Error, TypeError) as error:
+        raise ValueError(
+            f"It cannot be split into columns ({error}). Say what parts them, as in delimiter=';'."
+        ) from None
+    for line, cells in rows:
+        if any(cell.count("\n") > 0 and cell.count(delimiter) >= max(2, len(cells)) for cell in cells):
+            raise ValueError(f'A cell that ends on line {line} holds whole rows. Look for a stray " above that line.')
+    return rows, delimiter
+
+
+def _sniff(text: str) -> str:
+    lines = [line for line in text[:200_000].splitlines()[:60] if line.strip(' ,;\t"')]
+    sniffer = csv.Sniffer()
+    sniffer.preferred = ["\t", ";", "|", ","]  # a comma comes last, since it may be a decimal one
+    middle = lines[len(lines) // 3 : len(lines) // 3 + max(1, len(lines) // 2)]  # clear of titles and footnotes
+    return sniffer.sniff("\n".join(middle), "".join(sniffer.preferred)).delimiter
+
+
+def _sheet_rows(data: bytes, sheet: str | None) -> Rows:
+    try:
+        unpacked = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist())
+        sheets = (
+            {}
+            if unpacked > MAX_BYTES
+            else pd.read_excel(
+                io.BytesIO(data), sheet_name=None, header=None, dtype=str, na_filter=False, engine="openpyxl"
+            )
+        )
+    except Exception as error:
+        raise ValueError(f"It is not a readable xlsx workbook ({error}). Save it as xlsx or CSV.") from None
+    require_small(unpacked)
+    sheets = {name: frame for name, frame in sheets.items() if frame.size}
+    if sheet is None and len(sheets) > 1:
+        raise ValueError(
+            f"It has several sheets ({', '.join(sheets)}). Choose one, as in sheet={next(iter(sheets))!r}."
+        )
+    frame = (
+        next(iter(sheets.values()), pd.DataFrame())
+        if sheet is None
+        else Choice("sheet", None, options=sheets).check(sheet)
+    )
+    return list(enumerate(frame.fillna("").to_numpy().tolist(), start=1))
+
+
+def rectangle(rows: Rows, header: bool | None, missing: Collection[str], notes: list[str]) -> pd.DataFrame:
+    """Sets aside titles, footnotes and totals, and finds the header."""
+    lengths = Counter(len(cells) for _, cells in rows)
+    length = max(lengths, key=lambda n: (lengths[n], n), default=0)
+    width = max((sum(map(bool, cells)) for _, cells in rows if len(cells) == length), default=0)
+    full = [
+        i
+        for i, (_, cells) in enumerate(rows)
+        if sum(map(bool, cells)) > width / 2 and (len(cells) >= width - 1 > 2 or len(cells) >= width)
+    ]
+    if not full:
+        raise ValueError("It holds no table.")
+    end = full[-1] + (rows[full[-1]][1][0].lower().rstrip(":") not in _TOTALS or len(full) == 1)
+    for where, aside in (("above", rows[: full[0]]), ("below", rows[end:])):
+        if aside:
+            notes.append(
+                f"Skipped {lines([line for line, _ in aside])} {where} the table, starting {next(filter(None, aside[0][1]))[:40]!r}."
+            )
+    rows = rows[full[0] : end]
+    length = len(rows[0][1])
+    for line, cells in rows:
+        if any(cells[length:]):
+            raise ValueError(
+                f"Line {line} has {len(cells)} cells, but line {rows[0][0]} has {length}. Put quotes around cells that hold the delimiter, or name every column."
+            )
+    frame = pd.DataFrame(
+        [(cells + [""] * length)[:length] for _, cells in rows], index=[line for line, _ in rows], dtype=object
+    )
+    frame = frame.loc[:, (frame != "").any()]
+    if not (_has_header(frame, missing) if header is None else header):
+        notes += ["Found no header, so the columns are called column1, column2 and so on."] * (header is None)
+        return frame.set_axis([f"column{i + 1}" for i in range(frame.shape[1])], axis=1)
+    names = [" ".join(name.split()) or f"unnamed{i + 1}" for i, name in enumerate(frame.iloc[0])]
+    if twice := [name for name, count in Counter(names).items() if count > 1]:
+        raise ValueError(
+            f"Two columns are called {twice[0]!r}. Rename one, or give header=False if line {frame.index[0]} is data."
+        )
+    repeats = (frame == frame.iloc[0]).all(axis=1)
+    if repeats.sum() > 1:
+        notes.append(f"Skipped the header again on {lines(frame.index[repeats][1:])}.")
+    return frame[~repeats].set_axis(names, axis=1)
+
+
+def _has_header(frame: pd.DataFrame, missing: Collection[str]) -> bool:
+    first, body = frame.iloc[0].tolist(), frame.iloc[1:2000]
+    unlike, alike = [], []  # how the first cell compares with the rest, in the columns that can tell
+    for cell, (_, column) in zip(first, body.items(), strict=True):
+        values = column[~column.isin(missing)]
+        if cell in missing or values.empty:
+            continue
+        if values.map(looks_numeric).mean() > 0.5:
+            if not looks_numeric(cell):
+                return True
+            alike.append(cell)
+        elif (values == cell).any():
+            alike.append(cell)
+        elif values.nunique() <= len(values) / 2:
+            unlike.append(cell)
+    counting = len(first) > 2 and first in ([str(i + start) for i in range(len(first))] for start in (0, 1))
+    if counting or (alike and unlike):
+        raise ValueError(
+            f"Line {frame.index[0]} could be a header or data ({', '.join(first[:5])}). Say which: header=True or header=False."
+        )
+    return not alike
+
+
+def lines(numbers: Any, unit: str = "line") -> str:
+    listed = ", ".join(map(str, numbers[:5])) + (f" and {len(numbers) - 5:,} more" if len(numbers) > 5 else "")
+    return f"{unit}{'s' * (len(numbers) > 1)} {listed}"

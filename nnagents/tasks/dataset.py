@@ -1,0 +1,246 @@
+"""Users' data: coded and scaled for the network, and turned back into their own units."""
+
+import logging
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from ..parameters import SEED, Choice, Number, did_you_mean, refusal
+from .cells import lines
+from .task import Task
+
+log = logging.getLogger("nnagents")
+
+TINY = 20  # rows; so few are not split
+MOST_NUMBERED_CLASSES = 20
+MOST_LEVELS = 1_000
+
+
+@dataclass(frozen=True)
+class Column:
+    """A number, as (value - offset) / scale, or one of some `levels`, as one node each (or one node for both)."""
+
+    name: str
+    offset: float = 0.0
+    scale: float = 1.0
+    levels: Sequence[Any] = ()
+    one_node: bool = False
+
+    @property
+    def node_names(self) -> list[str]:
+        return [f"{self.name}={level}" for level in (self.levels[1:] if self.one_node else self.levels)] or [self.name]
+
+    def encode(self, values: Sequence[Any]) -> np.ndarray:
+        if not self.levels:
+            numbers = pd.to_numeric(np.asarray(values, dtype=object), errors="coerce").astype(float)
+            if not np.isfinite(numbers).all():
+                raise refusal(self.name, _level(list(values)[np.isfinite(numbers).argmin()]), "a finite number")
+            return ((numbers - self.offset) / self.scale)[:, None]
+        places = {str(level): i for i, level in enumerate(self.levels)}
+        try:
+            hot = np.eye(len(places))[[places[str(_level(value))] for value in values]]
+        except KeyError as unknown:
+            raise refusal(self.name, unknown.args[0], f"one of {', '.join(list(places)[:30])}", places) from None
+        return hot[:, 1:] if self.one_node else hot
+
+    def decode(self, nodes: Sequence[float]) -> Any:
+        if not self.levels:
+            return nodes[0] * self.scale + self.offset
+        return self.levels[int(nodes[0] > 0.5) if self.one_node else int(np.argmax(nodes))]
+
+
+class Dataset(Task):
+    """Examples from arrays or DataFrames, a row each.
+
+    `kind` is "classification" or "regression"; left out, text and a few whole numbers are classes. A share `held_out`
+    (a fifth, or none of a tiny table) is chosen by `split_seed` and never trained on, so every run on one data set is
+    tested on the same rows.
+    """
+
+    def __init__(
+        self,
+        inputs: Any,
+        targets: Any,
+        *,
+        name: str = "data",
+        kind: str | None = None,
+        held_out: float | None = None,
+        split_seed: int = 0,
+        notes: Sequence[str] = (),
+    ) -> None:
+        self.notes = list(notes)
+        x, y = self._complete_rows(_frame(inputs, "in"), _frame(targets, "out"))
+        testing = _split(x, held_out, split_seed)
+        self.input_columns = [self._input_column(column, ~testing) for _, column in x.items()]
+        self.target_columns = self._target_columns(y, kind, ~testing)
+        table = np.hstack([_encode(self.input_columns, x), _encode(self.target_columns, y)])
+        self._adopt(name, table[~testing], table[testing])
+        for note in self.notes:
+            log.warning(f"{name}: {note}")
+
+    def _adopt(self, name: str, examples: Any, held_out: Any) -> None:
+        first = self.target_columns[0]
+        kind = "bits" if first.one_node else "classes" if first.levels else "numbers"
+        names = [node for column in self.input_columns for node in column.node_names]
+        super().__init__(name, kind, len(names), examples, held_out)
+        self.input_names, self.column_names = names, [column.name for column in self.input_columns]
+        self.output_names = (
+            list(map(str, first.levels))
+            if kind == "classes"
+            else [n for c in self.target_columns for n in c.node_names]
+        )
+        self.source: dict[str, Any] = {}  # read_table's arguments, if it came from there
+
+    def _complete_rows(self, x: pd.DataFrame, y: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+        if len(x) != len(y):
+            raise ValueError(f"There are {len(x):,} rows of inputs but {len(y):,} of targets.")
+        gaps = np.hstack([x.isna(), y.isna()]).astype(bool)
+        gappy = gaps.any(axis=1)
+        columns = ", ".join(map(repr, x.columns.append(y.columns)[gaps.any(axis=0)][:8]))
+        if (~gappy).sum() < 2:
+            raise ValueError("Fewer than two rows are complete." + f" Values are missing in {columns}." * bool(columns))
+        if gappy.any():
+            where = lines(x.index[gappy], x.index.name or "row")
+            self.notes.append(f"Left out {gappy.sum():,} of {len(x):,} rows for missing values in {columns}: {where}.")
+        return x[~gappy], y[~gappy]
+
+    def _input_column(self, values: pd.Series, training: np.ndarray) -> Column:
+        if not pd.api.types.is_numeric_dtype(values):
+            return Column(values.name, levels=self._levels(values))
+        low, high = float(values[training].min()), float(values[training].max())
+        return Column(values.name, low, high - low or 1.0)
+
+    def _target_columns(self, y: pd.DataFrame, kind: str | None, training: np.ndarray) -> list[Column]:
+        numeric = all(map(pd.api.types.is_numeric_dtype, y.dtypes))
+        first, bits = y.iloc[:, 0], bool(y.isin([0, 1]).all(axis=None))
+        if kind is None:
+            few = y.shape[1] == 1 and first.nunique() <= min(MOST_NUMBERED_CLASSES, len(y) / 2)
+            kind = (
+                "classification"
+                if bits or not numeric or (few and not (first.astype(float) % 1).any())
+                else "regression"
+            )
+            if kind == "classification" and numeric and not bits:
+                self.notes.append(
+                    f"Took the {first.nunique()} values of {first.name!r} for classes. For a quantity, give kind='regression'."
+                )
+        if Choice("kind", None, options=("classification", "regression")).check(kind) == "regression":
+            if not numeric:
+                raise ValueError(f"A regression needs numbers, but the target {first.name!r} is text.")
+            known = y[training].astype(float)
+            return [
+                Column(name, float(column.mean()), float(column.std(ddof=0)) or 1.0) for name, column in known.items()
+            ]
+        if y.shape[1] > 1:
+            if not bits:
+                raise ValueError("Several target columns must be all 0 and 1, or a regression.")
+            return [Column(name, levels=[0, 1], one_node=True) for name in y.columns]
+        levels = self._levels(first)
+        if len(levels) < 2 or (not numeric and len(levels) > max(TINY, 0.9 * len(y))):
+            raise ValueError(
+                f"The target {first.name!r} has {len(levels):,} different value{'s' * (len(levels) > 1)} in {len(y):,} rows, so it holds no classes to learn. Name another with target=."
+            )
+        return [Column(first.name, levels=levels, one_node=len(levels) == 2)]
+
+    def _levels(self, values: pd.Series) -> list[Any]:
+        levels = sorted({_level(value) for value in values.unique()}, key=lambda level: (isinstance(level, str), level))
+        if len(levels) > MOST_LEVELS:
+            raise ValueError(
+                f"Column {values.name!r} has {len(levels):,} different labels, but at most {MOST_LEVELS:,} are allowed."
+            )
+        seen: dict[str, Any] = {}
+        for level in levels:
+            if (twin := seen.setdefault(str(level).casefold(), level)) != level:
+                self.notes.append(
+                    f"Took {twin!r} and {level!r} in {values.name!r} for different labels. If they are one, spell them alike."
+                )
+        return levels
+
+    def encode(self, inputs: Any) -> list[float]:
+        return _encode_row("inputs", self.input_columns, inputs)
+
+    def encode_targets(self, targets: Any) -> list[float]:
+        return _encode_row("targets", self.target_columns, targets)
+
+    def decode(self, outputs: Sequence[float]) -> Any:
+        values = _decode(self.target_columns, outputs)
+        return values if len(values) > 1 else values[0]
+
+    def describe(self, outputs: Sequence[float]) -> str:
+        return " ".join(map(_text, _decode(self.target_columns, outputs)))
+
+    def describe_inputs(self, inputs: Sequence[float]) -> list[str]:
+        return list(map(_text, _decode(self.input_columns, inputs)))
+
+    def to_json(self) -> dict[str, Any]:
+        columns = {
+            "input_columns": list(map(asdict, self.input_columns)),
+            "target_columns": list(map(asdict, self.target_columns)),
+        }
+        return super().to_json() | columns | {"notes": self.notes, "source": self.source}
+
+    @classmethod
+    def from_json(cls, saved: Mapping[str, Any]) -> Self:
+        dataset = cls.__new__(cls)
+        dataset.input_columns = [Column(**column) for column in saved["input_columns"]]
+        dataset.target_columns = [Column(**column) for column in saved["target_columns"]]
+        dataset._adopt(saved["name"], saved["examples"], saved["held_out"])
+        dataset.notes, dataset.source = list(saved["notes"]), dict(saved["source"])
+        return dataset
+
+
+def _frame(values: Any, prefix: str) -> pd.DataFrame:
+    if np.ndim(values) not in (1, 2) or not np.size(values):
+        raise ValueError(
+            f"Inputs and targets need one row for each example, but one of them has the shape {np.shape(values)}."
+        )
+    frame = pd.DataFrame(values).infer_objects()
+    frame = frame.set_axis(
+        [name if isinstance(name, str) else f"{prefix}{i + 1}" for i, name in enumerate(frame.columns)], axis=1
+    )
+    return frame.replace([math.inf, -math.inf], math.nan)
+
+
+def _split(x: pd.DataFrame, share: float | None, seed: int) -> np.ndarray:
+    """Which rows are held out."""
+    if share is None:
+        truth_table = len(x) == 2 ** x.shape[1] and (x.nunique() == 2).all() and not x.duplicated().any()
+        share = 0.0 if len(x) <= TINY or truth_table else 0.2
+    count = round(Number("held_out", None, low=0, high=0.9).check(share) * len(x))
+    return np.random.default_rng(SEED.check(seed)).permutation(len(x)) < min(count, len(x) - 1)
+
+
+def _level(value: Any) -> Any:
+    value = value.item() if isinstance(value, np.generic) else value
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return value if isinstance(value, float | int) else str(value).strip()
+
+
+def _text(value: Any) -> str:
+    return f"{value:.5g}" if isinstance(value, float) else str(value)
+
+
+def _encode(columns: Sequence[Column], frame: pd.DataFrame) -> np.ndarray:
+    return np.hstack([column.encode(frame[column.name].tolist()) for column in columns])
+
+
+def _encode_row(what: str, columns: Sequence[Column], row: Any) -> list[float]:
+    if isinstance(row, Mapping | pd.Series) and any(isinstance(key, str) for key in dict(row)):
+        for column in columns:
+            if column.name not in row:
+                raise ValueError(f"The {what} lack {column.name!r}.{did_you_mean(column.name, map(str, dict(row)))}")
+        row = [row[column.name] for column in columns]
+    values = list(row.values()) if isinstance(row, Mapping) else [row] if np.ndim(row) == 0 else list(row)
+    if len(values) != len(columns):
+        raise refusal(what, row, f"one value each for {', '.join(column.name for column in columns[:30])}")
+    return [float(node) for column, value in zip(columns, values, strict=True) for node in column.encode([value])[0]]
+
+
+def _decode(columns: Sequence[Column], nodes: Sequence[float]) -> list[Any]:
+    rest = iter(nodes)
+    return [column.decode([next(rest) for _ in column.node_names]) for column in columns]

@@ -1,0 +1,97 @@
+"""Which columns of text cells are numbers, and what numbers: with a decimal point or comma, thousands and a unit."""
+
+import re
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+
+_SPACES = " \u00a0\u202f'\u2019"
+_ANY = re.compile(
+    rf"([-+\u2212]?)([$€£¥]?) ?([-+\u2212]?[.,]?[0-9](?:[0-9.,{_SPACES}]*[0-9.,])?(?:[eE][-+]?[0-9]+)?)\s?([%$€£¥]|[a-zµ°][a-zA-Z/²³]{{0,3}}|[A-Z]{{3}}|)"
+)
+
+
+def _spelling(decimal: str, thousands: str) -> re.Pattern[str]:
+    whole = rf"(?:[1-9][0-9]{{0,2}}(?:[{thousands}{_SPACES}][0-9]{{3}})+|[0-9]*)"
+    return re.compile(rf"[-+]?{whole}(?:[{decimal}][0-9]*)?(?:[eE][-+]?[0-9]+)?")
+
+
+_SPELLINGS = {".": _spelling(".", ","), ",": _spelling(",", ".")}
+
+
+def _split(cell: str) -> tuple[str, str] | None:
+    """The numeral and its unit."""
+    match = _ANY.fullmatch(cell)
+    if not match:
+        return None
+    numeral = (match[1] + match[3]).replace("\u2212", "-")
+    return (numeral, match[2] + match[4]) if any(s.fullmatch(numeral) for s in _SPELLINGS.values()) else None
+
+
+def looks_numeric(cell: str) -> bool:
+    return _split(cell) is not None
+
+
+def _read(numerals: dict[str, str], decimal: str) -> dict[str, float] | None:
+    if not all(map(_SPELLINGS[decimal].fullmatch, numerals.values())):
+        return None
+    plain = str.maketrans(decimal, ".", _SPACES + ".,".replace(decimal, ""))
+    return {cell: float(numeral.translate(plain)) for cell, numeral in numerals.items()}
+
+
+def typed(
+    cells: pd.DataFrame, decimal: str | None, delimiter: str, categorical: Collection[str], notes: list[str]
+) -> pd.DataFrame:
+    """Turns the columns of numbers into floats. Missing cells are NaN already."""
+    readings = {}
+    for name in cells.columns.difference(list(categorical), sort=False):
+        if numerals := _numerals(cells[name], notes):
+            marks = "." if not delimiter else decimal or ".,"  # a workbook's numbers come with a point
+            readings[name] = {mark: numbers for mark in marks if (numbers := _read(numerals, mark))}
+            if not delimiter and not readings[name]:
+                readings[name] = {mark: numbers for mark in decimal or "," if (numbers := _read(numerals, mark))}
+            if not readings[name]:
+                odd = next(cell for cell, numeral in numerals.items() if not _SPELLINGS[marks[0]].fullmatch(numeral))
+                raise ValueError(
+                    f"{_place(cells[name], odd)} has {odd!r}, which does not fit the decimal mark {marks[0]!r}. Use one mark throughout a column, and decimal= to name it."
+                )
+    proven = {mark for found in readings.values() if len(found) == 1 for mark in found}
+    table = cells.copy()
+    for name, found in readings.items():
+        numbers, *other = found.values()
+        if other and other[0] != numbers:
+            odd = next(cell for cell in numbers if numbers[cell] != other[0][cell])
+            mark = next(iter(proven)) if len(proven) == 1 else "." if "," not in odd and delimiter != ";" else None
+            if mark is None:
+                raise ValueError(
+                    f"{_place(cells[name], odd)} has {odd!r}, which could be {numbers[odd]:g} or {other[0][odd]:g}. Name the decimal mark: decimal='.' or decimal=','."
+                )
+            numbers = found[mark]
+        table[name] = cells[name].map(numbers).astype(np.float64)
+    return table
+
+
+def _numerals(column: pd.Series, notes: list[str]) -> dict[str, str]:
+    """Each distinct cell's numeral, or nothing for a column of text."""
+    counts = column.value_counts(sort=False)
+    parts = {cell: part for cell in counts.index if (part := _split(cell))}
+    units = {unit for _, unit in parts.values()}
+    if counts[list(parts)].sum() <= counts.sum() / 2 or (
+        "" not in units and len(units) > 1 and len(parts) <= 2 * len(units)
+    ):
+        return {}  # the second case is labels such as 1st, 2nd, 3rd
+    usual = pd.Series([unit for _, unit in parts.values()]).mode()[0]
+    for cell in counts.index:
+        if cell not in parts or parts[cell][1] != usual:
+            raise ValueError(
+                f"{_place(column, cell)} has {cell!r}, unlike the numbers around it. Correct it, or give "
+                f"missing=[{cell!r}] if it means no value, or categorical=[{column.name!r}] if these are labels."
+            )
+    if usual:
+        notes.append(f"Read column {column.name!r} as numbers, without the {usual!r}.")
+    return {cell: numeral for cell, (numeral, _) in parts.items()}
+
+
+def _place(column: pd.Series, cell: str) -> str:
+    return f"Line {column.index[column == cell][0]}, column {column.name!r},"

@@ -1,0 +1,148 @@
+"""A user's table as a task."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ..parameters import Choice, check_names
+from .cells import read_rows, rectangle, require_small
+from .dataset import Dataset
+from .numerals import typed
+
+MISSING = ("NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "#N/A", "?", "-", ".")
+OPTIONS = {
+    "target": "the column to learn (default: the last)",
+    "inputs": "the columns to learn from (default: all others but ids)",
+    "kind": "classification or regression (default: text and a few whole numbers are classes)",
+    "held_out": "the share of rows kept for testing (default: 0.2, or none of a tiny table)",
+    "split_seed": "picks those rows (default: 0)",
+    "header": "whether the first row holds the names",
+    "delimiter": "what parts the cells",
+    "decimal": "the decimal mark, . or ,",
+    "encoding": "for text that is not UTF-8, UTF-16 or Windows Western",
+    "sheet": "which sheet of a workbook",
+    "missing": f"what stands for no value, besides an empty cell (default: {' '.join(MISSING)})",
+    "categorical": "columns whose numbers are labels",
+}
+
+
+def read_table(
+    path: str | os.PathLike[str],
+    target: str | None = None,
+    *,
+    inputs: Sequence[str] | None = None,
+    kind: str | None = None,
+    held_out: float | None = None,
+    split_seed: int = 0,
+    data: bytes | None = None,
+    **reading: Any,
+) -> Dataset:
+    """Read a CSV, TSV or xlsx file. The target is the last column unless named, and the inputs are all the rest but ids.
+
+    `kind`, `held_out` and `split_seed` are as for `Dataset`, and `data` and `reading` as for `read_frame`. Whatever is
+    skipped or assumed is logged, and kept in the result's `notes`.
+    """
+    check_names(reading, OPTIONS, "read_table")
+    frame, notes = read_frame(path, data, only=None if inputs is None else [*_listed(inputs), target], **reading)
+    name = Path(path).name
+    try:
+        target = frame.columns[-1] if target is None else _column("target", target, frame)
+        chosen = (
+            frame.columns.drop(target) if inputs is None else [_column("inputs", i, frame) for i in _listed(inputs)]
+        )
+        if target in chosen:
+            raise ValueError(f"{target!r} is the target, so it cannot be an input too.")
+        if inputs is None:
+            chosen = _useful(frame[chosen], notes)
+        dataset = Dataset(
+            frame[chosen], frame[target], name=name, kind=kind, held_out=held_out, split_seed=split_seed, notes=notes
+        )
+    except ValueError as error:
+        raise ValueError(f"{name}: {error}") from None
+    options = {"inputs": inputs, "kind": kind, "held_out": held_out, "split_seed": split_seed or None, **reading}
+    dataset.source = {"path": name, "target": target} | {
+        key: value for key, value in options.items() if value is not None
+    }
+    return dataset
+
+
+def read_frame(
+    path: str | os.PathLike[str],
+    data: bytes | None = None,
+    *,
+    header: bool | None = None,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    missing: Sequence[str] | None = None,
+    categorical: Sequence[str] = (),
+    only: Sequence[str | None] | None = None,
+) -> tuple[pd.DataFrame, list[str]]:
+    """Columns of floats or text, labelled by line, and notes on what was done. With `data`, the path is only a name."""
+    notes: list[str] = []
+    try:
+        if data is None:
+            require_small(Path(path).expanduser().stat().st_size)
+            data = Path(path).expanduser().read_bytes()
+        require_small(len(data))
+        if decimal is not None:
+            Choice("decimal", None, options=(".", ",")).check(decimal)
+        blanks = {"", *(MISSING if missing is None else map(str, _listed(missing)))}
+        rows, delimiter = read_rows(str(path), data, delimiter, encoding, sheet)
+        cells = rectangle(rows, header, blanks, notes).rename_axis("line")
+        as_text = [_column("categorical", name, cells) for name in _listed(categorical)]
+        if only is not None:  # what is not used need not be readable
+            as_text += cells.columns.difference([cells.columns[-1] if name is None else name for name in only]).tolist()
+        return typed(cells.mask(cells.isin(blanks)), decimal, delimiter, as_text, notes), notes
+    except ValueError as error:
+        raise ValueError(f"{Path(path).name}: {error}") from None
+    except OSError as error:
+        raise ValueError(f"The table {str(path)!r} cannot be read: {error.strerror}.") from None
+
+
+def _listed(names: Any) -> list[Any]:
+    return [names] if isinstance(names, str | int | float) else list(names)
+
+
+def _column(option: str, name: str, frame: pd.DataFrame) -> str:
+    return Choice(option, None, options=list(frame.columns)).check(name)
+
+
+def _useful(frame: pd.DataFrame, notes: list[str]) -> list[str]:
+    kept = []
+    for name, column in frame.items():
+        reason = "is mostly empty" if column.isna().mean() > 0.5 else _like_an_id(column, alone=frame.shape[1] == 1)
+        if reason:
+            notes.append(f"Left out column {name!r}, which {reason}. To use it, list the columns in inputs=.")
+        else:
+            kept.append(name)
+    if not kept:
+        raise ValueError(" ".join(["No column is left as an input.", *notes]))
+    return kept
+
+
+def _like_an_id(column: pd.Series, alone: bool) -> str | None:
+    values, name = column.dropna(), re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(column.name)).lower()
+    distinct = values.nunique()
+    if values.dtype == float and (values % 1).any():
+        return None
+    if re.search(r"(^|[^a-z])(id|uuid)$", name) or (
+        distinct == len(values) > 2 and re.fullmatch(r"index|row|no\.?|nr\.?|#|unnamed.*", name)
+    ):
+        return "is named like an id"
+    if values.dtype == float:
+        return (
+            "just counts the rows"
+            if not alone and len(values) > 8 and values.diff().iloc[1:].eq(1).mean() > 0.9
+            else None
+        )
+    return (
+        "has different text in most rows, like an id"
+        if distinct > max(8, len(values) / 2) or distinct == len(values) > 3
+        else None
+    )

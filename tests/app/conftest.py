@@ -1,0 +1,117 @@
+"""A real server and a real browser."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+expect.set_options(timeout=60_000)
+
+
+@contextmanager
+def serving(*arguments):
+    # Under pytest Solara skips its calls home, which are just what these tests should catch.
+    environment = {name: value for name, value in os.environ.items() if name != "PYTEST_CURRENT_TEST"}
+    environment["SOLARA_ASSETS_CDN"] = "http://127.0.0.1:9/"
+    command = [sys.executable, "-m", "nnagents", "--no-browser", *arguments]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as server:
+        try:
+            yield re.search(r"http://\S+", server.stdout.readline())[0]
+        finally:
+            server.terminate()
+
+
+@pytest.fixture(scope="session")
+def server():
+    with serving("--port", "0", "--load", str(Path(__file__).with_name("own_rules.py"))) as address:
+        yield address
+
+
+@pytest.fixture(scope="session")
+def browser():
+    chromium = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if chromium is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("the browser tests need Chromium on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+class Tab:
+    """The page, as a user sees it: by its labels."""
+
+    def __init__(self, context, server, path):
+        self.page, self.server, self.troubles = context.new_page(), server, []
+        self.page.on("console", lambda message: message.type == "error" and self.troubles.append(message.text))
+        self.page.on("pageerror", lambda error: self.troubles.append(str(error)))
+        self.page.on("request", lambda r: r.url.startswith((server, "blob:", "data:")) or self.troubles.append(r.url))
+        self.page.goto(server + path)
+        self.status, self.ticks, self.alert = map(self.page.locator, (".status", ".ticks", ".alerts"))
+        expect(self.page.locator("main")).to_be_visible()
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def press(self, *names):
+        for name in names:
+            self.button(name).click()
+
+    def field(self, label):
+        return self.page.get_by_label(label, exact=True)
+
+    def choose(self, label, value):
+        self.field(label).select_option(value)
+
+    def type(self, label, text):
+        self.field(label).fill(text)
+        self.field(label).press("Enter")
+
+    def stop(self, verb="train"):
+        self.press(verb)
+        expect(self.button(verb)).to_have_attribute("aria-pressed", "false")
+        return int(re.search(r"[\d,]+", self.ticks.inner_text())[0].replace(",", ""))
+
+    def train_once(self, times, verb="train"):
+        start = int(re.search(r"\d+", self.ticks.inner_text())[0])
+        for tick in range(start + 1, start + times + 1):
+            self.press(f"{verb} once")
+            expect(self.ticks).to_have_text(f"ticks: {tick}")
+
+    def prop(self, selector, name):
+        """What a drawing was last given to draw."""
+        return self.page.locator(selector).evaluate(f"element => JSON.parse(element.__vue__.{name})")
+
+    def series(self, heading):
+        return {series["name"]: series for series in self.prop(f'figure[aria-label="{heading}"]', "option")["series"]}
+
+    def rows(self, caption):
+        table = self.page.get_by_role("table", name=caption)
+        expect(table).to_be_visible()
+        return table.evaluate("table => [...table.tBodies[0].rows].map(row => [...row.cells].map(c => c.textContent))")
+
+    def download(self, button):
+        with self.page.expect_download() as download:
+            self.press(button)
+        return download.value.path()
+
+    def upload(self, label, name, data):
+        self.page.get_by_label(label).set_input_files({"name": name, "mimeType": "text/plain", "buffer": data})
+
+
+@pytest.fixture
+def open_tab(browser, server):
+    context, tabs = browser.new_context(viewport={"width": 1280, "height": 720}), []
+
+    def open_one(path="/", at=server):
+        tabs.append(Tab(context, at, path))
+        return tabs[-1]
+
+    yield open_one
+    troubles = [trouble for tab in tabs for trouble in tab.troubles]
+    context.close()
+    assert not troubles
