@@ -20,6 +20,8 @@ WIRING = frozenset(
     {"model", "unique_id", "pos", "name", "is_output", "function", "slope", "incoming", "outgoing"}
     | {"source", "destination", "fan_in", "carries_back"}
 )
+# Every link is given these. The values are for a model that has no such parameter.
+LINK_PARAMETERS = {"learning_rate": 0.0, "momentum": 0.0, "weight_decay": 0.0, "batch_size": 1, "weight_range": 0.0}
 
 
 class Agent(mesa.Agent):
@@ -153,8 +155,13 @@ class Link(Agent):
     __slots__ = (
         *("source", "destination", "fan_in", "carries_back"),
         *("weight", "signal", "gradient", "change", "pending", "waited", "frozen"),
-        *("learning_rate", "momentum", "weight_decay", "batch_size", "weight_range"),
+        *LINK_PARAMETERS,
     )
+    learning_rate: float
+    momentum: float
+    weight_decay: float
+    batch_size: int
+    weight_range: Any
 
     def __init__(self, model: mesa.Model, source: Node, destination: Node, fan_in: int) -> None:
         self.source, self.destination, self.fan_in = source, destination, fan_in
@@ -165,10 +172,6 @@ class Link(Agent):
         self.change = 0.0  # the last one applied to the weight
         self.pending = self.waited = 0.0  # the changes proposed so far in this batch, and how many they are
         self.frozen = False
-        # The model's parameters of these names replace them.
-        self.learning_rate = self.momentum = self.weight_decay = 0.0
-        self.batch_size = 1
-        self.weight_range: Any = 0.0
         super().__init__(model, f"{source.name}->{destination.name}")
 
     def forward(self, signal: float) -> None:

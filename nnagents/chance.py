@@ -4,6 +4,7 @@ So an agent's noise does not depend on who drew before it, a saved run needs onl
 run's numbers without building its model. The generator is SplitMix64 (Steele, Lea & Flood 2014).
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,8 @@ import numpy as np
 AGENT_STREAM, EXAMPLE_STREAM = 1, 2
 ORDERS = ("random", "shuffled", "fixed")
 UNIT = 2.0**53  # a float holds 53 bits, so keys and counters can be an agent's ordinary state
+
+Draws = Callable[[np.ndarray, int, int], np.ndarray]
 
 _MASK = 2**64 - 1
 
@@ -28,15 +31,19 @@ def stream_keys(seeds: Any, stream: int) -> np.ndarray:
     return splitmix(np.asarray(seeds, np.uint64), np.array([stream], np.uint64))
 
 
-def example_rows(keys: np.ndarray, start: int, count: int, size: int, order: str) -> np.ndarray:
+def draws(keys: np.ndarray, start: int, count: int) -> np.ndarray:
+    """For each key, numbers start to start + count of its stream."""
+    return splitmix((keys * UNIT).astype(np.uint64)[:, None], np.arange(start, start + count, dtype=np.uint64))
+
+
+def example_rows(keys: np.ndarray, start: int, count: int, size: int, order: str, draws: Draws = draws) -> np.ndarray:
     """For each key, which of a task's `size` rows are shown as examples number start to start + count."""
     if order == "fixed":
         return (np.arange(start, start + count) % size)[None]
-    key_bits = (keys * UNIT).astype(np.uint64)[:, None]
     if order == "random":
-        return (splitmix(key_bits, np.arange(start, start + count, dtype=np.uint64)) * size).astype(np.int64)
+        drawn = draws(keys, start, count)
+        return np.multiply(drawn, size, out=drawn).astype(np.int32)
     skipped = start % size
     passes = -(-(skipped + count) // size)
-    ranks = splitmix(key_bits, np.arange(start - skipped, start - skipped + passes * size, dtype=np.uint64))
-    shuffled = ranks.reshape(len(keys), passes, size).argsort(kind="stable").reshape(len(keys), -1)
-    return np.ascontiguousarray(shuffled[:, skipped : skipped + count])
+    ranks = draws(keys, start - skipped, passes * size).reshape(len(keys), passes, size)
+    return ranks.argsort(kind="stable").reshape(len(keys), -1)[:, skipped : skipped + count]

@@ -1,12 +1,15 @@
 """Tells the author of a rule how it behaves."""
 
+import contextlib
 import math
 import random
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from .agents import Link
 from .engine import NotCompilable
 from .models import MultilayerModel
 from .rule import Rule
@@ -113,20 +116,34 @@ def _weights(model: Any) -> np.ndarray:
     return np.array([link.weight for link in model.links])
 
 
-def gradient_angle(model: Any, repeats: int = 100) -> float:
-    """In degrees, between the rule's update, averaged over the examples and its noise, and the true way down."""
-    examples, network, start = model.task.sample[:32].tolist(), model.network, _weights(model)
-    update, downhill = np.zeros(len(start)), np.zeros(len(start))
-    with network.looking():
-        for example in examples * repeats:
+def gradient_angle(model: Any, repeats: int = 100, links: Sequence[Link] | None = None) -> float:
+    """In degrees, between the rule's update for an example (averaged over its noise) and the true way down for it.
+
+    The mean over some examples. Their summed gradient would be a poor guide: on a plateau it all but vanishes.
+    """
+    counted = np.array([links is None or link in links for link in model.links])
+    examples = model.task.sample[:16]
+    updates = np.array([_total_update(model, example, repeats) for example in examples.tolist()])[:, counted]
+    downhill = np.array(
+        [_errors(model, examples, link, -1e-5) - _errors(model, examples, link, 1e-5) for link in model.links]
+    ).T[:, counted]
+    sizes = np.linalg.norm(updates, axis=1) * np.linalg.norm(downhill, axis=1)
+    cosines = (updates * downhill).sum(axis=1)[sizes > 0] / sizes[sizes > 0]
+    return float(np.degrees(np.arccos(cosines.clip(-1, 1))).mean()) if len(cosines) else math.nan
+
+
+def _total_update(model: Any, example: list[float], repeats: int) -> np.ndarray:
+    start, total = _weights(model), np.zeros(len(model.links))
+    with model.network.looking(), contextlib.suppress(ArithmeticError):
+        for _ in range(repeats):
             model.train_on(example)
-            update += _weights(model) - start
+            total += _weights(model) - start
             for link, weight in zip(model.links, start.tolist(), strict=True):
                 link.weight = weight
-    for i, link in enumerate(model.links):
-        for nudge in (1e-5, -1e-5):
-            with network.looking():
-                link.weight += nudge
-                downhill[i] -= sum(model.assess(example)[0] for example in examples) / nudge
-    size = np.linalg.norm(update) * np.linalg.norm(downhill)
-    return math.degrees(math.acos(np.clip(update @ downhill / size, -1, 1))) if size else math.nan
+    return total
+
+
+def _errors(model: Any, examples: np.ndarray, link: Link, nudge: float) -> np.ndarray:
+    with model.network.looking():
+        link.weight += nudge
+        return np.array([model.assess(example)[0] for example in examples.tolist()])

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
+from .chance import draws
 from .network import Network
 
 Work = Callable[[Sequence[float]], Sequence[float]]  # puts one example through the agents and reports some numbers
@@ -26,6 +27,8 @@ def require_finite(numbers: Iterable[float]) -> None:
 
 
 class AgentEngine:
+    draws = staticmethod(draws)
+
     def __init__(self, network: Network) -> None:
         self.network = network
 

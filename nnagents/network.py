@@ -10,7 +10,7 @@ from typing import Any
 import mesa
 
 from .activations import LINEAR, Activation
-from .agents import Agent, Link, Node
+from .agents import LINK_PARAMETERS, Agent, Link, Node
 from .arithmetic import draw
 from .parameters import Settings
 from .rule import Phase, Rule
@@ -48,7 +48,7 @@ class Network:
         self.links = self._connect()
         self.agents: list[Agent] = [*self.nodes, *self.links]
         self.parameters: Settings = {}
-        for name, value in parameters.items():
+        for name, value in (LINK_PARAMETERS | parameters).items():
             self.set_parameter(name, value)
         self.error = 0.0
         self.plan_phases()

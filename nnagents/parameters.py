@@ -4,6 +4,7 @@ import difflib
 import math
 import numbers
 import reprlib
+import sys
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
@@ -75,7 +76,11 @@ class Number(Parameter):
             return value
         if isinstance(value, float | int | numbers.Real) and not isinstance(value, bool):
             number: Any = value
-            if self.low <= number <= self.high and abs(number) < 1e308 and not (self.whole and number % 1):
+            if (
+                self.low <= number <= self.high
+                and abs(number) <= sys.float_info.max
+                and not (self.whole and number % 1)
+            ):
                 return int(number) if self.whole else float(number)
         raise refusal(self.name, value, self.allowed, self.words)
 

@@ -41,7 +41,7 @@ class Rule:
     """The `respond` phases give the network's answer, and the `learn` phases follow when it is told the target.
 
     `parameters` are declarations, or names with their default numbers. They become keywords of the model and attributes
-    of every agent. `suggest` may revise the settings that the model would choose. Mark a rule `pure` if it is only
+    of every agent. `suggest(usual, layer_sizes)` may revise the settings that the model would choose. Mark a rule `pure` if it is only
     arithmetic on an agent's own state, messages and parameters, and it will compile.
     """
 
@@ -54,7 +54,7 @@ class Rule:
         respond: Sequence[Phase | Repeat] = (PROPAGATE,),
         learn: Sequence[Phase | Repeat] = (BACKPROPAGATE, UPDATE),
         parameters: Iterable[Parameter] | Mapping[str, float] = (),
-        suggest: Callable[[Settings], Settings] | None = None,
+        suggest: Callable[[Settings, Sequence[int]], Settings] | None = None,
         pure: bool = False,
     ) -> None:
         if not isinstance(name, str) or not name:

@@ -73,7 +73,13 @@ def errors(model: Any, kept: Sequence[Any] = (), log: bool = False) -> Option:
     curves += [(run.name, run.points) for run in kept]
     series = [line(name, [p for p in points if p[1] > 0 or not log]) for name, points in curves]
     last = max((points[-1][0] for _, points in curves if points), default=0)
-    return plot("Epochs", "Error", series, {"min": 0, "minInterval": 1} | ({"max": 10} if last < 10 else {}), {"type": "log"} if log else {"min": 0})
+    return plot(
+        "Epochs",
+        "Error",
+        series,
+        {"min": 0, "minInterval": 1} | ({"max": 10} if last < 10 else {}),
+        {"type": "log"} if log else {"min": 0},
+    )
 
 
 def rule_learned(model: PerceptronModel) -> Option:

@@ -26,7 +26,7 @@ def _end(settings: tuple[tuple[str, Any], ...]) -> dict[str, float | None]:
     """All the trials in one go, which is much quicker than stepping and measuring each."""
 
     def run(engine: Any) -> dict[str, float | None]:
-        engine.train(model.train_on, model.examples, model.rows(model.example_keys, 0, model.last_tick), 0.0)
+        engine.train(model.train_on, model.examples, model.rows(engine, model.example_keys, 0, model.last_tick), 0.0)
         return model.measure(engine, model.last_tick, None, {})
 
     with contextlib.suppress(ArithmeticError, ValueError):  # a schedule that diverges or is too long gets no bar

@@ -10,7 +10,7 @@ import numpy as np
 from ..agents import WIRING, Link
 from ..engine import Work, require_finite
 from ..network import Network
-from .kernel import MANY_LANES, ONE_LANE, replay
+from .kernel import MANY_LANES, ONE_LANE, draws, replay
 from .program import Program, assemble
 from .purity import require_marked_pure, surroundings, wiring
 from .recording import Layout, record
@@ -46,7 +46,7 @@ class Programs:
             self._programs[key] = assemble(record(self.layout, work, table.shape[1]), keeps_state=rows is not None)
         program = self._programs[key]
         after = np.empty_like(state[:0] if rows is None else state)
-        rows = np.arange(len(table))[None] if rows is None else rows
+        rows = np.ascontiguousarray(np.arange(len(table))[None] if rows is None else rows, np.int32)
         totals = np.full((len(state), rows.shape[1] if each else 1, len(program.results)), total)
         wide = len(state) >= _FEWEST_FOR_LANES and program.registers <= _MOST_REGISTERS_FOR_LANES
         code = (program.steps, program.last_steps, program.constants, program.results, program.registers)
@@ -55,51 +55,48 @@ class Programs:
 
 
 class CompiledEngine:
+    draws = staticmethod(draws)
+
     def __init__(self, network: Network) -> None:
         self.network = network
-        self._seen: Any = None  # the agents as they were last read or written
+        self._has_surroundings = bool(surroundings(network))
         self._structure: Any = None
+        self._seen: Any = None
 
     @contextmanager
     def all_or_nothing(self) -> Iterator[None]:
         """Takes in any edits to the agents, and hands them their new state only if all went well."""
         if self._seen is None or self._glance() != self._seen:
-            self._read()
-        before = self.state
-        try:
-            yield
+            self._study()
+        layout = self.programs.layout
+        before = self.state = layout.read()
+        yield
+        if self.state is not before:
             require_finite(self.state[0, self.programs.weights].tolist())
-            if self.state is not before:
-                self._write(before, self.state)
-        except BaseException:
-            self._write(self.state, before)  # in case it was interrupted half-way
-            raise
+            layout.write(self.state)
 
     def _glance(self) -> Any:
-        """Quicker than reading the agents, and enough to tell that nothing was edited."""
-        agents = self.network.agents
+        """Everything but the row of numbers. If this is as it was, the recordings still hold."""
+        agents, around = self.network.agents, self._has_surroundings and surroundings(self.network)
         values, sizes = list(map(call, self._getters, agents)), list(map(len, map(vars, agents)))
-        return values, sizes, dict(self.network.parameters), surroundings(self.network)
+        return values, sizes, dict(self.network.parameters), around
 
-    def _read(self) -> None:
+    def _study(self) -> None:
         layout = Layout(self.network)
         structure = (layout.structure, wiring(self.network), surroundings(self.network))
         if structure != self._structure:
             self.programs, self._structure = Programs(layout), structure
-        self.state = np.array([layout.read()], dtype=float)
+        slots = set(layout.slots)
         self._getters = [
-            attrgetter(*agent.state_names(), *(name for name in WIRING if hasattr(agent, name)))
+            attrgetter(
+                *(
+                    name
+                    for name in [*agent.state_names(), *WIRING]
+                    if (agent, name) not in slots and hasattr(agent, name)
+                )
+            )
             for agent in self.network.agents
         ]
-        self._seen = self._glance()
-
-    def _write(self, old: np.ndarray, new: np.ndarray) -> None:
-        self.state, layout = new, self.programs.layout
-        first = len(layout.parameters)
-        changed = np.flatnonzero(old[0].view(np.int64) != self.state[0].view(np.int64))
-        for place, value in zip((changed - first).tolist(), self.state[0, changed].tolist(), strict=True):
-            agent, name = layout.slots[place]
-            setattr(agent, name, value)
         self._seen = self._glance()
 
     def train(self, work: Work, table: np.ndarray, rows: np.ndarray, total: float) -> float:
@@ -118,6 +115,8 @@ class CompiledEngine:
 
 class ManyRuns:
     """Runs that differ only in seed and numeric parameters. Results are arrays."""
+
+    draws = staticmethod(draws)
 
     def __init__(self, network: Network, blank: Network, count: int, parameters: Mapping[str, np.ndarray]) -> None:
         """`blank` is the same network before its setup, which each run has yet to do."""

@@ -15,11 +15,10 @@ from numba.extending import intrinsic
 
 from ..chance import UNIT, splitmix
 
-_NAMES = "muladd mul add sub neg copy truediv exp tanh where lt le eq ne abs log sqrt cos sin pow draw".split()  # noqa: SIM905
-CODES = {name: code for code, name in enumerate(_NAMES)}
-MULADD, MUL, ADD, SUB, NEG, COPY, DIV, EXP, TANH, WHERE, LT, LE, EQ, NE, ABS, LOG, SQRT, COS, SIN, POW, DRAW = (
-    CODES.values()
-)
+MULADD, SUBMUL, ADDDIV, NEGEXP = range(4)  # two operations in one step
+MUL, ADD, SUB, NEG, COPY, WHERE, TRUEDIV, EXP, TANH, POW = range(4, 14)
+LT, LE, EQ, NE, ABS, LOG, SQRT, COS, SIN, DRAW = range(14, 24)
+CODES = {name.lower(): code for name, code in list(globals().items()) if name.isupper() and type(code) is int}
 
 # Numba knows a tuple's length when it compiles, so these give one version of the kernel each.
 ONE_LANE, MANY_LANES = (0,), (0,) * 32
@@ -44,10 +43,14 @@ def _on_all_lanes(build: Callable[..., Any]) -> Any:
 
 
 _muladd = _on_all_lanes(lambda do, a, b, c: do.fadd(do.fmul(a, b), c))
+_submul = _on_all_lanes(lambda do, a, b, c: do.fmul(do.fsub(a, b), c))
+_adddiv = _on_all_lanes(lambda do, a, b, c: do.fdiv(c, do.fadd(a, b)))
 _mul = _on_all_lanes(lambda do, a, b, c: do.fmul(a, b))
 _add = _on_all_lanes(lambda do, a, b, c: do.fadd(a, b))
 _sub = _on_all_lanes(lambda do, a, b, c: do.fsub(a, b))
 _div = _on_all_lanes(lambda do, a, b, c: do.fdiv(a, b))
+_flag_zeros = _on_all_lanes(lambda do, a, b, c: do.select(do.fcmp_ordered("==", a, a.type(None)), a.type(1.0), b))
+_flag_zero_sums = _on_all_lanes(lambda do, a, b, c: do.select(do.fcmp_ordered("==", a, do.fneg(b)), a.type(1.0), c))
 _neg = _on_all_lanes(lambda do, a, b, c: do.fneg(a))
 _copy = _on_all_lanes(lambda do, a, b, c: a)
 _where = _on_all_lanes(lambda do, a, b, c: do.select(do.fcmp_unordered("!=", a, a.type(None)), b, c))
@@ -76,9 +79,10 @@ def _rare(code: int, x: float, y: float) -> float:
     return _splitmix(np.uint64(x * UNIT), np.uint64(y))
 
 
-@numba.njit(inline="always", error_model="numpy")
-def _run(steps: np.ndarray, r: np.ndarray, lanes: tuple[int, ...], raised: np.ndarray) -> None:
+@numba.njit(error_model="numpy", _nrt=False)  # counting references to the arrays would cost more than the steps
+def _run(steps: np.ndarray, r: np.ndarray, lanes: tuple[int, ...]) -> None:
     width = np.uint64(len(lanes))
+    raised = np.uint64(len(r)) - width  # the last register marks the lanes in which Python would have raised
     for i in range(len(steps)):
         code, to, a, b, c = (
             steps[i, 0],
@@ -89,6 +93,14 @@ def _run(steps: np.ndarray, r: np.ndarray, lanes: tuple[int, ...], raised: np.nd
         )
         if code == MULADD:
             _muladd(r, lanes, to, a, b, c)
+        elif code == SUBMUL:
+            _submul(r, lanes, to, a, b, c)
+        elif code == ADDDIV:
+            _flag_zero_sums(r, lanes, raised, a, b, raised)
+            _adddiv(r, lanes, to, a, b, c)
+        elif code == NEGEXP:
+            for lane in range(width):
+                r[to + lane] = math.exp(-r[a + lane])
         elif code == MUL:
             _mul(r, lanes, to, a, b, c)
         elif code == ADD:
@@ -101,9 +113,8 @@ def _run(steps: np.ndarray, r: np.ndarray, lanes: tuple[int, ...], raised: np.nd
             _copy(r, lanes, to, a, b, c)
         elif code == WHERE:
             _where(r, lanes, to, a, b, c)
-        elif code == DIV:
-            for lane in range(width):
-                raised[lane] |= r[b + lane] == 0.0
+        elif code == TRUEDIV:
+            _flag_zeros(r, lanes, raised, b, raised, raised)
             _div(r, lanes, to, a, b, c)
         elif code == EXP:
             for lane in range(width):
@@ -115,7 +126,8 @@ def _run(steps: np.ndarray, r: np.ndarray, lanes: tuple[int, ...], raised: np.nd
             for lane in range(width):
                 x, y = r[a + lane], r[b + lane]
                 r[to + lane] = x**y
-                raised[lane] |= math.isfinite(x) and math.isfinite(y) and not math.isfinite(r[to + lane])
+                if math.isfinite(x) and math.isfinite(y) and not math.isfinite(r[to + lane]):
+                    r[raised + lane] = 1.0
         else:
             for lane in range(width):
                 r[to + lane] = _rare(code, r[a + lane], r[b + lane])
@@ -141,23 +153,23 @@ def replay(
     run in which Python would have raised. One row of `rows` serves all runs, and an empty `after` keeps nothing.
     """
     width, (runs, size), columns = len(lanes), before.shape, table.shape[1]
-    memory = np.zeros(registers * width + 8)
-    r = memory[-(memory.ctypes.data // 8) % 8 :][: registers * width]  # aligned to a cache line
-    grid = r.reshape(registers, width)
-    sums, raised = np.empty((len(results), width)), np.empty(width, np.bool_)
+    memory = np.zeros((registers + 1) * width + 8)
+    r = memory[-(memory.ctypes.data // 8) % 8 :][: (registers + 1) * width]  # aligned to a cache line
+    grid = r.reshape(registers + 1, width)
+    sums = np.empty((len(results), width))
     for i, constant in enumerate(constants):
         grid[size + columns + i] = constant
     for first in range(0, runs, width):
         used = min(width, runs - first)
         for lane in range(width):
             run = first + min(lane, used - 1)  # spare lanes repeat the last run
-            grid[:size, lane], sums[:, lane], raised[lane] = before[run], totals[run, 0], False
+            grid[:size, lane], sums[:, lane], grid[-1, lane] = before[run], totals[run, 0], 0.0
         for example in range(rows.shape[1]):
             for lane in range(width):
                 row = np.uint64(rows[min(first + lane, len(rows) - 1), example])
                 for column in range(columns):
                     grid[np.uint64(size + column), lane] = table[row, column]
-            _run(steps if example + 1 < rows.shape[1] else last_steps, r, lanes, raised)
+            _run(steps if example + 1 < rows.shape[1] else last_steps, r, lanes)
             for i in range(len(results)):
                 for lane in range(width):
                     sums[i, lane] += grid[results[i], lane]
@@ -168,14 +180,25 @@ def replay(
         for lane in range(used):
             if totals.shape[1] == 1:
                 totals[first + lane, 0] = sums[:, lane]
-            if raised[lane]:
+            if grid[-1, lane]:
                 totals[first + lane] = np.nan
             if len(after):
                 after[first + lane] = grid[:size, lane]
 
 
+@numba.njit(cache=True, nogil=True)
+def draws(keys: np.ndarray, start: int, count: int) -> np.ndarray:
+    """As `chance.draws`, in one pass over memory."""
+    drawn = np.empty((len(keys), count))
+    for run, key in enumerate(keys):
+        for i in range(count):
+            drawn[run, i] = _splitmix(np.uint64(key * UNIT), np.uint64(start + i))
+    return drawn
+
+
 def warm_up() -> None:
     """Load the kernel for one run, or compile it if it is not in the cache yet."""
+    draws(np.zeros(1), 0, 1)
     steps, row = np.zeros((0, 5), np.uint32), np.zeros((1, 1))
     replay(
         steps,
@@ -187,6 +210,6 @@ def warm_up() -> None:
         row,
         row,
         row,
-        np.zeros((1, 1), np.int64),
+        np.zeros((1, 1), np.int32),
         np.zeros((1, 1, 0)),
     )

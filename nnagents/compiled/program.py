@@ -1,6 +1,6 @@
 """Turns a recording into steps on registers, without changing a bit of any result.
 
-Steps that nothing needs are dropped, a product used once joins its sum, registers are reused, and new state is written
+Steps that nothing needs are dropped, common pairs become one step, registers are reused, and new state is written
 in place where the old is no longer needed.
 """
 
@@ -12,6 +12,13 @@ from .kernel import CODES
 from .recording import Operation, Recording
 
 _MAY_RAISE = ("truediv", "pow")  # kept even if unused, since on the agents they can end a run
+# The outer operation: the inner one, which operand it may be, and the step that does both. It still rounds twice.
+_PAIRS = {
+    "add": ("mul", (2, 1), "muladd"),
+    "mul": ("sub", (2, 1), "submul"),
+    "truediv": ("add", (2,), "adddiv"),
+    "exp": ("neg", (1,), "negexp"),
+}
 
 
 @dataclass(frozen=True)
@@ -61,23 +68,23 @@ def _steps(
         if number < given:  # its own register may be overwritten before the end
             wanted[register] = len(operations)
             operations.append(("copy", number))
-    needed = _fused(operations, set(wanted.values()))
-    last_use = {operand: number for number, operation in needed for operand in operation[1:]}
-    last_use |= dict.fromkeys(wanted.values(), len(operations))
     destinations = {number: register for register, number in wanted.items()}
+    needed = _in_waves(_fused(operations, set(wanted.values())), destinations, given)
+    last_use = {operand: turn for turn, (_, operation) in enumerate(needed) for operand in operation[1:]}
+    last_use |= dict.fromkeys(wanted.values(), len(operations))
 
     homes, steps = dict(homes), []
     free: list[int] = []
     first_scratch = registers
-    for number, (name, *operands) in needed:
+    for turn, (number, (name, *operands)) in enumerate(needed):
         sources = [homes[operand] if operand >= given else operand for operand in operands]
         free += {
             home
             for operand, home in zip(operands, sources, strict=True)
-            if home >= first_scratch and last_use[operand] == number
+            if home >= first_scratch and last_use[operand] == turn
         }
         home = destinations.get(number)
-        if home is None or (home < given and last_use.get(home, 0) > number):
+        if home is None or (home < given and last_use.get(home, 0) > turn):
             home = free.pop() if free else registers
             registers = max(registers, home + 1)
         homes[number] = home
@@ -90,8 +97,27 @@ def _steps(
     return np.array(steps, np.uint32).reshape(-1, 5), registers
 
 
+def _in_waves(
+    needed: list[tuple[int, Operation]], destinations: dict[int, int], given: int
+) -> list[tuple[int, Operation]]:
+    """Operations that do not wait for each other go together, like with like, which a processor gets through faster."""
+    waves: dict[int, int] = {}
+    last_read: dict[int, int] = {}
+    for number, operation in needed:
+        wave = max([waves.get(operand, 0) for operand in operation[1:]]) + 1
+        if (
+            destinations.get(number, given) < given
+        ):  # after those that read the old value, so that it can be overwritten
+            wave = max(wave, last_read.get(destinations[number], 0) + 1)
+        waves[number] = wave
+        for operand in operation[1:]:
+            if operand < given and last_read.get(operand, 0) < wave:
+                last_read[operand] = wave
+    return sorted(needed, key=lambda item: (waves[item[0]], item[1][0]))
+
+
 def _fused(operations: list[Operation], wanted: set[int]) -> list[tuple[int, Operation]]:
-    """The operations that are needed, in order, with each product that only one sum uses folded into it."""
+    """The operations that are needed, in order, with pairs made one step where nothing else uses the inner result."""
     uses = [0] * len(operations)
     for number in wanted:
         uses[number] = 2
@@ -102,11 +128,13 @@ def _fused(operations: list[Operation], wanted: set[int]) -> list[tuple[int, Ope
             for operand in operations[number][1:]:
                 uses[operand] += 1
     for number, operation in enumerate(operations):
-        if operation[0] == "add" and uses[number]:
-            for product, addend in (operation[:0:-1], operation[1:]):
-                if operations[product][0] == "mul" and uses[product] == 1:
-                    operations[number], uses[product] = ("muladd", *operations[product][1:], addend), 0
-                    break
+        inner_name, places, pair = _PAIRS.get(operation[0], ("", (), ""))
+        for place in places if uses[number] else ():
+            inner = operation[place]
+            if operations[inner][0] == inner_name and uses[inner] == 1:
+                operations[number] = (pair, *operations[inner][1:], *operation[1:place], *operation[place + 1 :])
+                uses[inner] = 0
+                break
     return [
         (number, operation) for number, operation in enumerate(operations) if uses[number] and operation[0] != "given"
     ]

@@ -1,9 +1,13 @@
 """Runs the agents' own methods on stand-in numbers, which write down the arithmetic."""
 
 import numbers
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, NoReturn
+
+import numpy as np
 
 from ..agents import Agent
 from ..arithmetic import StandIn
@@ -38,9 +42,15 @@ class Layout:
                         f"{agent.name}.{name} is a {type(value).__name__}. To compile, keep an agent's state in numbers."
                     )
         self.structure = (self.parameters, self.slots, self.shared, fixed)
+        self._owners, self._names = zip(*self.slots, strict=True)
 
-    def read(self) -> list[float]:
-        return [self.network.parameters[name] for name in self.parameters] + [getattr(*slot) for slot in self.slots]
+    def read(self) -> np.ndarray:
+        parameters = map(self.network.parameters.__getitem__, self.parameters)
+        return np.fromiter(chain(parameters, map(getattr, self._owners, self._names)), float)[None]
+
+    def write(self, row: np.ndarray) -> None:
+        """One call into C, so it is quick and Ctrl-C cannot leave it half done."""
+        deque(map(setattr, self._owners, self._names, row[0, len(self.parameters) :].tolist()), maxlen=0)
 
 
 @dataclass

@@ -1,5 +1,6 @@
 """What the three models share: stepping by tick, example or phase, on either engine, and stopping safely."""
 
+import functools
 import logging
 import os
 from collections.abc import Callable, Sequence
@@ -38,6 +39,14 @@ class NetworkModel(ConfiguredModel):
     MEASURES: ClassVar[dict[str, type]]
     MEASURES_EVERY_TICK: ClassVar[bool] = True  # False if no measure depends on an earlier one
 
+    def __init_subclass__(cls, **options: Any) -> None:
+        """The tick count and the measures become attributes: `model.epoch`, `model.epoch_error`."""
+        super().__init_subclass__(**options)
+        if "TICK" in vars(cls):
+            setattr(cls, cls.TICK, property(lambda model: model.progress.ticks))
+        for name, kind in vars(cls).get("MEASURES", {}).items():
+            setattr(cls, name, property(functools.partial(_measured, name, kind)))
+
     def __init__(self, *, rng: Any = None, **given: Any) -> None:
         super().__init__(rng=rng, **given)
         self.network = self.build()
@@ -71,7 +80,7 @@ class NetworkModel(ConfiguredModel):
         """The table that `rows` picks from."""
         raise NotImplementedError
 
-    def rows(self, keys: np.ndarray, start: int, count: int) -> np.ndarray:
+    def rows(self, engine: Any, keys: np.ndarray, start: int, count: int) -> np.ndarray:
         raise NotImplementedError
 
     def measure(self, engine: Any, ticks: int, error: Any, before: Measures) -> Measures:
@@ -140,10 +149,10 @@ class NetworkModel(ConfiguredModel):
 
     @property
     def next_example(self) -> list[float]:
-        return self.examples[self.rows(self.example_keys, self.progress.shown, 1)[0, 0]].tolist()
+        return self.examples[self.rows(self._agent_engine, self.example_keys, self.progress.shown, 1)[0, 0]].tolist()
 
     def _train(self, engine: Any, count: int) -> Progress:
-        rows = self.rows(self.example_keys, self.progress.shown, count)
+        rows = self.rows(engine, self.example_keys, self.progress.shown, count)
         return self._after(
             engine, count, engine.train(self.train_on, self.examples, rows, self.progress.error_this_tick)
         )
@@ -224,15 +233,6 @@ class NetworkModel(ConfiguredModel):
         if name in self.network.parameters:
             self.network.set_parameter(name, value)
 
-    def __getattr__(self, name: str) -> Any:
-        if "progress" in self.__dict__:
-            if name == self.TICK:
-                return self.progress.ticks
-            if name in self.MEASURES:
-                value = self.progress.measures[name]
-                return self.MEASURES[name](value) if value == value else None
-        return super().__getattr__(name)
-
     def node(self, name: str) -> Node:
         agent = self._named.get(name)
         if not isinstance(agent, Node):
@@ -252,3 +252,8 @@ class NetworkModel(ConfiguredModel):
         from .saving import save
 
         save(self, path)
+
+
+def _measured(name: str, kind: type, model: NetworkModel) -> Any:
+    value = model.progress.measures[name]
+    return kind(value) if value == value else None

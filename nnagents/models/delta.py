@@ -128,8 +128,8 @@ class DeltaModel(NetworkModel):
     def examples(self) -> np.ndarray:
         return TRIALS
 
-    def rows(self, keys: np.ndarray, start: int, count: int) -> np.ndarray:
-        return self.trial_kinds[None, start : start + count].copy()
+    def rows(self, engine: Any, keys: np.ndarray, start: int, count: int) -> np.ndarray:
+        return self.trial_kinds[None, start : start + count].astype(np.int32)
 
     @property
     def last_tick(self) -> int:

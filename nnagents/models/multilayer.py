@@ -50,7 +50,7 @@ class MultilayerModel(SupervisedModel):
         rule = RULE.check(given.get("rule", RULE.default))
         declared = super().declared(given)
         for name in rule.parameters:
-            if name in declared or name in cls.MEASURES or name in _TAKEN or hasattr(cls, name):
+            if name in declared or name in _TAKEN or hasattr(cls, name):
                 raise ValueError(f"Rule {rule.name!r} cannot call a parameter {name!r}: the model uses that name.")
         for name in given.keys() - declared.keys() - rule.parameters.keys():
             for other in RULES.values():
@@ -66,7 +66,7 @@ class MultilayerModel(SupervisedModel):
         rule = settings["rule"]
         chosen = _choose(settings)
         if rule.suggest:
-            chosen |= rule.suggest(dict(chosen))
+            chosen |= rule.suggest(dict(chosen), cls.extent(settings | chosen)[0])
         declared = cls.declared(settings)
         check_names(chosen, declared, f"Rule {rule.name!r} suggests a setting, but {cls.__name__}")
         settings |= {name: declared[name].check(value) for name, value in chosen.items() if given.get(name) is None}

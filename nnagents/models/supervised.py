@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from ..agents import LINK_PARAMETERS
 from ..arithmetic import maximum, where
 from ..chance import ORDERS, example_rows
 from ..engine import require_finite
@@ -70,7 +71,6 @@ TRAINING = (
     SEED,
     ENGINE,
 )
-LINK_PARAMETERS = ("learning_rate", "momentum", "weight_decay", "batch_size", "weight_range")
 
 
 class SupervisedModel(NetworkModel):
@@ -121,8 +121,8 @@ class SupervisedModel(NetworkModel):
     def tick_length(self) -> int:
         return self._settings["examples_per_epoch"]
 
-    def rows(self, keys: np.ndarray, start: int, count: int) -> np.ndarray:
-        return example_rows(keys, start, count, len(self.task.examples), self._settings["order"])
+    def rows(self, engine: Any, keys: np.ndarray, start: int, count: int) -> np.ndarray:
+        return example_rows(keys, start, count, len(self.task.examples), self._settings["order"], engine.draws)
 
     def agent_parameters(self, *more: str) -> Settings:
         return {name: self._settings[name] for name in (*LINK_PARAMETERS, *more)}

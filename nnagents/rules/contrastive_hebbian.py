@@ -7,8 +7,10 @@ Links carry activations both ways. The network settles twice: freely, which give
 outputs clamped to their targets.
 """
 
+from collections.abc import Sequence
+
 from ..agents import Link, Node
-from ..parameters import Number
+from ..parameters import Number, Settings
 from ..rule import UPDATE, Phase, Repeat, Rule
 
 
@@ -43,6 +45,14 @@ class HebbianLink(Link):
         return self.learning_rate * (self.signal * self.gradient - self.free_product)
 
 
+def _suggest(usual: Settings, sizes: Sequence[int]) -> Settings:
+    """Hidden layers that feed each other lock into one state, and a linear output drives tanh nodes the same way."""
+    one_layer = {"hidden": max(sizes[1:-1], default=0)}
+    return one_layer | (
+        {"activation": "sigmoid", "learning_rate": 0.05} if usual["target_function"].kind == "numbers" else {}
+    )
+
+
 CONTRASTIVE_HEBBIAN = Rule(
     "contrastive-hebbian",
     node=SettlingNode,
@@ -54,5 +64,6 @@ CONTRASTIVE_HEBBIAN = Rule(
             "settling_steps", 5, "Passes through the layers to settle.", low=2, high=100, whole=True, slider=(2, 20, 1)
         )
     ],
+    suggest=_suggest,
     pure=True,
 )

@@ -6,8 +6,10 @@ The example is run twice, the second time with noise n_j ~ N(0, s^2) on every ne
 one) is broadcast after each, and that is all the feedback there is: nothing travels back from node to node.
 """
 
+from collections.abc import Sequence
+
 from ..agents import Link, Node
-from ..parameters import Number
+from ..parameters import Number, Settings
 from ..rule import UPDATE, Phase, Rule
 
 
@@ -35,6 +37,12 @@ class OneWayLink(Link):
         self.gradient = gradient
 
 
+def _suggest(usual: Settings, sizes: Sequence[int]) -> Settings:
+    """Every node's noise is in every other's reward, so a larger network needs a lower rate."""
+    is_netlogos = usual["weight_range"] == 0.1
+    return {} if is_netlogos else {"learning_rate": round(usual["learning_rate"] * min(1, 4 / sum(sizes[1:])), 6)}
+
+
 NODE_PERTURBATION = Rule(
     "node-perturbation",
     node=PerturbedNode,
@@ -50,5 +58,6 @@ NODE_PERTURBATION = Rule(
             "perturbation", 0.1, "The spread of the noise on each node.", low=1e-9, live=True, slider=(0.01, 1, 0.01)
         )
     ],
+    suggest=_suggest,
     pure=True,
 )

@@ -8,8 +8,10 @@ Each node has a value x, and the layer before predicts it. With the outputs clam
 relax until the prediction errors e are small, and each link then learns from the error just ahead of it.
 """
 
+from collections.abc import Sequence
+
 from ..agents import Node
-from ..parameters import Number
+from ..parameters import Number, Settings
 from ..rule import UPDATE, Phase, Repeat, Rule
 
 
@@ -39,6 +41,11 @@ class PredictiveNode(Node):
             self.send(self.activation)
 
 
+def _suggest(usual: Settings, sizes: Sequence[int]) -> Settings:
+    """With several hidden layers, large steps make the relaxation overshoot once the weights have grown."""
+    return {"inference_rate": 0.05, "learning_rate": round(3 * usual["learning_rate"], 6)} if len(sizes) > 3 else {}
+
+
 COMPARE = Phase("compare", "neurons", backward=True)
 
 PREDICTIVE_CODING = Rule(
@@ -49,5 +56,6 @@ PREDICTIVE_CODING = Rule(
         Number("inference_steps", 10, "How often the values relax.", low=1, high=100, whole=True, slider=(1, 30, 1)),
         Number("inference_rate", 0.2, "How far they move each time.", low=0, high=1, live=True, slider=(0, 1, 0.01)),
     ],
+    suggest=_suggest,
     pure=True,
 )

@@ -17,9 +17,7 @@ _TEXT = ("hidden", "target_function", "rule", "activation", "output_activation",
 
 def read_results(path: str | os.PathLike[str]) -> pd.DataFrame:
     """The table that `sweep` would have given, to the last bit."""
-    table = pd.read_csv(
-        path, dtype=dict.fromkeys(_TEXT, str), float_precision="round_trip", keep_default_na=False, na_values=[""]
-    )
+    table = pd.read_csv(path, dtype=dict.fromkeys(_TEXT, str), keep_default_na=False, na_values=[""])
     for name in table.columns.intersection(_TEXT):
         table[name] = table[name].str.replace(r"^'(?=[-=+@\t\r])", "", regex=True)
     return table

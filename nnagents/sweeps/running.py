@@ -70,7 +70,7 @@ class Rows:
     def __init__(self, plan: Plan, group: Group) -> None:
         self.plan, self.group = plan, group
         self.status = np.full(len(group.runs), "ok", dtype=object)
-        self.chosen: dict[str, Any] = {}
+        self.settings: dict[str, Any] = {}  # a model's, to show what was left out
         self._parts: list[list[np.ndarray]] = []
 
     def add(self, members: Any, step: int, measures: dict[str, Any]) -> None:
@@ -82,7 +82,7 @@ class Rows:
         group = self.group
         members, steps, *measures = map(np.concatenate, zip(*self._parts, strict=True))
         settings = {
-            name: _shown(self.chosen.get(name) if value is None else value) for name, value in group.settings.items()
+            name: _shown(self.settings.get(name) if value is None else value) for name, value in group.settings.items()
         }
         settings |= {name: values[members] for name, values in group.data.items()}
         results = dict(zip(self.plan.measures, measures, strict=True))
@@ -153,7 +153,7 @@ def _alone(plan: Plan, rows: Rows, member: int) -> None:
     step, measures = 0, {}
     try:
         model = plan.model_class(**rows.group.settings_of(member))
-        rows.chosen, history = model.chosen, model.datacollector.model_vars
+        rows.settings, history = model.settings, model.datacollector.model_vars
         while True:
             measures = {name: np.nan if history[name][-1] is None else history[name][-1] for name in plan.measures}
             if (
@@ -191,7 +191,7 @@ def _side_by_side(plan: Plan, rows: Rows) -> Any:
         model = plan.model_class(**group.settings_of(0))
     except Exception:
         return range(len(group.runs))  # each may fail in its own way, or not at all
-    rows.chosen, runs = model.chosen, many_runs(model, group)
+    rows.settings, runs = model.settings, many_runs(model, group)
     members, keys = np.arange(len(group.runs)), stream_keys(group.seeds, EXAMPLE_STREAM)
     last, length = plan.last_step(model.last_tick), model.tick_length
     step, stride, left = 0, 0, []
@@ -215,7 +215,7 @@ def _side_by_side(plan: Plan, rows: Rows) -> Any:
             members, keys, before = members[going], keys[going], _only(measures, going)
             runs.keep(going)
         stride = 1 if model.MEASURES_EVERY_TICK or plan.stop else min(plan.every or last, last - step)
-        error = runs.train(model.train_on, model.examples, model.rows(keys, step * length, stride * length))
+        error = runs.train(model.train_on, model.examples, model.rows(runs, keys, step * length, stride * length))
         step += stride
         measures = model.measure(runs, step, error / length, before)
 

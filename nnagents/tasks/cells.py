@@ -1,5 +1,6 @@
 """From a CSV, TSV or xlsx file to a rectangle of text cells with column names, labelled by line number."""
 
+import contextlib
 import csv
 import io
 import unicodedata
@@ -61,8 +62,13 @@ def _sniff(text: str) -> str:
     lines = [line for line in text[:200_000].splitlines()[:60] if line.strip(' ,;\t"')]
     sniffer = csv.Sniffer()
     sniffer.preferred = ["\t", ";", "|", ","]  # a comma comes last, since it may be a decimal one
-    middle = lines[len(lines) // 3 : len(lines) // 3 + max(1, len(lines) // 2)]  # clear of titles and footnotes
-    return sniffer.sniff("\n".join(middle), "".join(sniffer.preferred)).delimiter
+    votes: Counter[str] = Counter()
+    for start in range(len(lines)):  # a few lines at a time, so that titles, footnotes and slips are outvoted
+        with contextlib.suppress(csv.Error):
+            votes[sniffer.sniff("\n".join(lines[start : start + 3]), "".join(sniffer.preferred)).delimiter] += 1
+    if not votes:
+        raise csv.Error("no comma, semicolon or tab runs through its lines")
+    return votes.most_common(1)[0][0]
 
 
 def _sheet_rows(data: bytes, sheet: str | None) -> Rows:
@@ -101,9 +107,9 @@ def rectangle(rows: Rows, header: bool | None, missing: Collection[str], notes: 
         for i, (_, cells) in enumerate(rows)
         if sum(map(bool, cells)) > width / 2 and (len(cells) >= width - 1 > 2 or len(cells) >= width)
     ]
-    if not full:
-        raise ValueError("It holds no table.")
-    end = full[-1] + (rows[full[-1]][1][0].lower().rstrip(":") not in _TOTALS or len(full) == 1)
+    if len(full) < 2:
+        raise ValueError("It holds no table of two rows or more.")
+    end = full[-1] + (rows[full[-1]][1][0].lower().rstrip(":") not in _TOTALS)
     for where, aside in (("above", rows[: full[0]]), ("below", rows[end:])):
         if aside:
             notes.append(

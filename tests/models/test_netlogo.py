@@ -23,7 +23,7 @@ def test_replay_gives_netlogos_weights_and_errors(model_class, case, engine):
     settings = {name: case[name] for name in ("target_function", "learning_rate", "examples_per_epoch")}
     model = model_class(**settings, engine=engine)
     shown = np.array([[int(digit) for epoch in case["epochs"] for digit in epoch["inputs"]]])
-    model.rows = lambda keys, start, count: shown[:, start : start + count].copy()
+    model.rows = lambda engine, keys, start, count: shown[:, start : start + count].copy()
     assert {link.name for link in model.links} == set(case["initial_weights"])
     for link in model.links:
         link.weight = case["initial_weights"][link.name]

@@ -1,0 +1,138 @@
+"""Training speed beside a C loop, JAX, scikit-learn and batch_run: `uv run --group benchmarks benchmarks/speed.py`.
+
+Linux only, with a C compiler. All but the last row are pinned to one core. The two sides of a row take turns, and each
+keeps its best time, because the speed of a shared machine drifts. Warm-up and compilation are left out on both sides.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import pairwise
+from pathlib import Path
+
+CORES = os.sched_getaffinity(0)
+os.sched_setaffinity(0, {min(CORES)})  # before the libraries count their threads
+
+import jax  # noqa: E402
+import jax.numpy as jnp  # noqa: E402
+import mesa  # noqa: E402
+import numpy as np  # noqa: E402
+from sklearn.datasets import load_digits  # noqa: E402
+from sklearn.neural_network import MLPClassifier  # noqa: E402
+
+from nnagents import Dataset, DeltaModel, MultilayerModel, sweep  # noqa: E402
+
+jax.config.update("jax_enable_x64", True)
+SIGMOIDS = {"activation": "sigmoid", "learning_rate": 0.5, "weight_range": 0.1}  # the same arithmetic on every side
+
+# Each of these gives a function that does the work and says how many examples (or runs) that was.
+
+
+def one_model(epochs, **settings):
+    model = MultilayerModel(random_seed=1, **settings)
+
+    def work():
+        for _ in range(epochs):
+            model.step()
+        return epochs * 500
+
+    return work
+
+
+def swept(runs, epochs, workers=1, **settings):
+    return lambda: (
+        len(sweep(MultilayerModel, settings, seeds=runs, max_steps=epochs, workers=workers, progress=False))
+        * epochs
+        * 500
+    )
+
+
+def c_loop(folder):
+    subprocess.run(["cc", "-O2", Path(__file__).with_name("xor.c"), "-o", f"{folder}/xor", "-lm"], check=True)
+    return lambda: subprocess.run([f"{folder}/xor", "300"], check=True, capture_output=True) and 300 * 100 * 500
+
+
+def with_jax(sizes, runs, epochs):
+    inputs, targets = jnp.array([[0.0, 0], [0, 1], [1, 0], [1, 1]]), jnp.array([0.0, 1, 1, 0])
+
+    def loss(layers, row):
+        activations = inputs[row]
+        for weights, biases in layers:
+            activations = jax.nn.sigmoid(activations @ weights + biases)
+        return (targets[row] - activations[0]) ** 2 / 2
+
+    def example(layers, row):
+        error, gradients = jax.value_and_grad(loss)(layers, row)
+        return jax.tree.map(lambda weight, gradient: weight - 0.5 * gradient, layers, gradients), 2 * error
+
+    def epoch(layers, key):
+        layers, errors = jax.lax.scan(example, layers, jax.random.randint(key, (500,), 0, 4))
+        return layers, errors.mean()
+
+    def run(key):
+        keys = iter(jax.random.split(key, 2 * len(sizes)))
+        layers = [
+            [jax.random.uniform(next(keys), shape, minval=-0.1, maxval=0.1) for shape in ((m, n), (n,))]
+            for m, n in pairwise(sizes)
+        ]
+        return jax.lax.scan(epoch, layers, jax.random.split(next(keys), epochs))[1][-1]
+
+    compiled, key = jax.jit(jax.vmap(run) if runs > 1 else run), jax.random.key(0)
+    return lambda: compiled(jax.random.split(key, runs) if runs > 1 else key).block_until_ready().size * epochs * 500
+
+
+def with_sklearn(x, y):
+    network = MLPClassifier((32,), "tanh", solver="sgd", batch_size=1, learning_rate_init=0.01, momentum=0)
+    return lambda: network.partial_fit(x / 16, y, classes=range(10)) and len(x)
+
+
+def delta_sets(count):
+    rates = np.linspace(0.1, 5.2, 10).tolist()
+    return {
+        "gain": np.linspace(0.1, 5.2, count // 1000).tolist(),
+        "learning_rate": rates,
+        "interference_rate": rates,
+        "forgetting_rate": rates,
+    }
+
+
+def compare(title, ours, others, rounds=5):
+    if not all(word in title for word in sys.argv[1:]):
+        return
+    sides = {"nnagents": ours, **others}
+    best = dict.fromkeys(sides, 0.0)
+    for _ in range(rounds):
+        for name, work in sides.items():
+            began = time.perf_counter()
+            best[name] = max(best[name], work() / (time.perf_counter() - began))
+    ratios = [f"{best['nnagents'] / best[name]:.3g} x {name} ({best[name]:,.0f}/s)" for name in others]
+    print(f"{title:<34}{best['nnagents']:>12,.0f}/s  {', '.join(ratios)}", flush=True)
+
+
+with tempfile.TemporaryDirectory() as folder:
+    c, digits = {"C": c_loop(folder)}, load_digits(return_X_y=True)
+    compare("plain agents, 2-2-1", one_model(20), c, rounds=20)
+    compare("sweep, 2-2-1, 2,000 x 100", swept(2000, 100), c | {"JAX": with_jax([2, 2, 1], 500, 100)})
+    compare(
+        "one compiled model, 2-2-1",
+        one_model(1000, engine="compiled"),
+        c | {"JAX": with_jax([2, 2, 1], 1, 2000)},
+        rounds=10,
+    )
+    compare("sweep, 2-8-8-1", swept(512, 40, hidden="8-8", **SIGMOIDS), {"JAX": with_jax([2, 8, 8, 1], 256, 40)})
+    wide = one_model(20, target_function=Dataset(*digits, kind="classification"), hidden=32, engine="compiled")
+    compare("one compiled model, 64-32-10", wide, {"scikit-learn": with_sklearn(*digits)})
+    few = {
+        "batch_run": lambda: len(
+            mesa.batch_run(DeltaModel, {"gain": np.linspace(0.1, 5.2, 40).tolist()}, display_progress=False)
+        )
+    }
+    compare(
+        "delta network, 100,000 sets (runs)",
+        lambda: len(sweep(DeltaModel, delta_sets(100_000), workers=1, progress=False)),
+        few,
+    )
+    os.sched_setaffinity(0, CORES)
+    compare("two workers, 24,000 x 100", swept(24_000, 100, workers=2), {"one worker": swept(24_000, 100)}, rounds=2)

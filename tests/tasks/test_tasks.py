@@ -1,0 +1,103 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import datasets
+
+from nnagents import Dataset, MultilayerModel, plane, target_function
+from nnagents.tasks import TWO_INPUT, named_task
+
+
+def answers(name):
+    return "".join(str(int(row[-1])) for row in named_task(name).examples)
+
+
+def trained(epochs, task, **settings):
+    model = MultilayerModel(target_function=task, random_seed=0, engine="compiled", **settings)
+    for _ in range(epochs):
+        model.step()
+    return model
+
+
+def test_functions_of_bits():
+    assert len({answers(name) for name in TWO_INPUT}) == 16
+    assert [answers(name) for name in ("and", "or", "nand", "nor", "xor", "xnor", "a-implies-b")] == [
+        "0001",
+        "0111",
+        "1110",
+        "1000",
+        "0110",
+        "1001",
+        "1101",
+    ]
+    assert (answers("parity-3"), answers("symmetry-3")) == ("01101001", "10100101")
+    assert named_task("encoder-3").examples[1].tolist() == [0, 1, 0, 0, 1, 0]
+    assert target_function(lambda a, b: (a ^ b, a and b)).examples[3].tolist() == [1, 1, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("function", "message"),
+    [
+        (lambda a, b: a + b, r"\(1, 1\) gives 2"),
+        (lambda *bits: 0, "Say how many"),
+        (lambda bits: bits[0], "one argument for each bit"),
+    ],
+)
+def test_a_bad_function_is_named(function, message):
+    with pytest.raises(ValueError, match=message):
+        MultilayerModel(target_function=function)
+
+
+def test_noise_jitters_the_points():
+    assert np.std(named_task("moons-0.2").examples[:, :2] - plane("moons").examples[:, :2]) == pytest.approx(
+        0.2, rel=0.1
+    )
+
+
+@pytest.mark.parametrize(("shape", "epochs"), [("circle", 20), ("moons", 40), ("spiral", 400)])
+def test_shapes_are_learnt(shape, epochs):
+    assert trained(epochs, shape, hidden="8-8").test_accuracy >= 0.9
+
+
+@pytest.mark.parametrize("name", ["iris", "digits"])
+def test_classes_are_learnt_from_csv(name, tmp_path):
+    frame = getattr(datasets, f"load_{name}")(as_frame=True).frame
+    frame.to_csv(tmp_path / "data.csv", index=False)
+    model = trained(20, tmp_path / "data.csv")
+    assert model.test_accuracy >= 0.9
+    assert np.mean(model.predict(frame[::10]) == frame["target"][::10]) >= 0.9
+
+
+def test_a_regression_answers_in_the_users_units(tmp_path):
+    frame = datasets.load_diabetes(as_frame=True, scaled=False).frame
+    frame.to_csv(tmp_path / "data.csv", index=False)
+    model = trained(20, str(tmp_path / "data.csv"))
+    assert not model.diverged and model.accuracy is None and model.test_error < 0.7
+    assert np.mean((model.predict(frame) - frame["target"]) ** 2) < 0.6 * frame["target"].var()
+
+
+def test_scaling_comes_from_the_training_rows_alone():
+    x = np.column_stack([np.arange(100.0) ** 2, np.full(100, 7)])
+    for seed in range(20):
+        data = Dataset(x, np.arange(100) / 3, split_seed=seed, held_out=0.5)
+        assert (data.examples[:, 0].min(), data.examples[:, 0].max(), len(data.held_out)) == (0, 1, 50)
+        assert (data.examples[:, 2].mean(), data.examples[:, 2].std()) == pytest.approx((0, 1))
+        assert not data.examples[:, 1].any()
+
+
+def test_a_truth_table_is_not_split_and_is_the_named_task():
+    data = Dataset([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])
+    assert trained(3, data).epoch_error == trained(3, "xor").epoch_error
+    rows = named_task("parity-6").examples
+    assert not len(Dataset(rows[:, :-1], rows[:, -1]).held_out)
+
+
+def test_text_is_one_hot_coded_and_unknown_labels_are_named():
+    data = Dataset(pd.DataFrame({"sky": ["sun", "rain", "fog"], "wind": [0, 5, 10]}), ["go", "stay", "stay"])
+    assert (data.input_names, data.encode(["sun", 5])) == (["sky=fog", "sky=rain", "sky=sun", "wind"], [0, 0, 1, 0.5])
+    for row, message in [
+        (["snu", 5], "Did you mean 'sun'"),
+        (["sun", None], "wind is"),
+        ({"sky": "sun"}, "lack 'wind'"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            data.encode(row)

@@ -1,0 +1,127 @@
+import io
+import socket
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+from nnagents import MultilayerModel, load
+from nnagents.cli import main
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run_command(command):
+        code = main(command.split())
+        return code, *capsys.readouterr()
+
+    return run_command
+
+
+def loaded_by(code):
+    script = f"import sys\ntry:\n    {code}\nfinally:\n    print(*sys.modules)"
+    return set(
+        subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    )
+
+
+def test_only_what_is_needed_is_imported():
+    assert not loaded_by("from nnagents.cli import main; main(['--help'])") & {"mesa", "numpy"}
+    assert not loaded_by("from nnagents import MultilayerModel as M; M().step()") & {"solara", "numba", "matplotlib"}
+
+
+@pytest.mark.parametrize("command", ["train", "sweep", "replicate", "fit"])
+def test_help(command, capsys):
+    with pytest.raises(SystemExit):
+        main([command, "--help"])
+    assert f"usage: nnagents {command}" in capsys.readouterr().out
+
+
+def test_train_prints_the_truth_table_and_the_error(run):
+    code, out, err = run("train --random-seed 1 --epochs 30")
+    model = MultilayerModel(random_seed=1)
+    for _ in range(30):
+        model.step()
+    assert code == 0 and "30/30" in err
+    assert f"0 1 1 {model.predict([0, 1])[0]:.4f} 1" in " ".join(out.split())
+    assert f"{model.epoch_error:.6g}" in out
+    assert "0.699774" in run("train --model delta --block 50")[1]
+
+
+def test_train_saves_resumes_and_predicts(run, tmp_path):
+    rows = [f"{x},5;{'=hot' if x > 20 else 'cold'}" for x in range(41)]
+    (tmp_path / "data.csv").write_text("\n".join(["degrees;feel", *rows]))
+    (tmp_path / "new.csv").write_text("note,degrees\na,3\nb,\nc,38.5\n")
+    run("train --target-function data.csv --random-seed 1 --epochs 4 --save whole.json")
+    run("train --target-function data.csv --random-seed 1 --epochs 2 --save parts.json")
+    run("train --resume parts.json --epochs 2 --save parts.json")
+    assert load("parts.json").datacollector.model_vars == load("whole.json").datacollector.model_vars
+    code, out, _ = run("train --resume parts.json --predict new.csv")
+    assert code == 0 and pd.read_csv(io.StringIO(out))["prediction"].fillna("").tolist() == ["cold", "", "'=hot"]
+    assert "not overwritten" in run("train --save data.csv")[2]
+
+
+def test_load_brings_rules_activations_and_tasks(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "from nnagents import *\n"
+        "class Scaled(Link):\n    def weight_change(self): return self.scale * super().weight_change()\n"
+        "RULE = Rule('scaled', link=Scaled, parameters={'scale': 1.0})\n"
+        "SINE = Activation('sine', sin, lambda z, a: cos(z))\n"
+        "@target_function\ndef majority(a, b, c): return a + b + c > 1\n"
+    )
+    options = "--load mine.py train --rule scaled --scale 2 --activation sine --target-function majority --epochs 9"
+    out = subprocess.run(
+        [sys.executable, "-m", "nnagents", *options.split()], cwd=tmp_path, capture_output=True, text=True
+    ).stdout
+    assert "in3" in out and "accuracy       1\n" in out
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("train --learning-rate -1", "learning_rate is -1.0, but must be"),
+        ("train --learning-rat 1", "Did you mean '--learning-rate'"),
+        ("train --model delta --hidden 3", "DeltaModel has no parameter 'hidden'"),
+        ("train --target-function nothing.csv", "No such file"),
+        ("train --resume nothing.json", "No such file"),
+        ("train --save nowhere/run.json", "folder is missing"),
+        ("train --target y", "about a table"),
+        ("trian", "Did you mean 'train'"),
+        ("sweep nothing.toml", "No such file"),
+        ("--load nothing.py", "no file"),
+        ("--port 99999", "from 0 to 65,535"),
+    ],
+)
+def test_a_mistake_gets_one_line(run, command, message):
+    code, out, err = run(command)
+    assert (code, out, err.count("\n")) == (1, "", 1) and message in err
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("seed = 3\n[grid]\nhidden = 2", "Did you mean 'seeds'"),
+        ("[grid]\nhidden = 2\nseeds = 3", "belongs at the top"),
+        ("[grid]\nhidden = 4-2", "line 2"),
+        ("seeds = 3", "needs either"),
+        ("[grid]\nlearning_rate = { from = 1, to = 0 }", "must rise"),
+    ],
+)
+def test_a_bad_experiment_is_named(run, tmp_path, text, message):
+    (tmp_path / "x.toml").write_text(text)
+    code, _, err = run("sweep x.toml")
+    assert code == 1 and message in err
+
+
+def test_a_taken_port(run, monkeypatch):
+    from nnagents.app import server
+
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        assert f"Port {port} cannot be used" in run(f"--port {port} --no-browser")[2]
+        monkeypatch.setattr(server, "DEFAULT_PORT", port)
+        with server.listen(None) as other:
+            assert other.getsockname()[0] == "127.0.0.1" and other.getsockname()[1] != port
