@@ -17,6 +17,7 @@ _EXPORTS = {
     "checking": ["check_rule"],
     "extensions": ["register"],
     "sweeps": ["plot_sweep", "read_results", "summarise", "sweep"],
+    "replication": ["census", "fit", "replicate"],
 }
 _HOME = {name: module for module, names in _EXPORTS.items() for name in names}
 __all__ = sorted(_HOME)

@@ -118,18 +118,21 @@ class ManyRuns:
 
     draws = staticmethod(draws)
 
-    def __init__(self, network: Network, blank: Network, count: int, parameters: Mapping[str, np.ndarray]) -> None:
+    def __init__(self, network: Network, blank: Network) -> None:
         """`blank` is the same network before its setup, which each run has yet to do."""
         layout = Layout(network)
         self.programs = Programs(layout)
         twins = dict(zip(network.agents, blank.agents, strict=True))
-        row = [network.parameters[name] for name in layout.parameters] + [
-            getattr(twins[agent], name, 0.0) for agent, name in layout.slots
-        ]
-        self.state = np.tile(np.array(row, dtype=float), (count, 1))
+        state = [getattr(twins[agent], name, 0.0) for agent, name in layout.slots]
+        self._blank = np.array([network.parameters[name] for name in layout.parameters] + state, dtype=float)
+
+    def start(self, set_up: Work, keys: np.ndarray, parameters: Mapping[str, np.ndarray]) -> None:
+        """Begin a run for each key."""
+        self.state = np.tile(self._blank, (len(keys), 1))
         for name, values in parameters.items():
-            self.state[:, layout.parameters.index(name)] = values
-        self.failed = np.zeros(count, bool)  # their numbers have stopped being finite
+            self.state[:, self.programs.layout.parameters.index(name)] = values
+        self.failed = np.zeros(len(keys), bool)  # their numbers have stopped being finite
+        self.train(set_up, keys.reshape(-1, 1), np.arange(len(keys))[:, None])
 
     def keep(self, which: np.ndarray) -> None:
         self.state, self.failed = self.state[which], self.failed[which]

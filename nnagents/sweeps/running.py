@@ -178,8 +178,8 @@ def many_runs(model: NetworkModel, group: Group) -> Any:
     """The group's runs, set up, on the compiled engine."""
     from ..compiled import ManyRuns  # loads Numba
 
-    runs = ManyRuns(model.network, model.build(), len(group.runs), group.data)
-    runs.train(model.set_up, stream_keys(group.seeds, AGENT_STREAM)[:, None], np.arange(len(group.runs))[:, None])
+    runs = ManyRuns(model.network, model.build())
+    runs.start(model.set_up, stream_keys(group.seeds, AGENT_STREAM), group.data)
     return runs
 
 

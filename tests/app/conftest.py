@@ -61,6 +61,11 @@ class Tab:
         for name in names:
             self.button(name).click()
 
+    def show(self, name):
+        """A page or a panel."""
+        self.press(name)
+        expect(self.button(name)).to_have_attribute("aria-pressed", "true")
+
     def field(self, label):
         return self.page.get_by_label(label, exact=True)
 

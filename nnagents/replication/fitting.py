@@ -1,0 +1,96 @@
+"""Searches for rates with which the noise-free delta network gives chosen performances."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import least_squares
+from scipy.stats import qmc
+
+from ..models import DeltaModel
+from ..models.delta import BLOCK_SETTINGS
+from ..parameters import Number, Settings, check_names, refusal
+from .series import RATES
+
+SCHEDULE_SETTINGS = (*BLOCK_SETTINGS, "schedule")
+_SCOUTS, _STARTS = 2048, 32
+_DISTINCT = np.log(1.25)  # two answers differ by at least a quarter in some rate
+_NUDGE = 1e-7
+
+
+def fit(targets: Any, *, answers: int = 5, tolerance: float = 0.001, bounds: tuple[float, float] = (0.01, 10.0), seed: int = 0) -> pd.DataFrame:
+    """Up to `answers` distinct sets of rates that come within `tolerance` of every target, or else the nearest miss.
+
+    `targets` maps schedules ("B25", or one written out) to correct identifications. Or it is a table with a column
+    `correct` and any of block, pause, learning_trials, retention_trials and schedule. Each row of the result has the
+    rates, the performances that they give, the largest `miss`, and whether that counts as `reached`.
+    """
+    answers = Number("answers", None, low=1, high=_STARTS, whole=True).check(answers)
+    tolerance = Number("tolerance", None, low=0, high=1).check(tolerance)
+    low, high = (Number("bounds", None, low=1e-9, high=1e6).check(bound) for bound in bounds)
+    if low >= high:
+        raise refusal("bounds", bounds, "a low and then a higher number")
+    schedules, wanted = _schedules(targets)
+    performance = Performance(list(schedules.values()))
+
+    def misses(point: np.ndarray) -> np.ndarray:
+        return performance(np.exp(point[None]))[0] - wanted
+
+    def slopes(point: np.ndarray) -> np.ndarray:
+        here, *nudged = performance(np.exp(np.vstack([point, point + _NUDGE * np.eye(len(RATES))])))
+        return (np.array(nudged) - here).T / _NUDGE
+
+    limits = np.log([low, high])
+    scouts = qmc.scale(qmc.Sobol(len(RATES), rng=seed).random(_SCOUTS), *limits)
+    starts = scouts[np.argsort(np.square(performance(np.exp(scouts)) - wanted).sum(axis=1))[:_STARTS]]
+    ends = [least_squares(misses, start, slopes, bounds=limits, max_nfev=100).x for start in starts]
+    ends.sort(key=lambda point: abs(misses(point)).max())
+    kept = ends[:1]
+    for point in ends:
+        if len(kept) < answers and abs(misses(point)).max() <= tolerance and all(abs(point - other).max() > _DISTINCT for other in kept):
+            kept.append(point)
+    given = performance(np.exp(kept))
+    miss = abs(given - wanted).max(axis=1)
+    return pd.DataFrame(np.hstack([np.exp(kept), given]), columns=[*RATES, *schedules]).assign(miss=miss, reached=miss <= tolerance)
+
+
+class Performance:
+    """Correct identification under each schedule, for many sets of rates at once. One recording serves them all."""
+
+    def __init__(self, schedules: list[Settings]) -> None:
+        from ..compiled import ManyRuns  # loads Numba
+
+        self.models = [DeltaModel(**schedule) for schedule in schedules]
+        self.runs = ManyRuns(self.models[0].network, self.models[0].build())
+
+    def __call__(self, rates: np.ndarray) -> np.ndarray:
+        recorded, runs, columns = self.models[0], self.runs, []
+        for model in self.models:
+            runs.start(recorded.set_up, np.zeros(len(rates)), dict(zip(RATES, rates.T, strict=True)))
+            runs.train(recorded.train_on, recorded.examples, model.rows(runs, model.example_keys, 0, model.last_tick))
+            columns.append(recorded.measure(runs, 0, None, {})["correct"])
+        return np.column_stack(columns)
+
+
+def _schedules(targets: Any) -> tuple[dict[str, Settings], np.ndarray]:
+    """Each schedule's name and settings, and its target. Rows that repeat a schedule, such as people, are averaged."""
+    if isinstance(targets, Mapping):
+        targets = pd.DataFrame({"schedule": list(map(str, targets)), "correct": list(targets.values())})
+    if not isinstance(targets, pd.DataFrame) or "correct" not in targets or targets.empty or targets.shape[1] < 2:
+        raise ValueError(f"The targets need a column 'correct' and one or more of {', '.join(SCHEDULE_SETTINGS)}, or to be a dict such as {{'B100': 0.3, 'B1': 0.9}}.")
+    check_names(targets.columns, [*SCHEDULE_SETTINGS, "correct"], "A table of targets")
+    schedules: dict[str, Settings] = {}
+    values: dict[str, list[float]] = {}
+    for _, row in targets.iterrows():
+        settings = row.drop("correct").dropna().to_dict()
+        if block := re.fullmatch(r"[Bb]?([0-9]+)(\.0)?", str(settings.get("schedule"))):
+            settings = {"block": int(block[1])} | {name: value for name, value in settings.items() if name != "schedule"}
+        if not settings:
+            raise ValueError(f"The target {row['correct']} has no schedule.")
+        checked = DeltaModel.resolve(settings)
+        name = " ".join(f"B{checked[key]}" if key == "block" else checked[key] if key == "schedule" else f"{key}={checked[key]}" for key in settings)
+        schedules[name] = settings
+        values.setdefault(name, []).append(Number(f"correct for {name}", None, low=0, high=1).check(row["correct"]))
+    return schedules, np.array([np.mean(each) for each in values.values()])

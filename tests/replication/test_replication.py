@@ -1,0 +1,87 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from nnagents import DeltaModel, fit, replicate
+from nnagents.cli import main
+from nnagents.replication.census import SCHEDULES, census, ordering
+from nnagents.replication.claims import without_noise
+from nnagents.replication.series import RATES, STATISTICS, anovas, noisy_series, series_1, spread
+
+# The central 95% of F over 500 repeats, from a separate NumPy calculation.
+SPREADS = {
+    "additive": [(9.7, 21.3), (15.2, 40.7), (1.4, 4.7), (1.6, 4.9)],
+    "multiplicative": [(2.8, 13.8), (1.5, 10.8), (2.6, 14.2), (45, 85)],
+}
+
+
+@pytest.mark.parametrize("noise", SPREADS)
+def test_the_spreads_of_f_agree_with_the_separate_calculation(noise):
+    runs = {number: noisy_series(number, noise, repeats=100, seed=0) for number in (2, 3)}
+    assert [set(table["repeat"].value_counts()) for table in runs.values()] == [{720}, {1260}]
+    assert pd.concat(runs.values())["random_seed"].is_unique
+    tables = pd.concat(anovas(number, table) for number, table in runs.items())
+    for statistic, (low, high) in zip(STATISTICS, SPREADS[noise], strict=True):
+        rows = spread(tables, statistic, noise)
+        residual = tables[(tables["series"] == statistic.series) & (tables["term"] == "Residual")]
+        assert (*rows["df"].unique(), *residual["df"].unique()) == statistic.degrees
+        # 95 are expected, give or take 2.4 for the sampling of both sides.
+        assert rows["F"].between(low, high).sum() >= 88
+
+
+def test_verdicts_follow_the_data():
+    table = series_1()
+    assert all(verdict.holds for verdict in without_noise(table))
+    upside_down = table.assign(correct=1 - table["correct"])
+    assert sum(verdict.holds for verdict in without_noise(upside_down)) <= 3
+
+
+def performance(rates, **schedule):
+    model = DeltaModel(**dict(zip(RATES, rates, strict=True)), **schedule)
+    model.run_model()
+    return model.correct
+
+
+@pytest.mark.parametrize("rates", [(1, 2, 6, 1), (0.4, 0.7, 0.3, 2.5), (2, 0.3, 1, 0.2)])
+def test_the_fit_recovers_known_performances(rates):
+    targets = {f"B{block}": performance(rates, block=block) for block in (100, 50, 10, 1)}
+    found = fit(targets, answers=3)
+    assert len(found) == 3 and found["reached"].all()
+    assert np.ptp(np.log(found[list(RATES)]), axis=0).max() > 0.2
+    for _, answer in found.iterrows():
+        assert performance(answer[list(RATES)], block=50) == pytest.approx(targets["B50"], abs=1e-3)
+
+
+def test_the_fit_reports_a_miss():
+    found = fit({"B100": 0.9, "B1": 0.3})
+    assert (len(found), found["reached"][0]) == (1, False)
+    assert found["miss"][0] == pytest.approx(0.3, abs=0.01)
+
+
+def test_the_fit_takes_a_users_table(tmp_path, capsys):
+    (tmp_path / "people.csv").write_text("block;retention_trials;correct\n100;0;0,3\n100;0;0,5\n1;20;0,9\n")
+    assert main(["fit", str(tmp_path / "people.csv"), "--answers", "1"]) == 0
+    rates = [float(word) for word in capsys.readouterr().out.splitlines()[-1].split()[:4]]
+    assert performance(rates, block=100, retention_trials=0) == pytest.approx(0.4, abs=2e-3)
+    for targets, message in [({"B1": 80}, "from 0 to 1"), ({"often": 0.5}, "schedule is 'often'"), ({}, "column 'correct'")]:
+        with pytest.raises(ValueError, match=message):
+            fit(targets)
+
+
+def test_the_census():
+    assert ordering(np.array([0.1, 0.9, 0.5, 0.7, 0.7, 0.7])) == "B50 > B1 = B4 = B10 > B25 > B100"
+    first = census(4).iloc[-1]
+    assert first[SCHEDULES[2]] == performance(first[list(RATES)], block=25)
+
+
+def test_the_same_seed_gives_the_same_tables(tmp_path, monkeypatch):
+    monkeypatch.setattr("nnagents.replication.study.PATTERNS", {"one": {"B1": 0.5}})
+    first, second = (replicate(tmp_path / name, repeats=2, samples=32, progress=False) for name in "ab")
+    tables = [{path.name: path.read_bytes() for path in (report.parent / "tables").iterdir()} for report in (first, second)]
+    assert tables[0] == tables[1] and tables[0]["series-2-second-additive.csv"].count(b"\n") == 721
+    assert {f"figure-{number}.pdf" for number in range(1, 7)} <= {path.name for path in (first.parent / "figures").iterdir()}
+    html = first.read_text(encoding="utf-8")
+    assert "Not reproduced" in html and html.count("data:image/png") == 10 and "://" not in html
+    first.write_text("my own notes")
+    with pytest.raises(ValueError, match="not overwritten"):
+        replicate(tmp_path / "a")
