@@ -77,7 +77,7 @@ def errors(model: Any, kept: Sequence[Any] = (), log: bool = False) -> Option:
         "Epochs",
         "Error",
         series,
-        {"min": 0, "minInterval": 1} | ({"max": 10} if last < 10 else {}),
+        {"min": 0, "minInterval": 1, "max": 10 if last < 10 else None},
         {"type": "log"} if log else {"min": 0},
     )
 

@@ -9,7 +9,7 @@ from ..models import MODELS, NetworkModel
 from ..parameters import Number, Settings, label
 from ..sweeps import Experiment, summarise
 from ..sweeps.file import span
-from ..sweeps.summary import varied
+
 from .session import Session
 
 MOST_RUNS, MOST_SETTINGS = 50_000, 400
@@ -69,7 +69,7 @@ class PageSweep:
         self.running = False  # and it stays so if the chunk fails
         count, rows = next(self._chunks)
         self.done, self.table = self.done + count, pd.concat([self.table, rows], ignore_index=True)
-        self.summary = summarise(self.table)
+        self.summary = summarise(self.table, self.names)
         self.running = self.done < self.total
 
     def cancel(self) -> None:
@@ -78,7 +78,7 @@ class PageSweep:
 
     @property
     def names(self) -> list[str]:
-        return varied(self.table)
+        return list(self.form_grid)
 
     def listed(self, most: int) -> pd.DataFrame:
         """The runs of the chosen setting, or of all, with the unsolved ones first."""

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 import pandas as pd
-import solara
+
 
 from ..models import MODELS
 from ..parameters import label
@@ -87,7 +87,7 @@ def _form(bench: Bench) -> None:
         button(bench, "run", lambda: setattr(space, "sweep", PageSweep(session, form)), disabled=running)
         button(bench, "cancel", sweep.cancel if sweep else lambda: None, disabled=not running)
     if sweep is not None:
-        solara.v.Html(tag="progress", attributes={"value": sweep.done, "max": sweep.total, "aria-label": "Progress"})
+        box("", tag="progress", value=str(sweep.done), max=str(sweep.total), **{"aria-label": "Progress"})
         state = "Running" if running else "Finished" if sweep.done == sweep.total else "Cancelled"
         text(f"{state}: {sweep.done:,} of {sweep.total:,} runs.", "status good" if state == "Finished" else "status")
 
@@ -128,7 +128,7 @@ def _cells(frame: pd.DataFrame) -> list[list[str]]:
 def summary_chart(sweep: PageSweep) -> charts.Option:
     summary, names, measure = sweep.summary, sweep.names, headline(sweep.table)
     values = [None if math.isnan(value) else value for value in summary[measure].astype(float)]
-    axes = [[caption([value]) for value in summary[name]] for name in names] or [["all runs"]]
+    axes = [[caption([value]) for value in summary[name]] for name in names]
     across = {"type": "category", "data": list(dict.fromkeys(axes[0]))}
     title = measure.replace("_", " ")
     if len(axes) == 1:

@@ -125,7 +125,9 @@ def World(bench: Bench) -> None:
     with box("world"):
         NetworkView(
             plan=plan,
-            scene=json.dumps(view.scene(trainer, session.show_weights, session.selected)),
+            scene=json.dumps(
+                view.scene(trainer, session.show_weights, session.selected if session.panel == "Inspect" else None)
+            ),
             event_picked=bench.act(inspect),
         )
         seconds = SPEEDS[trainer.speed].seconds if trainer.until is None else SPEEDS[-1].seconds

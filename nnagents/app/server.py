@@ -13,6 +13,12 @@ from .guard import guard_running_server
 HOST, DEFAULT_PORT = "127.0.0.1", 8765
 
 
+class Server(uvicorn.Server):
+    def handle_exit(self, sig: int, frame: object) -> None:
+        """There is nothing to save, and Solara's own shutdown deadlocks if a tab is in the middle of a frame."""
+        os._exit(0)
+
+
 def listen(port: int | None) -> socket.socket:
     try:
         return socket.create_server((HOST, DEFAULT_PORT if port is None else port))
@@ -26,6 +32,7 @@ def listen(port: int | None) -> socket.socket:
 
 def serve(port: int | None, open_browser: bool) -> None:
     listener = listen(port)
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or every frame waits 40 ms for an acknowledgement
     os.environ.update(SOLARA_APP="nnagents.app", SERVER_NAME=HOST)
     from solara.server import settings, starlette
 
@@ -38,7 +45,5 @@ def serve(port: int | None, open_browser: bool) -> None:
     print(f"The dashboard is at {url} (Ctrl-C stops it)", flush=True)
     if open_browser:
         webbrowser.open(url)
-    config = uvicorn.Config(
-        starlette.app, log_level="warning", ws_max_size=MAX_BYTES + 2**20, timeout_graceful_shutdown=1
-    )
-    uvicorn.Server(config).run(sockets=[listener])
+    config = uvicorn.Config(starlette.app, log_level="warning", ws_max_size=MAX_BYTES + 2**20)
+    Server(config).run(sockets=[listener])

@@ -18,19 +18,20 @@ from ..tasks.dataset import Dataset
 def essential_settings(model: NetworkModel) -> Settings:
     """The few settings that, with the seed, build the same model."""
     settings = {name: value for name, value in model.settings.items() if name not in ("engine", "random_seed")}
-    plain = type(model).resolve({})
     given = {
         name: v
         for name, v in settings.items()
-        if name not in model.chosen
-        and v is not None
-        and (v != plain.get(name) or model.parameters[name].default is None)
+        if v is not None and name not in model.chosen and not _is_default(model.parameters[name], v)
     }
     while differing := {
         name: settings[name] for name, v in type(model).resolve(given).items() if settings.get(name, v) != v
     }:
         given |= differing
     return given
+
+
+def _is_default(parameter: Parameter, value: Any) -> bool:
+    return parameter.default is not None and value == parameter.check(parameter.default)
 
 
 def parse_setting(parameter: Parameter, text: str) -> Any:

@@ -44,7 +44,7 @@ def status(session: Session) -> tuple[str, str]:
     if model.solved_at is not None and model.accuracy in (1, None):
         return "good", f"Learnt {model.target_function} at epoch {model.solved_at:,}. {figures}."
     if _has_stalled(session.trainer):
-        return "bad", f"Stalled. {figures}. {_advice(model)}"
+        return "bad", f"Stalled at error {model.epoch_error:.2g}. {_advice(session)}"
     return "", f"{figures}."
 
 
@@ -60,15 +60,18 @@ def _has_stalled(trainer: Trainer) -> bool:
     return bool(np.mean(errors[-quarter:]) > 0.95 * np.mean(errors[-2 * quarter : -quarter]))
 
 
-def _advice(model: Any) -> str:
+def _advice(session: Session) -> str:
+    model = session.model
     if model.learning_rate == 0:
         return "Nothing is learnt while learning-rate is 0."
+    if any(agent.lesioned for agent in model.network.agents):
+        return "What the lesion has left is not enough. Heal it, or try more hidden nodes."
     if len(model.network.layers) == 2:
-        return "Without a hidden layer a network draws one straight line, which cannot split xor. Try the multilayer network."
+        return f"One straight line cannot split {model.target_function}. It takes a hidden layer."
     if model.learning_rate < 0.1:
         return "Try a higher learning-rate."
-    again = "Switch off keep-seed? if it is on, press setup for new weights"
-    return f"This looks like a local minimum, where NetLogo's xor also ends one run in five. {again}, or add hidden nodes under Build."
+    again = "Switch off keep-seed? and press setup" if session.keep_seed else "Press setup for new weights"
+    return f"It looks like a local minimum, as in one xor run in five. {again}, or add hidden nodes."
 
 
 def has_choosers(model: Any) -> bool:

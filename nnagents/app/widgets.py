@@ -1,10 +1,12 @@
 """NetLogo's widgets. The Vue files only draw and report; their props are JSON text, which travels fastest."""
 
+import functools
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import ipyvue
 import solara
 
 from ..parameters import Choice, Number, Parameter
@@ -99,12 +101,18 @@ def Live(bench: Bench, draw: Callable[[Bench], Any]) -> None:
             text(f"{type(error).__name__}: {error}", "status bad")
 
 
+@functools.cache
+def _element(tag: str) -> Any:
+    """A class for each tag. Otherwise a widget would be reused for whatever next stands in its place, tag and all."""
+    return type(tag, (ipyvue.Html,), {}).element  # type: ignore[attr-defined]
+
+
 def box(classes: str, tag: str = "div", **attributes: str) -> Any:
-    return solara.v.Html(tag=tag, class_=classes, attributes=attributes)
+    return _element(tag)(tag=tag, class_=classes, attributes=attributes)
 
 
 def text(words: str, classes: str = "", tag: str = "div", **attributes: str) -> None:
-    solara.v.Html(tag=tag, class_=classes, children=[words], attributes=attributes)
+    _element(tag)(tag=tag, class_=classes, children=[words], attributes=attributes)
 
 
 def button(bench: Bench, caption: str, action: Callable[[], Any], **spec: Any) -> None:

@@ -63,7 +63,7 @@ def _hear(agent: Agent, method: str, message: float) -> None:
 
 
 def number(value: float) -> str:
-    return f"{float(value):.6g}".replace("-", "−")
+    return f"{float(value) + 0.0:.6g}".replace("-", "−")
 
 
 def _written(value: Any, names: dict[int, str], words: bool, binding: int = 0, depth: int = 0) -> str:

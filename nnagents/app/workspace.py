@@ -19,6 +19,7 @@ class Workspace:
         if query and page in MODELS:
             with self.session.reporting():
                 self.session.open(sharing.model_at(page, query))
+                self.session.keep_seed = "random_seed=" in query
             if self.session.message:
                 self.session.message = f"This link could not be opened. {self.session.message}"
 

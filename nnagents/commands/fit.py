@@ -11,15 +11,25 @@ from ..tasks.table import read_frame
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     columns = ", ".join(SCHEDULE_SETTINGS)
-    parser.add_argument("targets", nargs="+", help=f"as in B100=0.3 B1=0.9, or a table with a column correct and any of {columns}")
-    parser.add_argument("--answers", type=int, default=5, metavar="N", help="at most so many sets of rates (default: 5)")
-    parser.add_argument("--tolerance", type=float, default=0.001, metavar="X", help="how near counts as reached (default: 0.001)")
+    parser.add_argument(
+        "targets", nargs="+", help=f"as in B100=0.3 B1=0.9, or a table with a column correct and any of {columns}"
+    )
+    parser.add_argument(
+        "--answers", type=int, default=5, metavar="N", help="at most so many sets of rates (default: 5)"
+    )
+    parser.add_argument(
+        "--tolerance", type=float, default=0.001, metavar="X", help="how near counts as reached (default: 0.001)"
+    )
     parser.add_argument("--decimal", help="the table's decimal mark, . or ,")
 
 
 def run(options: argparse.Namespace) -> None:
     table = fit(_targets(options.targets, options.decimal), answers=options.answers, tolerance=options.tolerance)
-    print("These rates reach the targets:" if table["reached"].all() else "No rates were found that reach the targets. The nearest miss:")
+    print(
+        "These rates reach the targets:"
+        if table["reached"].all()
+        else "No rates were found that reach the targets. The nearest miss:"
+    )
     print(table.drop(columns="reached").to_string(index=False, float_format="{:.5g}".format))
 
 

@@ -12,12 +12,19 @@ from .census import SCHEDULES
 from .claims import curves
 from .series import LEVELS, PAIRS, RATES, STATISTICS, spread
 
-LABELS = dict(zip(RATES, ["Activation (gain) a", "Learning rate g", "Interference rate l", "Forgetting rate f"], strict=True))
-STYLES = {name: {"color": colormaps["viridis"](0.85 * i / 5), "marker": "os^Dvo"[i], "markersize": 4} for i, name in enumerate(SCHEDULES)}
+LABELS = dict(
+    zip(RATES, ["Activation (gain) a", "Learning rate g", "Interference rate l", "Forgetting rate f"], strict=True)
+)
+STYLES = {
+    name: {"color": colormaps["viridis"](0.85 * i / 5), "marker": "os^Dvo"[i], "markersize": 4}
+    for i, name in enumerate(SCHEDULES)
+}
 CORRECT = "Correct identification"
 
 
-def all_figures(series_1: pd.DataFrame, series_2: pd.DataFrame, anovas: pd.DataFrame, sampled: pd.DataFrame) -> Iterator[tuple[str, str, Figure]]:
+def all_figures(
+    series_1: pd.DataFrame, series_2: pd.DataFrame, anovas: pd.DataFrame, sampled: pd.DataFrame
+) -> Iterator[tuple[str, str, Figure]]:
     """Each with its file's name and its caption."""
     after = "after 100 retention trials, with the other rates at 1"
     for number, name in enumerate(RATES[:3], 1):
@@ -25,10 +32,22 @@ def all_figures(series_1: pd.DataFrame, series_2: pd.DataFrame, anovas: pd.DataF
     yield "forgetting", f"Not drawn in the paper: the forgetting rate, {after}.", _rate(series_1, RATES[3])
     yield "figure-4", f"Figure 4. Learning against interference, {after}.", _surfaces(series_1, PAIRS[0])
     yield "figure-5", f"Figure 5. Activation against learning, {after}.", _surfaces(series_1, PAIRS[1])
-    yield "activation-interference", f"Not drawn in the paper: activation against interference, {after}.", _surfaces(series_1, PAIRS[2])
-    yield "figure-6", "Figure 6. Random factor against schedule under both readings: means of the first two repeats of series 2, with 95% intervals.", _noise(series_2[series_2["repeat"] < 2])
+    yield (
+        "activation-interference",
+        f"Not drawn in the paper: activation against interference, {after}.",
+        _surfaces(series_1, PAIRS[2]),
+    )
+    yield (
+        "figure-6",
+        "Figure 6. Random factor against schedule under both readings: means of the first two repeats of series 2, with 95% intervals.",
+        _noise(series_2[series_2["repeat"] < 2]),
+    )
     yield "spread-of-f", "Our F values, one from each repeat, and the published ones.", _spreads(anovas)
-    yield "census", "The census. Left: the commonest orderings, best schedule first. Right: each set of rates, massed against distributed.", _census(sampled)
+    yield (
+        "census",
+        "The census. Left: the commonest orderings, best schedule first. Right: each set of rates, massed against distributed.",
+        _census(sampled),
+    )
 
 
 def _figure(width: float, height: float) -> Figure:
@@ -52,7 +71,9 @@ def _surfaces(series_1: pd.DataFrame, names: tuple[str, str]) -> Figure:
     for axes, letter, schedule in zip(panels, "abc", ("B100", "B50", "B1"), strict=True):
         surface = table[schedule].unstack(names[0])
         mesh = axes.pcolormesh(LEVELS, LEVELS, surface, vmin=0, vmax=1, rasterized=True)
-        axes.clabel(axes.contour(LEVELS, LEVELS, surface, [0.5, 0.9], colors=["white", "black"], linewidths=0.8), fontsize=8)
+        axes.clabel(
+            axes.contour(LEVELS, LEVELS, surface, [0.5, 0.9], colors=["white", "black"], linewidths=0.8), fontsize=8
+        )
         axes.set(title=f"({letter}) {schedule}", xlabel=LABELS[names[0]], aspect="equal")
     panels[0].set_ylabel(LABELS[names[1]])
     figure.colorbar(mesh, ax=panels, label=CORRECT, shrink=0.85)
@@ -66,7 +87,14 @@ def _noise(series_2: pd.DataFrame) -> Figure:
         for axes, noise in zip(row, READINGS, strict=True):
             for block, runs in series_2[series_2["noise"] == noise].groupby("block"):
                 cells = runs.groupby("random_factor")[measure]
-                axes.errorbar(cells.mean().index, cells.mean(), 1.96 * cells.sem(), capsize=3, label=f"B{block}", **STYLES[f"B{block}"])
+                axes.errorbar(
+                    cells.mean().index,
+                    cells.mean(),
+                    1.96 * cells.sem(),
+                    capsize=3,
+                    label=f"B{block}",
+                    **STYLES[f"B{block}"],
+                )
             axes.set(xscale="log")
             axes.set_xticks([0.1, 1, 10], ["0.1", "1", "10"])
             axes.minorticks_off()
@@ -75,7 +103,9 @@ def _noise(series_2: pd.DataFrame) -> Figure:
     for column, title in zip(panels.T, ("Multiplicative (the paper's wording)", "Additive (fitted)"), strict=True):
         column[0].set_title(title)
         column[1].set_xlabel("Random factor")
-    figure.legend(*panels[0, 0].get_legend_handles_labels(), title="Schedule", loc="outside right center", frameon=False)
+    figure.legend(
+        *panels[0, 0].get_legend_handles_labels(), title="Schedule", loc="outside right center", frameon=False
+    )
     return figure
 
 
@@ -106,5 +136,7 @@ def _census(sampled: pd.DataFrame) -> Figure:
     square.scatter(sampled["B100"], sampled["B1"], s=3, alpha=0.4, color="#0072b2", linewidths=0, rasterized=True)
     square.axline((0, 0), slope=1, color="grey", linewidth=0.8)
     square.text(0.66, 0.3, "massed is better", ha="center", color="grey")
-    square.set(xlabel=f"{CORRECT}, B100", ylabel=f"{CORRECT}, B1", xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), aspect="equal")
+    square.set(
+        xlabel=f"{CORRECT}, B100", ylabel=f"{CORRECT}, B1", xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), aspect="equal"
+    )
     return figure

@@ -20,7 +20,14 @@ _DISTINCT = np.log(1.25)  # two answers differ by at least a quarter in some rat
 _NUDGE = 1e-7
 
 
-def fit(targets: Any, *, answers: int = 5, tolerance: float = 0.001, bounds: tuple[float, float] = (0.01, 10.0), seed: int = 0) -> pd.DataFrame:
+def fit(
+    targets: Any,
+    *,
+    answers: int = 5,
+    tolerance: float = 0.001,
+    bounds: tuple[float, float] = (0.01, 10.0),
+    seed: int = 0,
+) -> pd.DataFrame:
     """Up to `answers` distinct sets of rates that come within `tolerance` of every target, or else the nearest miss.
 
     `targets` maps schedules ("B25", or one written out) to correct identifications. Or it is a table with a column
@@ -49,11 +56,17 @@ def fit(targets: Any, *, answers: int = 5, tolerance: float = 0.001, bounds: tup
     ends.sort(key=lambda point: abs(misses(point)).max())
     kept = ends[:1]
     for point in ends:
-        if len(kept) < answers and abs(misses(point)).max() <= tolerance and all(abs(point - other).max() > _DISTINCT for other in kept):
+        if (
+            len(kept) < answers
+            and abs(misses(point)).max() <= tolerance
+            and all(abs(point - other).max() > _DISTINCT for other in kept)
+        ):
             kept.append(point)
     given = performance(np.exp(kept))
     miss = abs(given - wanted).max(axis=1)
-    return pd.DataFrame(np.hstack([np.exp(kept), given]), columns=[*RATES, *schedules]).assign(miss=miss, reached=miss <= tolerance)
+    return pd.DataFrame(np.hstack([np.exp(kept), given]), columns=[*RATES, *schedules]).assign(
+        miss=miss, reached=miss <= tolerance
+    )
 
 
 class Performance:
@@ -79,18 +92,25 @@ def _schedules(targets: Any) -> tuple[dict[str, Settings], np.ndarray]:
     if isinstance(targets, Mapping):
         targets = pd.DataFrame({"schedule": list(map(str, targets)), "correct": list(targets.values())})
     if not isinstance(targets, pd.DataFrame) or "correct" not in targets or targets.empty or targets.shape[1] < 2:
-        raise ValueError(f"The targets need a column 'correct' and one or more of {', '.join(SCHEDULE_SETTINGS)}, or to be a dict such as {{'B100': 0.3, 'B1': 0.9}}.")
+        raise ValueError(
+            f"The targets need a column 'correct' and one or more of {', '.join(SCHEDULE_SETTINGS)}, or to be a dict such as {{'B100': 0.3, 'B1': 0.9}}."
+        )
     check_names(targets.columns, [*SCHEDULE_SETTINGS, "correct"], "A table of targets")
     schedules: dict[str, Settings] = {}
     values: dict[str, list[float]] = {}
     for _, row in targets.iterrows():
         settings = row.drop("correct").dropna().to_dict()
         if block := re.fullmatch(r"[Bb]?([0-9]+)(\.0)?", str(settings.get("schedule"))):
-            settings = {"block": int(block[1])} | {name: value for name, value in settings.items() if name != "schedule"}
+            settings = {"block": int(block[1])} | {
+                name: value for name, value in settings.items() if name != "schedule"
+            }
         if not settings:
             raise ValueError(f"The target {row['correct']} has no schedule.")
         checked = DeltaModel.resolve(settings)
-        name = " ".join(f"B{checked[key]}" if key == "block" else checked[key] if key == "schedule" else f"{key}={checked[key]}" for key in settings)
+        name = " ".join(
+            f"B{checked[key]}" if key == "block" else checked[key] if key == "schedule" else f"{key}={checked[key]}"
+            for key in settings
+        )
         schedules[name] = settings
         values.setdefault(name, []).append(Number(f"correct for {name}", None, low=0, high=1).check(row["correct"]))
     return schedules, np.array([np.mean(each) for each in values.values()])

@@ -44,7 +44,11 @@ def series_1() -> pd.DataFrame:
     """Each rate alone and in three pairs, with the others at 1. `varied` says which."""
     tables = []
     for names in [*zip(RATES), *PAIRS]:
-        grid = dict.fromkeys(RATES, 1.0) | dict.fromkeys(names, LEVELS) | {"block": PAPER_BLOCKS, "retention_trials": RETENTIONS}
+        grid = (
+            dict.fromkeys(RATES, 1.0)
+            | dict.fromkeys(names, LEVELS)
+            | {"block": PAPER_BLOCKS, "retention_trials": RETENTIONS}
+        )
         tables.append(sweep(DeltaModel, grid, paired=False, workers=1, progress=False).assign(varied=" ".join(names)))
     return pd.concat(tables, ignore_index=True)
 
@@ -53,7 +57,14 @@ def noisy_series(number: int, noise: str, repeats: int, seed: int) -> pd.DataFra
     """The series, `repeats` times over. Every run has a seed of its own."""
     count = repeats * RUNS_IN_A_CELL
     first = (4 * seed + 2 * (number == 3) + (noise == "additive")) * 10**6
-    runs = sweep(DeltaModel, {"noise": noise, **NOISY_DESIGNS[number]}, seeds=range(first, first + count), paired=False, workers=1, progress=False)
+    runs = sweep(
+        DeltaModel,
+        {"noise": noise, **NOISY_DESIGNS[number]},
+        seeds=range(first, first + count),
+        paired=False,
+        workers=1,
+        progress=False,
+    )
     return runs.assign(repeat=runs["run"] % count // RUNS_IN_A_CELL)
 
 
@@ -67,9 +78,13 @@ def anovas(number: int, runs: pd.DataFrame, each: Callable[[], Any] = lambda: No
         table = anova_lm(ols(f"correct ~ {' * '.join(factors)}", rows).fit()).rename(columns={"PR(>F)": "p"})
         tables.append(table.reset_index(names="term").assign(series=number, noise=rows["noise"].iloc[0], repeat=repeat))
         each()
-    return pd.concat(tables, ignore_index=True)[["series", "noise", "repeat", "term", "df", "sum_sq", "mean_sq", "F", "p"]]
+    return pd.concat(tables, ignore_index=True)[
+        ["series", "noise", "repeat", "term", "df", "sum_sq", "mean_sq", "F", "p"]
+    ]
 
 
 def spread(tables: pd.DataFrame, statistic: Statistic, noise: str) -> pd.DataFrame:
     """One term's row from every repeat."""
-    return tables[(tables["series"] == statistic.series) & (tables["noise"] == noise) & (tables["term"] == statistic.term)]
+    return tables[
+        (tables["series"] == statistic.series) & (tables["noise"] == noise) & (tables["term"] == statistic.term)
+    ]

@@ -27,7 +27,9 @@ PATTERNS = {
 }
 
 
-def replicate(out: str | os.PathLike[str], *, seed: int = 0, repeats: int = 100, samples: int = 8192, progress: bool = True) -> Path:
+def replicate(
+    out: str | os.PathLike[str], *, seed: int = 0, repeats: int = 100, samples: int = 8192, progress: bool = True
+) -> Path:
     """Gives the path of the report. The same seed gives the same tables."""
     seed = Number("seed", None, low=0, high=10**9, whole=True).check(seed)
     repeats = Number("repeats", None, low=2, high=5000, whole=True).check(repeats)
@@ -87,7 +89,9 @@ def _draw(folder: Path, tables: dict[str, pd.DataFrame]) -> dict[str, dict[str, 
 
     (folder / "figures").mkdir(exist_ok=True)
     drawn = {}
-    for name, caption, figure in all_figures(tables["series-1"], tables["series-2"], tables["anovas"], tables["census"]):
+    for name, caption, figure in all_figures(
+        tables["series-1"], tables["series-2"], tables["anovas"], tables["census"]
+    ):
         picture = folder / "figures" / f"{name}.png"
         figure.savefig(picture, dpi=200)
         figure.savefig(picture.with_suffix(".pdf"), dpi=300, metadata={"CreationDate": None})
@@ -95,17 +99,33 @@ def _draw(folder: Path, tables: dict[str, pd.DataFrame]) -> dict[str, dict[str, 
     return drawn
 
 
-def _report(tables: dict[str, pd.DataFrame], fits: dict[str, pd.DataFrame], figures: dict[str, Any], **facts: int) -> str:
+def _report(
+    tables: dict[str, pd.DataFrame], fits: dict[str, pd.DataFrame], figures: dict[str, Any], **facts: int
+) -> str:
     analyses, sampled = tables["anovas"], tables["census"]
-    noisy = [list(claims.with_noise(*(tables[name][tables[name]["noise"] == noise] for name in ("series-2", "series-3")), analyses, noise)) for noise in READINGS]
+    noisy = [
+        list(
+            claims.with_noise(
+                *(tables[name][tables[name]["noise"] == noise] for name in ("series-2", "series-3")), analyses, noise
+            )
+        )
+        for noise in READINGS
+    ]
     shown = analyses[analyses["repeat"] < analyses["series"].map({2: 2, 3: 1})]
-    template = jinja2.Template(Path(__file__).with_name("report.html").read_text(encoding="utf-8"), autoescape=True, undefined=jinja2.StrictUndefined)
+    template = jinja2.Template(
+        Path(__file__).with_name("report.html").read_text(encoding="utf-8"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+    )
     return SIGNATURE + template.render(
         without_noise=list(claims.without_noise(tables["series-1"])),
         with_noise=noisy,
         statistics=len(STATISTICS),
         conclusion=list(claims.conclusion(sampled, fits)),
-        runs={name: len(tables[name]) // (1 if name == "series-1" else 2 * facts["repeats"]) for name in ("series-1", "series-2", "series-3")},
+        runs={
+            name: len(tables[name]) // (1 if name == "series-1" else 2 * facts["repeats"])
+            for name in ("series-1", "series-2", "series-3")
+        },
         anovas=shown.groupby(["series", "repeat", "noise"], sort=False),
         orderings=sampled["ordering"].value_counts(),
         patterns=PATTERNS,

@@ -1,5 +1,6 @@
 """What a sweep found, as a table and as a plot."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -27,15 +28,15 @@ def _by_setting(table: pd.DataFrame, names: list[str]) -> Any:
     return table.groupby(names or (lambda _: 0), sort=False, dropna=False)
 
 
-def summarise(table: pd.DataFrame) -> pd.DataFrame:
-    """A row for each setting, from each run's last step.
+def summarise(table: pd.DataFrame, by: Sequence[str] | None = None) -> pd.DataFrame:
+    """A row for each setting (or each value of the parameters in `by`), from each run's last step.
 
     `success_rate` has an exact (Clopper-Pearson) 95% interval. `median_solved_at` counts a run that was not solved as
     taking for ever, so it is infinite unless at least half were. The measures are means over the runs that are "ok".
     """
     from scipy.stats import beta
 
-    names, last = varied(table), table.drop_duplicates("run", keep="last")
+    names, last = varied(table) if by is None else list(by), table.drop_duplicates("run", keep="last")
     ok = last["status"] == "ok"
     runs = last[names].assign(
         runs=1, diverged=last["status"] == "diverged", failed=~ok & (last["status"] != "diverged")

@@ -22,14 +22,19 @@ def serving(*arguments):
     command = [sys.executable, "-m", "nnagents", "--no-browser", *arguments]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as server:
         try:
-            yield re.search(r"http://\S+", server.stdout.readline())[0]
+            yield re.search(r"http://\S+", server.stdout.readline())[0], server
         finally:
             server.terminate()
 
 
+@pytest.fixture
+def start_server():
+    return serving
+
+
 @pytest.fixture(scope="session")
 def server():
-    with serving("--port", "0", "--load", str(Path(__file__).with_name("own_rules.py"))) as address:
+    with serving("--port", "0", "--load", str(Path(__file__).with_name("own_rules.py"))) as (address, _):
         yield address
 
 

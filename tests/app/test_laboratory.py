@@ -1,6 +1,5 @@
 """Each panel, against the same run made in Python."""
 
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -47,7 +46,9 @@ def test_slow_motion_shows_the_real_messages(open_tab):
     tab.press("train")
     expect(phase).to_contain_text("update")
     tab.field("speed").press("End")
-    tab.page.wait_for_function("parseInt(document.querySelector('.ticks').textContent.slice(7).replace(',', '')) > 1500")
+    tab.page.wait_for_function(
+        "parseInt(document.querySelector('.ticks').textContent.slice(7).replace(',', '')) > 1500"
+    )
     epochs = tab.stop()
     if "+" in tab.ticks.inner_text():
         tab.press("train once")
@@ -65,9 +66,13 @@ def test_the_inspector(open_tab):
     x, y = tab.page.locator(".view").evaluate("view => view.__vue__.along(8, 0.4)")
     tab.page.locator(".view canvas").click(position={"x": x, "y": y})
     state = dict(tab.rows("State of h2->out1"))
-    assert [value(state[name]) for name in ("weight", "gradient")] == pytest.approx([link.weight, link.gradient], rel=1e-5)
+    assert [value(state[name]) for name in ("weight", "gradient")] == pytest.approx(
+        [link.weight, link.gradient], rel=1e-5
+    )
     sums = [line.replace("−", "-") for line in tab.page.locator(".sum").all_inner_texts()]
-    assert sums[0].startswith("change = learning_rate × gradient × signal = 0.5 × ") and sums[0].endswith(f"{link.change:.6g}")
+    assert sums[0].startswith("change = learning_rate × gradient × signal = 0.5 × ") and sums[0].endswith(
+        f"{link.change:.6g}"
+    )
     assert sums[1].startswith("weight = weight + change = ") and f"{before:.6g}" in sums[1]
     assert value(tab.rows("Messages last received")[0][2]) == pytest.approx(link.signal, rel=1e-5)
     assert tab.series("History")["weight"]["data"][-1] == [500, link.weight]
@@ -93,7 +98,9 @@ def test_what_it_has_learnt(open_tab):
     tab.show("Learnt")
     tab.train_once(4)
     model = stepped(4, rule="contrastive-hebbian")
-    assert [row[3] for row in tab.rows("Truth table")] == [f"{model.predict([a, b])[0]:.4f}" for a in (0, 1) for b in (0, 1)]
+    assert [row[3] for row in tab.rows("Truth table")] == [
+        f"{model.predict([a, b])[0]:.4f}" for a in (0, 1) for b in (0, 1)
+    ]
     maps = tab.prop(".maps", "spec")
     inside = 0.75 / maps["side"]  # the middle of the top left cell
     assert maps["output"][0] == round(100 * model.predict([-0.25 + inside, 1.25 - inside])[0])
@@ -135,7 +142,10 @@ def test_a_large_network_gets_a_simpler_view(open_tab):
     tab = open_tab("/multilayer?random_seed=1&hidden=80-80&examples_per_epoch=3")
     expect(tab.page.locator(".phase")).to_contain_text("6,801 links")
     tab.train_once(1)
-    assert tab.series("Error vs. Epochs")["training"]["data"][1][1] == stepped(1, hidden="80-80", examples_per_epoch=3).epoch_error
+    assert (
+        tab.series("Error vs. Epochs")["training"]["data"][1][1]
+        == stepped(1, hidden="80-80", examples_per_epoch=3).epoch_error
+    )
 
 
 def test_comparing_two_rules(open_tab):
@@ -169,7 +179,9 @@ def test_experiments(open_tab, tmp_path):
     tab.press("run")
     expect(tab.status).to_have_text("Finished: 40 of 40 runs.")
     table = sweep(MultilayerModel, {"learning_rate": [0.25, 0.5], "hidden": [2, 3]}, seeds=10, max_steps=60)
-    assert [cell[2] for cell in tab.series("Summary")["success rate"]["data"]] == summarise(table)["success_rate"].tolist()
+    assert [cell[2] for cell in tab.series("Summary")["success rate"]["data"]] == summarise(table)[
+        "success_rate"
+    ].tolist()
     pd.testing.assert_frame_equal(read_results(tab.download("results as CSV")), table)
     assert main(["sweep", str(tab.download("experiment file")), "--out", str(tmp_path / "again.csv")]) == 0
     pd.testing.assert_frame_equal(read_results(tmp_path / "again.csv"), table)
@@ -187,7 +199,10 @@ def test_keeping_and_sharing(open_tab, tmp_path):
     model = stepped(2, hidden=3, learning_rate=0.7)
     saved = tab.download("save run")
     assert weights(load(saved)) == weights(model)
-    assert pd.read_csv(tab.download("history as CSV"))["epoch_error"].tolist() == model.datacollector.model_vars["epoch_error"]
+    assert (
+        pd.read_csv(tab.download("history as CSV"))["epoch_error"].tolist()
+        == model.datacollector.model_vars["epoch_error"]
+    )
     assert tab.download("view as image").read_bytes().startswith(b"\x89PNG")
     link, script = tab.page.locator(".copyable pre").all_inner_texts()
     exec(script, names := {})
@@ -226,5 +241,7 @@ def test_every_control_has_a_label(open_tab):
     tab = open_tab()
     for name in ("Learnt", "Inspect", "Build", "Compare", "Share", "Delta network", "Experiments"):
         tab.show(name)
-        nameless = "fields => fields.filter(f => !(f.ariaLabel || f.labels.length || f.textContent.trim())).length"
-        assert tab.page.locator(".nn input, .nn select, .nn button").evaluate_all(nameless) == 0
+        fields = "[...document.querySelectorAll('.nn input, .nn select, .nn button')]"
+        assert tab.page.evaluate(
+            f"{fields}.every(field => field.ariaLabel || field.labels.length || field.textContent.trim())"
+        )

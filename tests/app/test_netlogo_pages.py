@@ -1,5 +1,6 @@
 import http.client
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -34,6 +35,8 @@ def test_xor_is_learnt_then_or_without_a_reset(open_tab):
     epochs = tab.stop()
     curve = dict(tab.series("Error vs. Epochs")["training"]["data"])
     assert epochs > 28 and curve[16] == stepped(MultilayerModel(random_seed=1), 16).epoch_error
+    drawn = "plot => plot.__vue__.chart.containPixel('grid', plot.__vue__.chart.convertToPixel('grid', [28, 0.01]))"
+    assert tab.page.locator(".plot").evaluate(drawn)
     for a, b in [(0, 0), (0, 1), (1, 0), (1, 1)]:
         tab.choose("input-1", str(a))
         tab.choose("input-2", str(b))
@@ -73,7 +76,9 @@ def test_the_perceptron_draws_its_line_and_stalls_on_xor(open_tab):
 
 
 def test_a_local_minimum_is_pointed_out(open_tab):
-    stuck = next(seed for seed in range(50) if stepped(MultilayerModel(random_seed=seed, engine="compiled"), 400).accuracy < 1)
+    stuck = next(
+        seed for seed in range(50) if stepped(MultilayerModel(random_seed=seed, engine="compiled"), 400).accuracy < 1
+    )
     tab = open_tab(f"/multilayer?random_seed={stuck}")
     tab.press("train")
     expect(tab.status).to_contain_text("local minimum")
@@ -82,13 +87,19 @@ def test_a_local_minimum_is_pointed_out(open_tab):
 def test_the_delta_page(open_tab):
     tab = open_tab("/delta")
     assert_fits(tab)
-    assert [round(x, 6) for x in tab.series("Six schedules, at the end")["correct"]["data"]][::5] == [0.027397, 0.985983]
+    assert [round(x, 6) for x in tab.series("Six schedules, at the end")["correct"]["data"]][::5] == [
+        0.027397,
+        0.985983,
+    ]
     tab.type("block value", "2")
     expect(tab.status).to_contain_text("Press setup to apply block")
     tab.field("gain").fill("0.5")
     tab.press("setup")
     expect(tab.status).to_contain_text("Trial 0")
-    assert tab.series("Six schedules, at the end")["correct"]["data"][1] == stepped(DeltaModel(gain=0.5, block=50), 300).correct
+    assert (
+        tab.series("Six schedules, at the end")["correct"]["data"][1]
+        == stepped(DeltaModel(gain=0.5, block=50), 300).correct
+    )
     tab.train_once(3, "go")
     expect(tab.field("trial")).to_have_text("pause")
     tab.field("speed").press("End")
@@ -121,7 +132,12 @@ def status_of(address, path="/", **headers):
 
 
 def assert_guarded(address):
-    upgrade = {"Connection": "Upgrade", "Upgrade": "websocket", "Sec-WebSocket-Version": "13", "Sec-WebSocket-Key": "A" * 22 + "=="}
+    upgrade = {
+        "Connection": "Upgrade",
+        "Upgrade": "websocket",
+        "Sec-WebSocket-Version": "13",
+        "Sec-WebSocket-Key": "A" * 22 + "==",
+    }
     socket_path = "/jupyter/api/kernels/1/channels?session_id=1"
     assert status_of(address) == status_of(address, Host="localhost:1") == 200
     assert status_of(address, Host="other.example") == status_of(address, Host="127.0.0.1.example") == 403
@@ -138,9 +154,22 @@ def test_foreign_hosts_and_origins_are_refused(server):
 def test_solara_run(open_tab, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    environment = {name: value for name, value in os.environ.items() if name != "PYTEST_CURRENT_TEST" and "SOLARA" not in name}
+    environment = {
+        name: value for name, value in os.environ.items() if name != "PYTEST_CURRENT_TEST" and "SOLARA" not in name
+    }
     environment |= {"SOLARA_HOME": str(tmp_path), "SOLARA_ASSETS_CDN": "http://127.0.0.1:9/"}
-    command = [sys.executable, "-m", "solara", "run", "nnagents.app", "--host", "127.0.0.1", "--port", str(port), "--no-open"]
+    command = [
+        sys.executable,
+        "-m",
+        "solara",
+        "run",
+        "nnagents.app",
+        "--host",
+        "127.0.0.1",
+        "--port",
+        str(port),
+        "--no-open",
+    ]
     with subprocess.Popen(command, env=environment, cwd=tmp_path) as solara:
         try:
             while solara.poll() is None:
@@ -153,4 +182,16 @@ def test_solara_run(open_tab, tmp_path):
             tab.train_once(1)
             tab.page.close()
         finally:
-            solara.terminate()
+            solara.kill()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends a POSIX signal")
+def test_ctrl_c_stops_the_server_while_a_tab_trains(open_tab, start_server):
+    with start_server("--port", "0") as (address, process):
+        tab = open_tab("/multilayer?hidden=8-8", at=address)
+        tab.press("train")
+        expect(tab.ticks).not_to_have_text("ticks: 0")
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 0
+        tab.page.close()
+        tab.troubles.clear()  # it has noticed that the server is gone

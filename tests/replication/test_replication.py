@@ -63,7 +63,11 @@ def test_the_fit_takes_a_users_table(tmp_path, capsys):
     assert main(["fit", str(tmp_path / "people.csv"), "--answers", "1"]) == 0
     rates = [float(word) for word in capsys.readouterr().out.splitlines()[-1].split()[:4]]
     assert performance(rates, block=100, retention_trials=0) == pytest.approx(0.4, abs=2e-3)
-    for targets, message in [({"B1": 80}, "from 0 to 1"), ({"often": 0.5}, "schedule is 'often'"), ({}, "column 'correct'")]:
+    for targets, message in [
+        ({"B1": 80}, "from 0 to 1"),
+        ({"often": 0.5}, "schedule is 'often'"),
+        ({}, "column 'correct'"),
+    ]:
         with pytest.raises(ValueError, match=message):
             fit(targets)
 
@@ -77,9 +81,13 @@ def test_the_census():
 def test_the_same_seed_gives_the_same_tables(tmp_path, monkeypatch):
     monkeypatch.setattr("nnagents.replication.study.PATTERNS", {"one": {"B1": 0.5}})
     first, second = (replicate(tmp_path / name, repeats=2, samples=32, progress=False) for name in "ab")
-    tables = [{path.name: path.read_bytes() for path in (report.parent / "tables").iterdir()} for report in (first, second)]
+    tables = [
+        {path.name: path.read_bytes() for path in (report.parent / "tables").iterdir()} for report in (first, second)
+    ]
     assert tables[0] == tables[1] and tables[0]["series-2-second-additive.csv"].count(b"\n") == 721
-    assert {f"figure-{number}.pdf" for number in range(1, 7)} <= {path.name for path in (first.parent / "figures").iterdir()}
+    assert {f"figure-{number}.pdf" for number in range(1, 7)} <= {
+        path.name for path in (first.parent / "figures").iterdir()
+    }
     html = first.read_text(encoding="utf-8")
     assert "Not reproduced" in html and html.count("data:image/png") == 10 and "://" not in html
     first.write_text("my own notes")

@@ -76,7 +76,7 @@ def _findings(bench: Bench) -> None:
     state = [
         [name, _shown(value)]
         for name, value in agent.state.items()
-        if name not in unused and name not in trainer.model.parameters
+        if name not in unused and name not in trainer.model.network.parameters
     ]
     table(f"State of {agent.name}", ["variable", "value"], state)
     if not trainer.is_large:

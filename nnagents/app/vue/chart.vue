@@ -30,8 +30,8 @@ module.exports = {
   methods: {
     draw() {
       const option = JSON.parse(this.option);
-      // Merging keeps the tooltip and the legend's choices, but would keep series that have gone too.
-      const shape = JSON.stringify([option.yAxis.type, option.xAxis.type, option.series.map((series) => series.name)]);
+      // Merging keeps the tooltip and the legend's choices, but would keep series and limits that have gone too.
+      const shape = JSON.stringify([option.yAxis, option.xAxis, option.series.map((series) => series.name)]);
       this.chart.setOption(option, shape !== this.shape);
       Object.assign(this, { shape, drawn: Date.now(), due: null });
     },

@@ -5,7 +5,7 @@
   </div>
 </template>
 <script>
-const short = (x) => (x === 0 ? "0" : Math.abs(x) < 0.001 ? x.toExponential(1) : x.toPrecision(3)).replace("-", "−");
+const short = (x) => (x === 0 ? "0" : Math.abs(x) < 0.001 ? x.toExponential(1) : x.toPrecision(3)).replaceAll("-", "−");
 const FORWARD = "#ffe95c", BACKWARD = "#8ff0c8";
 
 module.exports = {
@@ -95,8 +95,8 @@ module.exports = {
       const words = now.values && node.mark !== "1" ? `${caption} = ${short(now.values[i])}` : caption;
       const hidden = node.mark === "Σ" && !node.name.startsWith("out"), side = node.mark === "Σ" ? 1 : -1;
       if (hidden && this.world.links.length > 40) return;
-      Object.assign(pen, { font: "12px system-ui, sans-serif", fillStyle: "black", textAlign: hidden ? "center" : side > 0 ? "left" : "right" });
-      pen.fillText(words, ...(hidden ? [x, y + radius + 11] : [x + side * (radius + 7), y]), 2.1 * this.$el.clientWidth / 16.5);
+      Object.assign(pen, { font: "12px system-ui, sans-serif", fillStyle: "black", textAlign: side > 0 ? "left" : "right" });
+      pen.fillText(words, ...(hidden ? [x + 14, y + (y < this.$el.clientHeight / 2 ? -1 : 1) * (radius + 11)] : [x + side * (radius + 7), y]), hidden ? 200 : (side > 0 ? this.$el.clientWidth - x : x) - radius - 10);
       pen.textAlign = "center";
     },
     tag([x, y], words, colour) {
@@ -125,7 +125,7 @@ module.exports = {
       for (const [i, backward, wave, sent, delivered] of messages) {
         if (clock < wave) continue;
         // A message sets out as it was sent, and past half-way is what the link made of it. It stays where it arrives.
-        const done = Math.min(1, clock - wave), share = 0.12 + (delivered === null ? 0.33 : 0.6) * done;
+        const done = Math.min(1, clock - wave), share = 0.12 + (backward ? 0.56 : 0.6) * done;
         const spot = this.along(i, backward ? 1 - share : share), colour = backward ? BACKWARD : FORWARD;
         if (this.isLabelled(i)) this.tag(spot, short(done > 0.5 && delivered !== null ? delivered : sent), colour);
         else { this.pen.fillStyle = colour; this.pen.fillRect(spot[0] - 2, spot[1] - 2, 4, 4); }

@@ -1,0 +1,103 @@
+"""The dashboard in a real browser: `uv run --group benchmarks benchmarks/dashboard.py`. Needs Chromium on the PATH."""
+
+import json
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from urllib.request import urlopen
+
+import psutil
+from playwright.sync_api import sync_playwright
+
+# Frames are counted as the browser draws the view, and a stop lasts from the click until the button is up.
+FRAMES = """async (seconds) => {
+  const view = document.querySelector('.view').__vue__, drawLinks = view.drawLinks, scenes = new Set();
+  view.drawLinks = () => { scenes.add(view.scene); drawLinks(); };
+  await new Promise((done) => setTimeout(done, 1000 * seconds));
+  view.drawLinks = drawLinks;
+  return scenes.size / seconds;
+}"""
+TOGGLE = """() => new Promise((done) => {
+  const button = document.querySelector('.forever').parentNode, began = performance.now();
+  new MutationObserver(() => done(performance.now() - began)).observe(button, { attributeFilter: ['aria-pressed'] });
+  button.click();
+})"""
+
+
+def open_tab(query, speed=None, panel=None):
+    page = context.new_page()
+    page.goto(f"{address}/multilayer?{query}")
+    if panel:
+        page.get_by_role("button", name=panel).click()
+    page.get_by_label("speed").press(speed or "Shift")
+    page.wait_for_selector(".plot canvas")
+    page.evaluate(TOGGLE)
+    return page
+
+
+def epochs(page):
+    return int(re.search(r"[\d,]+", page.locator(".ticks").inner_text())[0].replace(",", ""))
+
+
+def stops(page, times):
+    found = []
+    for _ in range(times):
+        found.append(page.evaluate(TOGGLE))
+        page.evaluate(TOGGLE)
+        time.sleep(0.33)
+    return found
+
+
+def report(title, page):
+    time.sleep(4)
+    rate, times = page.evaluate(FRAMES, 5), stops(page, 9)
+    print(f"{title:<52}{rate:5.1f} frames/s, stops in {statistics.median(times):.0f} ms (worst {max(times):.0f})", flush=True)
+
+
+def ten_tabs():
+    pages = [open_tab(f"hidden=8-8&target_function=circle&random_seed={seed}") for seed in range(10)]
+    before = [epochs(page) for page in pages]
+    times = [stop for page in pages for stop in stops(page, 1)]
+    separate = [page.get_by_label("seed", exact=True).input_value() for page in pages] == list("0123456789")
+    advancing = all(epochs(page) > earlier for page, earlier in zip(pages, before, strict=True))
+    busy = process.memory_info().rss / 1e6
+    for page in pages:
+        page.close(run_before_unload=True)
+    time.sleep(8)
+    held = json.load(urlopen(f"{address}/resourcez"))["kernels"]["total"]
+    print(
+        f"ten tabs: separate {separate}, all advancing {advancing}, stop in {statistics.median(times):.0f} ms (worst "
+        f"{max(times):.0f}), {busy:.0f} MB. Closed: {held} sessions held, {process.cpu_percent(2):.0f}% of a core, {process.memory_info().rss / 1e6:.0f} MB",
+        flush=True,
+    )
+
+
+command = [sys.executable, "-m", "nnagents", "--no-browser", "--port", "0"]
+with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server, sync_playwright() as playwright:
+    try:
+        address, process = re.search(r"http://\S+", server.stdout.readline())[0], psutil.Process(server.pid)
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        context = browser.new_context(viewport={"width": 1280, "height": 720})
+        spiral = "hidden=8-8&target_function=spiral"
+        for title, tab in [
+            ("2-2-1, normal speed", ("random_seed=1",)),
+            ("2-8-8-1 with the boundary, normal speed", (spiral, None, "Learnt")),
+            ("2-68-68-1 (4,965 links), normal speed", ("hidden=68-68&target_function=spiral",)),
+            ("2-8-8-1 with the boundary, fastest", (spiral, "End", "Learnt")),
+        ]:
+            page = open_tab(*tab)
+            report(title, page)
+            page.close(run_before_unload=True)
+        page = open_tab(f"{spiral}&examples_per_epoch=5", "End", "Learnt")
+        while epochs(page) < 100_000:
+            time.sleep(1)
+        report("the same after 100,000 epochs (of 5 examples)", page)
+        print(f"with that history: {process.memory_info().rss / 1e6:.0f} MB")
+        page.close(run_before_unload=True)
+        for _ in range(3):
+            ten_tabs()
+    finally:
+        server.terminate()
