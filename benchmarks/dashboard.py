@@ -32,8 +32,11 @@ def open_tab(query, speed=None, panel=None):
     page.goto(f"{address}/multilayer?{query}")
     if panel:
         page.get_by_role("button", name=panel).click()
-    page.get_by_label("speed").press(speed or "Shift")
     page.wait_for_selector(".plot canvas")
+    page.wait_for_timeout(500)
+    if speed:
+        page.get_by_label("speed").press(speed)
+        page.get_by_text("fastest").wait_for()
     page.evaluate(TOGGLE)
     return page
 
@@ -54,7 +57,10 @@ def stops(page, times):
 def report(title, page):
     time.sleep(4)
     rate, times = page.evaluate(FRAMES, 5), stops(page, 9)
-    print(f"{title:<52}{rate:5.1f} frames/s, stops in {statistics.median(times):.0f} ms (worst {max(times):.0f})", flush=True)
+    print(
+        f"{title:<52}{rate:5.1f} frames/s, stops in {statistics.median(times):.0f} ms (worst {max(times):.0f})",
+        flush=True,
+    )
 
 
 def ten_tabs():
@@ -91,13 +97,14 @@ with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server, syn
             page = open_tab(*tab)
             report(title, page)
             page.close(run_before_unload=True)
-        page = open_tab(f"{spiral}&examples_per_epoch=5", "End", "Learnt")
-        while epochs(page) < 100_000:
-            time.sleep(1)
-        report("the same after 100,000 epochs (of 5 examples)", page)
+        page = open_tab(f"{spiral}&examples_per_epoch=2", "End", "Learnt")
+        page.wait_for_function(
+            "/\\d{3},\\d{3}/.test(document.querySelector('.ticks').textContent)", timeout=300_000, polling=1000
+        )
+        report("the same after 100,000 epochs (of 2 examples)", page)
         print(f"with that history: {process.memory_info().rss / 1e6:.0f} MB")
         page.close(run_before_unload=True)
-        for _ in range(3):
+        for _ in range(2):
             ten_tabs()
     finally:
         server.terminate()

@@ -15,11 +15,10 @@ import mesa
 from .activations import Activation
 from .arithmetic import cos, draw, log, sqrt, where
 
-# An agent's state is every attribute but these.
-WIRING = frozenset(
-    {"model", "unique_id", "pos", "name", "is_output", "function", "slope", "incoming", "outgoing"}
-    | {"source", "destination", "fan_in", "carries_back"}
-)
+# An agent's state is every attribute but its wiring, which includes the labels that say who it is.
+LABELS = frozenset({"model", "unique_id", "pos", "name"})
+WIRING = LABELS | {"is_output", "function", "slope", "incoming", "outgoing"}
+WIRING |= {"source", "destination", "fan_in", "carries_back"}
 # Every link is given these. The values are for a model that has no such parameter.
 LINK_PARAMETERS = {"learning_rate": 0.0, "momentum": 0.0, "weight_decay": 0.0, "batch_size": 1, "weight_range": 0.0}
 

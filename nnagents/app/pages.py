@@ -1,6 +1,7 @@
 """The interface of each model, laid out as NetLogo's."""
 
 import json
+import time
 from functools import partial
 from typing import Any
 
@@ -12,6 +13,9 @@ from .laboratory import laboratory
 from .schedules import six_schedules
 from .trainer import SPEEDS
 from .widgets import Bench, Dialog, Live, NetworkView, Ticker, box, button, chart, control, monitor, setting, text
+
+
+MOMENTS_A_SECOND = 6
 
 
 def network_page(bench: Bench) -> None:
@@ -88,7 +92,7 @@ def _go_buttons(bench: Bench, verb: str) -> None:
 def _world(bench: Bench) -> None:
     trainer = bench.session.trainer
     with box("strip above-view"):
-        Live(bench, _ticks)
+        Live(bench, _ticks, every_frame=True)
         control(
             bench,
             "speed",
@@ -114,9 +118,9 @@ def World(bench: Bench) -> None:
     def next_frame(_: Any) -> None:
         with session.reporting():
             session.trainer.frame()
-        if session.trainer.running:
-            bench.frame.set(bench.frame.peek() + 1)
-        else:
+        bench.frame.set(bench.frame.peek() + 1)
+        bench.moment.set(int(time.monotonic() * MOMENTS_A_SECOND))
+        if not session.trainer.running:
             bench.redraw()
 
     def inspect(name: str) -> None:

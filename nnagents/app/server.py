@@ -45,5 +45,7 @@ def serve(port: int | None, open_browser: bool) -> None:
     print(f"The dashboard is at {url} (Ctrl-C stops it)", flush=True)
     if open_browser:
         webbrowser.open(url)
-    config = uvicorn.Config(starlette.app, log_level="warning", ws_max_size=MAX_BYTES + 2**20)
+    config = uvicorn.Config(
+        starlette.app, log_level="warning", ws_per_message_deflate=False, ws_max_size=MAX_BYTES + 2**20
+    )
     Server(config).run(sockets=[listener])

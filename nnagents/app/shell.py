@@ -31,8 +31,8 @@ def Shell() -> None:
     space = solara.use_memo(lambda: Workspace(router.parts[0] or "multilayer", router.search or ""), [])
     solara.use_effect(lambda: space.close, [])
     _, set_version = solara.use_state(0)
-    frame = solara.use_reactive(0)
-    bench = Bench(space, lambda: set_version(lambda last: last + 1), frame)
+    frame, moment = solara.use_reactive(0), solara.use_reactive(0)
+    bench = Bench(space, lambda: set_version(lambda last: last + 1), frame, moment)
     session = space.session
 
     def next_chunk(_: Any) -> None:

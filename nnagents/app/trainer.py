@@ -14,7 +14,7 @@ from ..models import NetworkModel
 from .history import History
 from .replay import Replay
 
-FRAME_SECONDS = 0.012  # of training; the rest of a frame is for drawing
+FRAME_SECONDS = 0.008  # of training; the rest of a frame is for drawing
 LIVE_LINKS = 5_000  # a larger network gets a simpler view
 AGENT_LINKS = 50  # a larger network needs the compiled engine to look alive
 

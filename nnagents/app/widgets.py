@@ -72,6 +72,7 @@ class Bench:
     space: Workspace
     redraw: Callable[[], None]
     frame: solara.Reactive[int]
+    moment: solara.Reactive[int]  # moves on a few times a second, which is enough for curves and tables
 
     @property
     def session(self) -> Session:
@@ -91,9 +92,9 @@ class Bench:
 
 
 @solara.component
-def Live(bench: Bench, draw: Callable[[Bench], Any]) -> None:
-    """Drawn again on every frame, unlike the rest of the page. Looking may fail in a user's rule."""
-    bench.frame.get()
+def Live(bench: Bench, draw: Callable[[Bench], Any], every_frame: bool = False) -> None:
+    """Drawn again while the model trains, unlike the rest of the page. Looking may fail in a user's rule."""
+    (bench.frame if every_frame else bench.moment).get()
     with box("live"):
         try:
             draw(bench)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..agents import WIRING, Link
+from ..agents import LABELS, WIRING, Link
 from ..engine import Work, require_finite
 from ..network import Network
 from .kernel import MANY_LANES, ONE_LANE, draws, replay
@@ -72,8 +72,8 @@ class CompiledEngine:
         before = self.state = layout.read()
         yield
         if self.state is not before:
-            require_finite(self.state[0, self.programs.weights].tolist())
-            layout.write(self.state)
+            require_finite([abs(self.state[0, self.programs.weights]).max()])
+            layout.write(self.state, before)
 
     def _glance(self) -> Any:
         """Everything but the row of numbers. If this is as it was, the recordings still hold."""
@@ -91,7 +91,7 @@ class CompiledEngine:
             attrgetter(
                 *(
                     name
-                    for name in [*agent.state_names(), *WIRING]
+                    for name in [*agent.state_names(), *WIRING - LABELS]
                     if (agent, name) not in slots and hasattr(agent, name)
                 )
             )

@@ -43,14 +43,18 @@ class Layout:
                     )
         self.structure = (self.parameters, self.slots, self.shared, fixed)
         self._owners, self._names = zip(*self.slots, strict=True)
+        self._pairs = np.array(self.slots, dtype=object).T
 
     def read(self) -> np.ndarray:
         parameters = map(self.network.parameters.__getitem__, self.parameters)
         return np.fromiter(chain(parameters, map(getattr, self._owners, self._names)), float)[None]
 
-    def write(self, row: np.ndarray) -> None:
+    def write(self, row: np.ndarray, old: np.ndarray) -> None:
         """One call into C, so it is quick and Ctrl-C cannot leave it half done."""
-        deque(map(setattr, self._owners, self._names, row[0, len(self.parameters) :].tolist()), maxlen=0)
+        changed = np.flatnonzero(row.view(np.int64) != old.view(np.int64))
+        deque(
+            map(setattr, *self._pairs[:, changed - len(self.parameters)].tolist(), row[0, changed].tolist()), maxlen=0
+        )
 
 
 @dataclass

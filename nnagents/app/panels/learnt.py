@@ -10,9 +10,12 @@ from ..trainer import Trainer, compiled_is_ready
 from ..widgets import Bench, Live, Maps, chart, control, table
 
 MOST_ROWS, MOST_MAPS, MOST_CLASSES = 32, 16, 20
+QUICK_LINKS = 200  # up to here, the maps keep pace with the view
 
 
 def learnt(bench: Bench) -> None:
+    if bench.session.model.task.inputs == 2:
+        Live(bench, _maps, every_frame=len(bench.session.model.links) <= QUICK_LINKS)
     Live(bench, _findings)
     control(
         bench,
@@ -23,10 +26,12 @@ def learnt(bench: Bench) -> None:
     )
 
 
+def _maps(bench: Bench) -> None:
+    Maps(spec=json.dumps(maps(bench.session.trainer)))
+
+
 def _findings(bench: Bench) -> None:
     trainer, task = bench.session.trainer, bench.session.model.task
-    if task.inputs == 2:
-        Maps(spec=json.dumps(maps(trainer)))
     if len(task.examples) <= MOST_ROWS and not len(task.held_out):
         head, *rows = trainer.model.truth_table()  # type: ignore[attr-defined]
         table("Truth table", head, rows)
@@ -81,7 +86,7 @@ def maps(trainer: Trainer) -> dict[str, Any]:
     """The output and the hidden nodes over the plane of the two inputs, as shades from 0 to 100, top row first."""
     model: Any = trainer.model
     task = model.task
-    side, thinning = (45, 3) if compiled_is_ready() and not model.why_not_compiled else (11, 1)
+    side, thinning = (39, 3) if compiled_is_ready() and not model.why_not_compiled else (11, 1)
     data = model.signed(task.sample[:200])
     low, high = data[:, :2].min(axis=0), data[:, :2].max(axis=0)
     margin = (0.25 if task.is_truth_table else 0.06) * np.where(high > low, high - low, 1.0)

@@ -16,16 +16,12 @@ module.exports = {
     });
   },
   beforeDestroy() {
-    clearTimeout(this.due);
     if (!this.chart) return;
     this.resizing.disconnect();
     this.chart.dispose();
   },
   watch: {
-    option() {
-      // Ten times a second is smooth enough for a curve, and leaves the processor to the view.
-      if (this.chart && !this.due) this.due = setTimeout(this.draw, Math.max(0, this.drawn + 100 - Date.now()));
-    },
+    option() { if (this.chart) this.draw(); },
   },
   methods: {
     draw() {
@@ -33,7 +29,7 @@ module.exports = {
       // Merging keeps the tooltip and the legend's choices, but would keep series and limits that have gone too.
       const shape = JSON.stringify([option.yAxis, option.xAxis, option.series.map((series) => series.name)]);
       this.chart.setOption(option, shape !== this.shape);
-      Object.assign(this, { shape, drawn: Date.now(), due: null });
+      this.shape = shape;
     },
   },
 };

@@ -3,7 +3,7 @@
     <figure class="boundary">
       <figcaption>Decision boundary</figcaption>
       <div class="up"><span>{{ s.ends[0][1] }}</span><span>{{ s.axes[1] }}</span><span>{{ s.ends[1][1] }}</span></div>
-      <canvas ref="output" width="420" height="420" role="img" aria-label="The output over the two inputs" @mousemove="hover"></canvas>
+      <canvas ref="output" width="315" height="315" role="img" aria-label="The output over the two inputs" @mousemove="hover"></canvas>
       <div class="across"><span>{{ s.ends[0][0] }}</span><span>{{ s.axes[0] }}</span><span>{{ s.ends[1][0] }}</span></div>
       <div v-if="!s.classes" class="across hint"><span>blue: low</span><span>red: high</span></div>
     </figure>
@@ -19,12 +19,14 @@
 <script>
 const CLASSES = [[0, 114, 178], [213, 94, 0], [0, 158, 115], [204, 121, 167], [230, 159, 0], [86, 180, 233], [90, 90, 90]];
 const towardsWhite = (colour, share) => colour.map((part) => 255 + (part - 255) * share);
-const shade = (value) => towardsWhite(value > 50 ? [214, 32, 32] : [32, 48, 208], Math.abs(value - 50) / 50);
+const SHADES = Array.from({ length: 101 }, (_, i) => towardsWhite(i > 50 ? [214, 32, 32] : [32, 48, 208], Math.abs(i - 50) / 50));
+const pixels = (colours) => new Uint32Array(Uint8Array.from(colours.flatMap((c) => [...towardsWhite(c, 0.6), 255])).buffer);
+const CLASS_PIXELS = pixels(CLASSES), SHADE_PIXELS = pixels(SHADES);
 
-function paint(canvas, values, colourOf) {
-  const side = Math.sqrt(values.length), image = new ImageData(side, side);
-  values.forEach((value, i) => image.data.set([...towardsWhite(colourOf(value), 0.6), 255], 4 * i));
-  Object.assign(canvas, { width: side, height: side }).getContext("2d").putImageData(image, 0, 0);
+function paint(canvas, values, palette) {
+  const side = Math.sqrt(values.length), dots = Uint32Array.from(values, (value) => palette[value % palette.length]);
+  if (canvas.width !== side) Object.assign(canvas, { width: side, height: side });
+  canvas.getContext("2d").putImageData(new ImageData(new Uint8ClampedArray(dots.buffer), side), 0, 0);
   return canvas;
 }
 
@@ -36,18 +38,18 @@ module.exports = {
     draw() {
       const { s } = this, canvas = this.$refs.output;
       if (!canvas) return;
-      const pen = canvas.getContext("2d"), size = canvas.width, colourOf = s.classes ? (i) => CLASSES[i % CLASSES.length] : shade;
+      const pen = canvas.getContext("2d"), size = canvas.width, colours = s.classes ? CLASSES : SHADES;
       this.scratch = this.scratch || document.createElement("canvas");
-      pen.drawImage(paint(this.scratch, s.output, colourOf), 0, 0, size, size);
-      Object.assign(pen, { strokeStyle: "white", lineWidth: 2 });
+      pen.drawImage(paint(this.scratch, s.output, s.classes ? CLASS_PIXELS : SHADE_PIXELS), 0, 0, size, size);
+      Object.assign(pen, { strokeStyle: "white", lineWidth: 1.5 });
       for (const [x, y, value] of s.points) {
         pen.beginPath();
-        pen.arc(x * size, (1 - y) * size, s.points.length > 16 ? 5.5 : 14, 0, 7);
-        pen.fillStyle = `rgb(${colourOf(value)})`;
+        pen.arc(x * size, (1 - y) * size, s.points.length > 16 ? 4 : 10, 0, 7);
+        pen.fillStyle = `rgb(${colours[value % colours.length]})`;
         pen.fill();
         pen.stroke();
       }
-      for (const small of this.$refs.hidden || []) paint(small, s.hidden.find((node) => node.name === small.dataset.name).shades, shade);
+      for (const small of this.$refs.hidden || []) paint(small, s.hidden.find((node) => node.name === small.dataset.name).shades, SHADE_PIXELS);
     },
     hover({ target, offsetX, offsetY }) {
       const { side, output, bounds: [low, high], classes } = this.s, cell = (at) => Math.floor((side * at) / target.clientWidth);

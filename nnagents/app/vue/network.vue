@@ -36,9 +36,10 @@ module.exports = {
     draw() {
       const canvas = this.$refs.canvas, { clientWidth: width, clientHeight: height } = this.$el;
       const { nodes, links, layers, top = 6, bottom = -6 } = this.world, ratio = window.devicePixelRatio;
-      [canvas.width, canvas.height] = [width * ratio, height * ratio];
+      const size = [Math.round(width * ratio), Math.round(height * ratio)];
+      if (canvas.width !== size[0] || canvas.height !== size[1]) [canvas.width, canvas.height] = size;
       const pen = (this.pen = canvas.getContext("2d"));
-      pen.scale(ratio, ratio);
+      pen.setTransform(ratio, 0, 0, ratio, 0, 0);
       Object.assign(pen, { fillStyle: "#8d8d8d", textAlign: "center", textBaseline: "middle" });
       pen.fillRect(0, 0, width, height);
       const across = width / 16.5, up = height / (top - bottom);

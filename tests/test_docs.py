@@ -1,0 +1,76 @@
+"""The code in the docs and the examples is run as a reader would run it."""
+
+import os
+import re
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import nnagents
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# What each example has to print.
+EXAMPLES = {
+    "compare_rules": r"contrastive-hebbian +8 +100",
+    "learning_rates": r"\n50 ",
+    "own_rule": r"learns +yes",
+    "perceptron_against_multilayer": r"xor PerceptronModel +not solved.*\nxor MultilayerModel +solved",
+    "switching": r"xor took \d+ epochs",
+    "train_xor": r"\[1, 0\] 0\.9",
+    "unreliable_links": r"0\.10 +0\.3",
+    "wiemeyer_figure_2": r"B1 +B4 +B10 +B25 +B50 +B100",
+}
+
+
+def run(arguments, folder):
+    environment = os.environ | {"MPLBACKEND": "agg", "PYTHONUTF8": "1"}
+    done = subprocess.run(
+        [sys.executable, *arguments], cwd=folder, capture_output=True, encoding="utf-8", env=environment
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def blocks(page):
+    return re.findall(r"(?s)```(python|console|toml)\n(.*?)```", page.read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=lambda page: page.name)
+def test_the_code_on_a_page_runs(page, tmp_path):
+    script, commands = "", []
+    for language, code in blocks(page):
+        if own_file := re.match(r"# (\w+\.py)\n", code):
+            (tmp_path / own_file[1]).write_text(code, encoding="utf-8")
+        elif language == "toml":
+            (tmp_path / "experiment.toml").write_text(code, encoding="utf-8")
+            commands.append("nnagents sweep experiment.toml --plot plot.png")
+        elif language == "console":
+            commands += code.splitlines()
+        else:
+            script += code
+    (tmp_path / "page.py").write_text(script, encoding="utf-8")
+    assert run(["page.py"], tmp_path)
+    for command in commands:
+        assert run(["-m", *command.split()], tmp_path)
+
+
+@pytest.mark.parametrize("example", sorted((ROOT / "examples").glob("*.py")), ids=lambda path: path.stem)
+def test_an_example_runs(example, tmp_path):
+    assert re.search(EXAMPLES[example.stem], run([example], tmp_path))
+
+
+def test_the_reference_is_up_to_date():
+    maker = runpy.run_path(str(ROOT / "docs" / "make_reference.py"))
+    text = maker["PAGE"].read_text(encoding="utf-8")
+    assert maker["updated"]() == text
+    assert [name for name in nnagents.__all__ if f"`{name}`" not in text or not hasattr(nnagents, name)] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
