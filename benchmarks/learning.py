@@ -29,5 +29,6 @@ with tempfile.TemporaryDirectory() as folder:
         )
         found = runs["test_accuracy"].fillna(runs["test_error"])
         print(
-            f"{Path(task).name}, hidden {runs['hidden'][0]}, {epochs} epochs: {found.min():.3f} to {found.max():.3f}, {set(runs['status'])}"
+            f"{Path(task).name}, hidden {runs['hidden'][0]}, {epochs} epochs: {found.min():.3f} to "
+            f"{found.max():.3f}, {set(runs['status'])}"
         )

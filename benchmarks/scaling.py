@@ -25,7 +25,7 @@ model = MultilayerModel(target_function=data, hidden=100, engine="compiled")
 model.step()
 compiled = time.perf_counter()
 model.step()
-print(f"784-100-10: {compiled - began:.1f} s to the end of the first epoch, {time.perf_counter() - compiled:.2f} s for the next")
+print(f"784-100-10: first epoch done after {compiled - began:.1f} s, next in {time.perf_counter() - compiled:.2f} s")
 """
 
 with tempfile.TemporaryDirectory() as folder:

@@ -22,7 +22,8 @@ def updated():
     sections = [
         f"### MultilayerModel\n\n{table(MultilayerModel.PARAMETERS)}",
         *(f'### With `rule="{r.name}"`\n\n{table(r.parameters.values())}' for r in BUILT_IN if r.parameters),
-        f"### PerceptronModel\n\nAs the multilayer model, without `hidden`, the activations and `rule`, and with:\n\n{table(own)}",
+        "### PerceptronModel\n\nAs the multilayer model, without `hidden`, the activations and `rule`, and "
+        f"with:\n\n{table(own)}",
         f"### DeltaModel\n\n{table(DeltaModel.PARAMETERS)}",
     ]
     tables = "\n\n".join(["", *sections, ""])

@@ -1,4 +1,4 @@
-"""Neural networks as agent-based models. Names load when first used, so that `nnagents --help` need not wait for Mesa."""
+"""Neural networks as agent-based models. Names load when first used, so that --help need not wait for Mesa."""
 
 import importlib
 from typing import Any

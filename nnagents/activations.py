@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from .arithmetic import exp, maximum, tanh, where
 
@@ -14,6 +15,10 @@ class Activation:
     function: Callable[[float], float]
     slope: Callable[[float, float], float]
     pure: bool = False
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        """Ours are pickled by name. A copy in a worker would not be known as ours, and would get other defaults."""
+        return self.name.upper() if globals().get(self.name.upper()) is self else super().__reduce_ex__(protocol)
 
 
 def sigmoid(z: float) -> float:

@@ -41,8 +41,9 @@ class RuleReport:
 
         solved = [epoch for epoch in self.solved_at if epoch is not None]
         when = f", at epoch {min(solved)} to {max(solved)}" if solved else ""
+        tally = f"{self.task} solved in {len(solved)} of {len(self.solved_at)} seeds within {self.epochs} epochs{when}"
         lines = {
-            "learns": f"{'yes' if self.learns else 'NO'}: {self.task} solved in {len(solved)} of {len(self.solved_at)} seeds within {self.epochs} epochs{when}",
+            "learns": f"{'yes' if self.learns else 'NO'}: {tally}",
             "reproducible": verdict(
                 self.reproducible, "one seed gave two runs. Draw with self.uniform() or self.normal()"
             ),

@@ -2,7 +2,7 @@
 
 import copy
 import functools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, count, pairwise
 from typing import Any
@@ -46,6 +46,7 @@ class Network:
         self.layers = [list(self.inputs), *hidden, list(self.outputs)]  # in the order in which they are called
         self.nodes = self.bias + [node for layer in self.layers for node in layer]
         self.links = self._connect()
+        getattr(mesa.Agent, "_ids", {}).pop(model, None)  # Mesa 3.3 would keep every model alive through this
         self.agents: list[Agent] = [*self.nodes, *self.links]
         self.parameters: Settings = {}
         for name, value in (LINK_PARAMETERS | parameters).items():
@@ -72,6 +73,9 @@ class Network:
         self.parameters[name] = value
         for agent in self.agents if name in self.rule.parameters else self.links:
             setattr(agent, name, value)
+
+    def parameters_of(self, agent: Agent) -> Collection[str]:
+        return self.parameters if isinstance(agent, Link) else self.rule.parameters
 
     def setup(self, key: float) -> None:
         """Give every agent its own random stream, and every link its starting weight."""

@@ -41,8 +41,8 @@ class Rule:
     """The `respond` phases give the network's answer, and the `learn` phases follow when it is told the target.
 
     `parameters` are declarations, or names with their default numbers. They become keywords of the model and attributes
-    of every agent. `suggest(usual, layer_sizes)` may revise the settings that the model would choose. Mark a rule `pure` if it is only
-    arithmetic on an agent's own state, messages and parameters, and it will compile.
+    of every agent. `suggest(usual, layer_sizes)` may revise the settings that the model would choose.
+    Mark a rule `pure` if it is only arithmetic on an agent's own state, messages and parameters, and it will compile.
     """
 
     def __init__(

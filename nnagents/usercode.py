@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from types import CodeType
 from typing import Any
 
-_LIBRARIES = ("nnagents", "mesa", "builtins", "typing", "numpy", "math", "random")
+_LIBRARIES = ("nnagents", "mesa", "builtins", "typing", "numpy", "math", "random", "logging")
 
 
 def is_ours(code: Any) -> bool:
@@ -32,9 +32,28 @@ def reachable(roots: Iterable[Any]) -> dict[str, Any]:
             members = {name: code.__globals__[name] for name in _names(code.__code__) if name in code.__globals__}
             members |= inspect.getclosurevars(code).nonlocals
             members |= {f"default {i} of {code.__qualname__}": value for i, value in enumerate(code.__defaults__ or ())}
+        used = _names(code.__code__) if inspect.isfunction(code) else []
+        for name, value in list(members.items()):
+            members |= _contents(name, value, used)
         for name, value in members.items():
             found[name if found.get(name, value) is value else f"{name} ({len(found)})"] = value
         waiting += members.values()
+    return found
+
+
+def _contents(name: str, value: Any, used: list[str], depth: int = 3) -> dict[str, Any]:
+    """Of a module or an object that holds settings."""
+    if inspect.ismodule(value):
+        inside = (
+            {}
+            if value.__name__.partition(".")[0] in _LIBRARIES
+            else {key: vars(value)[key] for key in used if key in vars(value)}
+        )
+    else:
+        inside = {} if callable(value) or is_ours(type(value)) else getattr(value, "__dict__", {})
+    found = {f"{name}.{key}": part for key, part in inside.items()}
+    for key, part in list(found.items()) if depth else ():
+        found |= _contents(key, part, used, depth - 1)
     return found
 
 

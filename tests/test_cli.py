@@ -116,6 +116,16 @@ def test_a_bad_experiment_is_named(run, tmp_path, text, message):
     assert code == 1 and message in err
 
 
+def test_an_experiment_can_name_a_table(run, tmp_path):
+    (tmp_path / "lab").mkdir()
+    (tmp_path / "lab" / "gate.csv").write_text("y,a,b\n0,0,0\n1,0,1\n1,1,0\n1,1,1\n")
+    (tmp_path / "lab" / "x.toml").write_text(
+        '[[settings]]\ntarget_function = { path = "gate.csv", target = "y" }\n[[settings]]\ntarget_function = "or"'
+    )
+    assert run("sweep lab/x.toml")[0] == 0
+    assert pd.read_csv("lab/x-results.csv")["epoch_error"].value_counts().tolist() == [2]
+
+
 def test_a_taken_port(run, monkeypatch):
     from nnagents.app import server
 

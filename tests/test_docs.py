@@ -19,7 +19,7 @@ EXAMPLES = {
     "learning_rates": r"\n50 ",
     "own_rule": r"learns +yes",
     "perceptron_against_multilayer": r"xor PerceptronModel +not solved.*\nxor MultilayerModel +solved",
-    "switching": r"xor took \d+ epochs",
+    "switching": r"7 +xor +\d+ +\d",
     "train_xor": r"\[1, 0\] 0\.9",
     "unreliable_links": r"0\.10 +0\.3",
     "wiemeyer_figure_2": r"B1 +B4 +B10 +B25 +B50 +B100",

@@ -9,7 +9,6 @@ from ..models import MODELS, NetworkModel
 from ..parameters import Number, Settings, label
 from ..sweeps import Experiment, summarise
 from ..sweeps.file import span
-
 from .session import Session
 
 MOST_RUNS, MOST_SETTINGS = 50_000, 400
@@ -56,7 +55,8 @@ class PageSweep:
         self.total = int(settings) * form.seeds
         if settings > MOST_SETTINGS or self.total > MOST_RUNS:
             raise ValueError(
-                f"That is {settings:,} settings and {self.total:,} runs. The page takes {MOST_SETTINGS} and {MOST_RUNS:,}; `nnagents sweep` takes more."
+                f"That is {settings:,} settings and {self.total:,} runs. The page takes {MOST_SETTINGS} and "
+                f"{MOST_RUNS:,}; `nnagents sweep` takes more."
             )
         experiment = Experiment(self.page, self.grid, **self.options)
         experiment.chunk = min(experiment.chunk, max(32, self.total // 20))

@@ -6,11 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-
 from ..models import MODELS
 from ..parameters import label
+from ..sweeps.plots import caption
 from ..sweeps.results import as_csv
-from ..sweeps.summary import caption, headline, measures
+from ..sweeps.summary import headline, measures
 from . import charts
 from .experiment import NOTHING, SEEDS, STEPS, PageSweep
 from .widgets import Bench, box, button, chart, control, table, text

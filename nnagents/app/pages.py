@@ -14,7 +14,6 @@ from .schedules import six_schedules
 from .trainer import SPEEDS
 from .widgets import Bench, Dialog, Live, NetworkView, Ticker, box, button, chart, control, monitor, setting, text
 
-
 MOMENTS_A_SECOND = 6
 
 

@@ -110,6 +110,8 @@ class Session:
 
     def set(self, name: str, text: str) -> None:
         """Empty text leaves the setting to the model."""
+        if not text.strip() and name not in self.given:
+            return
         given = self.without(name, self.given) | ({name: self.parse(name, text)} if text.strip() else {})
         value = self.model_class.resolve(given)[name]
         in_force = self.model.parameters.get(name)

@@ -71,6 +71,7 @@ def script(model: NetworkModel) -> str:
     return (
         f"from nnagents import {', '.join(imports)}\n\n{''.join(notes)}"
         f"model = {type(model).__name__}(\n{''.join(arguments)})\n"
+        f"# With these settings from the start: changes made mid-run are not repeated.\n"
         f"for _ in range({model.progress.ticks}):\n    model.step()\n"
         f"print(model.{next(iter(model.MEASURES))})\n"
     )

@@ -110,7 +110,7 @@ class Trainer:
         else:
             self.replay.watch(model.step_examples)
             self.history.note()
-        if model.progress.ticks == self.until:
+        if self.until is not None and model.progress.ticks >= self.until:
             self.until = None
 
     def respond(self, inputs: np.ndarray) -> np.ndarray:
@@ -132,7 +132,7 @@ class Trainer:
             left = model.tick_length - model.progress.shown_this_tick
             cut_short = left > 2 * affordable
             last = cut_short or model.progress.ticks + 1 >= goal or time.perf_counter() - began > seconds
-            count = (int(affordable) + 1 if cut_short else left - 1) if last else left
+            count = min(left - 1, int(affordable) + 1 if cut_short else left) if last else left
             if count > 0:
                 model.step_examples(count)
             if last:

@@ -24,7 +24,8 @@ def status(session: Session) -> tuple[str, str]:
     if model.diverged:
         return (
             "bad",
-            "Diverged: the numbers stopped being finite. The last finite weights are kept. Lower the rate and press setup.",
+            "Diverged: the numbers stopped being finite. The last finite weights are kept. Lower the rate and "
+            "press setup.",
         )
     if session.waiting:
         return "waiting", f"Press setup to apply {', '.join(session.waiting).replace('_', '-')}."

@@ -67,7 +67,7 @@ def Copyable(caption: str, words: str) -> None: ...
 
 @dataclass(frozen=True, eq=False)
 class Bench:
-    """What a page's widgets need: the tab's workspace, and ways to have all the page, or its live parts, drawn again."""
+    """What a page's widgets need: the tab's workspace, and ways to redraw all the page or its live parts."""
 
     space: Workspace
     redraw: Callable[[], None]

@@ -139,7 +139,8 @@ def _train(model: Any, steps: int) -> None:
 def _report(model: Any) -> str:
     chosen = ", ".join(f"{name}={value}" for name, value in model.chosen.items())
     lines = [
-        f"{type(model).__name__} after {model.progress.ticks:,} {model.TICK}s. Left out, so chosen: {chosen or 'nothing'}."
+        f"{type(model).__name__} after {model.progress.ticks:,} {model.TICK}s. Left out, so chosen: "
+        f"{chosen or 'nothing'}."
     ]
     if not isinstance(model, DeltaModel) and not len(model.task.held_out) and len(model.task.examples) <= 32:
         lines += ["", *_truth_table(model), ""]

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from ..agents import LABELS, WIRING, Link
-from ..engine import Work, require_finite
+from ..engine import NotCompilable, Work, require_finite
 from ..network import Network
 from .kernel import MANY_LANES, ONE_LANE, draws, replay
 from .program import Program, assemble
-from .purity import require_marked_pure, surroundings, wiring
+from .purity import before_setup, require_marked_pure, surroundings, wiring
 from .recording import Layout, record
 
 _FEWEST_FOR_LANES = 6
@@ -118,12 +118,17 @@ class ManyRuns:
 
     draws = staticmethod(draws)
 
-    def __init__(self, network: Network, blank: Network) -> None:
-        """`blank` is the same network before its setup, which each run has yet to do."""
+    def __init__(self, network: Network) -> None:
         layout = Layout(network)
         self.programs = Programs(layout)
-        twins = dict(zip(network.agents, blank.agents, strict=True))
-        state = [getattr(twins[agent], name, 0.0) for agent, name in layout.slots]
+        for _, name, _ in layout.fixed:
+            if name in layout.parameters:
+                raise NotCompilable(
+                    f"Rule {network.rule.name!r} changes the parameter {name!r} in setup(). To compile, keep the "
+                    "result under another name."
+                )
+        blank = dict(zip(network.agents, before_setup(network), strict=True))
+        state = [blank[agent].get(name, 0.0) for agent, name in layout.slots]
         self._blank = np.array([network.parameters[name] for name in layout.parameters] + state, dtype=float)
 
     def start(self, set_up: Work, keys: np.ndarray, parameters: Mapping[str, np.ndarray]) -> None:

@@ -79,7 +79,8 @@ def _rare(code: int, x: float, y: float) -> float:
     return _splitmix(np.uint64(x * UNIT), np.uint64(y))
 
 
-@numba.njit(error_model="numpy", _nrt=False)  # counting references to the arrays would cost more than the steps
+# Counting references to the arrays would cost more than the steps do.
+@numba.njit(error_model="numpy", _nrt=False)  # type: ignore[call-overload]
 def _run(steps: np.ndarray, r: np.ndarray, lanes: tuple[int, ...]) -> None:
     width = np.uint64(len(lanes))
     raised = np.uint64(len(r)) - width  # the last register marks the lanes in which Python would have raised
@@ -126,7 +127,7 @@ def _run(steps: np.ndarray, r: np.ndarray, lanes: tuple[int, ...]) -> None:
             for lane in range(width):
                 x, y = r[a + lane], r[b + lane]
                 r[to + lane] = x**y
-                if math.isfinite(x) and math.isfinite(y) and not math.isfinite(r[to + lane]):
+                if math.isfinite(x) and math.isfinite(y) and math.isinf(r[to + lane]):
                     r[raised + lane] = 1.0
         else:
             for lane in range(width):

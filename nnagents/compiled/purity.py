@@ -1,6 +1,5 @@
 """Notices where a rule does something that a recording would miss."""
 
-import inspect
 import pickle
 import random
 import traceback
@@ -10,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NoReturn
 
+import mesa
 import numpy as np
 
 from ..agents import WIRING
@@ -32,7 +32,8 @@ def require_marked_pure(network: Network) -> None:
         if not part.pure:
             kind = type(part).__name__
             raise NotCompilable(
-                f"{kind} {part.name!r} is not marked pure. If it is only arithmetic on an agent's own numbers, {kind}(..., pure=True) compiles it."
+                f"{kind} {part.name!r} is not marked pure. If it is only arithmetic on an agent's own numbers, "
+                f"{kind}(..., pure=True) compiles it."
             )
 
 
@@ -56,7 +57,8 @@ def explaining(network: Network) -> Iterator[None]:
             )
         )
         raise NotCompilable(
-            f"Rule {network.rule.name!r} (or its activation) is marked pure, but {found.deed}{place}. To compile, {found.remedy}."
+            f"Rule {network.rule.name!r} (or its activation) is marked pure, but {found.deed}{place}. To compile, "
+            f"{found.remedy}."
         ) from error
 
 
@@ -70,9 +72,39 @@ class _OutOfReach:
         raise Impure(f"changes model.{name}")
 
 
+class _Nursery(_OutOfReach):
+    """All that Mesa needs of a model to make an agent."""
+
+    def register_agent(self, agent: Any) -> None:
+        agent.unique_id = vars(self)["born"] = vars(self).get("born", 0) + 1
+
+
+def before_setup(network: Network) -> list[dict[str, Any]]:
+    """The agents' states as they are made. Runs can share them only if they owe nothing to the model or to chance."""
+
+    def made() -> list[dict[str, Any]]:
+        nursery: Any = _Nursery()
+        sizes = [len(layer) for layer in network.layers]
+        try:
+            blank = Network(
+                nursery, sizes, network.rule, network.parameters, *network.activations, bias=bool(network.bias)
+            )
+        except Impure as impure:
+            raise Impure(impure.deed, "move that from __init__ to setup(), and " + impure.remedy) from impure
+        return [agent.state for agent in blank.agents]
+
+    with explaining(network):
+        states = made()
+        if _users_code(network) and made() != states:
+            raise Impure(
+                "makes its agents differently each time", "draw in setup(), with self.uniform() or self.normal()"
+            )
+    return states
+
+
 @contextmanager
 def watching(network: Network) -> Iterator[bool]:
-    """Hides the model from the agents, and checks that nothing around them changes. Yields whether all the code is ours."""
+    """Hides the model from users' agents, and checks that nothing around them changes. Yields True for our own."""
     if not _users_code(network):
         yield True
         return
@@ -125,6 +157,6 @@ def _look_at(value: Any, depth: int = 2) -> Any:
         return len(value), [
             _look_at(item, depth - 1) for item in (value.values() if isinstance(value, dict) else value)
         ]
-    if depth and hasattr(value, "__dict__") and not (callable(value) or inspect.ismodule(value)):
+    if depth and isinstance(value, mesa.Model):
         return _look_at(vars(value), depth)
     return id(value)

@@ -1,6 +1,5 @@
 """Runs the agents' own methods on stand-in numbers, which write down the arithmetic."""
 
-import numbers
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -17,6 +16,7 @@ from .purity import Impure, explaining, watching
 
 SWITCHES = ("frozen", "lesioned")  # methods branch on these, so a recording holds for one setting of them
 
+_NUMBERS = (float, int, np.integer, np.bool_)  # not float32, whose arithmetic is another
 Operation = tuple[Any, ...]  # its name, then the numbers of the earlier operations that it takes
 
 
@@ -28,20 +28,22 @@ class Layout:
         self.parameters = [name for name, value in network.parameters.items() if is_data(value)]
         self.slots: list[tuple[Agent, str]] = []
         self.shared: list[tuple[Agent, str]] = []  # where an agent holds the model's value of such a parameter
-        fixed = []
+        self.fixed: list[tuple[Agent, str, Any]] = []
         for agent in network.agents:
+            given = network.parameters_of(agent)
             for name, value in agent.state.items():
-                if name in self.parameters and value == network.parameters[name]:
+                if name in given and name in self.parameters and value == network.parameters[name]:
                     self.shared.append((agent, name))
-                elif name in SWITCHES or name in network.parameters or value is None or isinstance(value, str):
-                    fixed.append((agent, name, value))
-                elif isinstance(value, float | int | numbers.Real):
+                elif name in SWITCHES or name in given or value is None or isinstance(value, str):
+                    self.fixed.append((agent, name, value))
+                elif isinstance(value, _NUMBERS):
                     self.slots.append((agent, name))
                 else:
                     raise NotCompilable(
-                        f"{agent.name}.{name} is a {type(value).__name__}. To compile, keep an agent's state in numbers."
+                        f"{agent.name}.{name} is a {type(value).__name__}. To compile, keep an agent's state in "
+                        "numbers."
                     )
-        self.structure = (self.parameters, self.slots, self.shared, fixed)
+        self.structure = (self.parameters, self.slots, self.shared, self.fixed)
         self._owners, self._names = zip(*self.slots, strict=True)
         self._pairs = np.array(self.slots, dtype=object).T
 
@@ -79,8 +81,8 @@ class Recording:
             if value.recording is not self:
                 raise Impure("keeps a number outside its state")
             return value.number
-        if not isinstance(value, float | int | numbers.Real):
-            raise Impure(f"uses a {type(value).__name__} where a number should be")
+        if not isinstance(value, _NUMBERS):
+            raise Impure(f"uses a {type(value).__name__} where a plain number should be")
         return self.note(("constant", float(value).hex()))
 
 
@@ -102,11 +104,11 @@ class Symbol(StandIn):
 
     def __float__(self) -> NoReturn:
         raise Impure(
-            "needs a value as a plain number (math, NumPy, int, range)",
+            "needs a value as a plain number (math, NumPy, int, range, a dict's key)",
             "use exp, log, sqrt, tanh, sin or cos from nnagents",
         )
 
-    __int__ = __index__ = __round__ = __trunc__ = __float__  # type: ignore[assignment]
+    __hash__ = __int__ = __index__ = __round__ = __trunc__ = __float__  # type: ignore[assignment]
 
 
 def record(layout: Layout, work: Work, example_size: int) -> Recording:

@@ -50,7 +50,6 @@ class NetworkModel(ConfiguredModel):
     def __init__(self, *, rng: Any = None, **given: Any) -> None:
         super().__init__(rng=rng, **given)
         self.network = self.build()
-        getattr(mesa.Agent, "_ids", {}).pop(self, None)  # Mesa 3.3 would keep every model alive through this
         self.nodes, self.links = self.network.nodes, self.network.links
         self._named = {agent.name: agent for agent in self.network.agents}
         self.example_keys = stream_keys([self.random_seed], EXAMPLE_STREAM)

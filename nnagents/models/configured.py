@@ -1,5 +1,6 @@
 """A Mesa model whose keywords are declared parameters: checked, readable as attributes and, if live, settable."""
 
+import inspect
 import numbers
 import secrets
 from collections.abc import Mapping
@@ -7,8 +8,10 @@ from typing import Any, ClassVar, Self
 
 import mesa
 import numpy as np
+import pandas as pd
 
 from ..parameters import SEED, Parameter, Settings, check_names, label
+from ..tasks import named_task
 
 
 class ConfiguredModel(mesa.Model):
@@ -43,13 +46,21 @@ class ConfiguredModel(mesa.Model):
         return given
 
     @classmethod
+    def own_keywords(cls) -> set[str]:
+        """Those that a user's subclass adds to the constructor."""
+        return {p.name for p in inspect.signature(cls).parameters.values() if p.kind is not p.VAR_KEYWORD} - {"rng"}
+
+    @classmethod
     def from_row(cls, row: Any, **overrides: Any) -> Self:
         """The model of one row of a sweep, before its first step. Pass your own rule or data set again by keyword."""
-        given = {
-            name: value for name, value in dict(row).items() if value is not None and str(value) not in ("nan", "<NA>")
-        }
-        given |= overrides
-        return cls(**{name: given[name] for name in cls.declared(given) if name in given} | overrides)
+        given = {name: value for name, value in dict(row).items() if not pd.isna(value)} | overrides
+        task = given.get("target_function")
+        if isinstance(task, str) and "target_function" not in overrides and named_task(task) is None:
+            raise ValueError(
+                f"The row has only the name of your task {task!r}. Pass it again: from_row(row, target_function=...)."
+            )
+        known = cls.declared(given).keys() | cls.own_keywords()
+        return cls(**{name: value for name, value in given.items() if name in known} | overrides)
 
     @property
     def settings(self) -> Settings:

@@ -34,8 +34,7 @@ def save(model: NetworkModel, path: str | os.PathLike[str]) -> None:
 
 
 def load(path: str | os.PathLike[str], **own: Any) -> Any:
-    """Go on with a saved run. Hand over any code of your own that it used: `rule`, `activation`, `output_activation`, or
-    the subclass as `model`."""
+    """Go on with a saved run. Hand over your own `rule`, `activation`, `output_activation` or `model` class."""
     try:
         data = Path(path).expanduser().read_bytes()
     except OSError as error:
@@ -58,6 +57,7 @@ def to_text(model: NetworkModel) -> str:
         "chosen": list(model.chosen),
         "progress": progress,
         "diverged": model.diverged,
+        "mesa_steps": model.steps,
         "error": model.network.error,
         "agents": {
             agent.name: {name: _plain(v, f"{agent.name}.{name}") for name, v in agent.state.items()}
@@ -99,7 +99,8 @@ def from_text(data: bytes | str, name: str, **own: Any) -> NetworkModel:
             raise Unloadable("it is not a run saved by nnagents")
         if saved["version"] > VERSION:
             raise Unloadable(
-                f"it has format version {saved['version']}, from a newer nnagents. This one reads up to {VERSION}: upgrade it"
+                f"it has format version {saved['version']}, from a newer nnagents. This one reads up to {VERSION}: "
+                "upgrade it"
             )
         return _rebuild(saved, own)
     except Unloadable as error:
@@ -126,6 +127,7 @@ def _rebuild(saved: dict[str, Any], own: dict[str, Any]) -> NetworkModel:
     (version, state, gauss), numpy_state = saved["mesa_streams"]
     model.network.mesa_streams = (version, tuple(state), gauss), numpy_state
     model.network.error, model.diverged = float(saved["error"]), bool(saved["diverged"])
+    model.steps = int(saved["mesa_steps"])
     model.progress = _checked_progress(model, saved["progress"])
     _restore_history(model, saved["history"])
     return model
@@ -157,7 +159,9 @@ def _setting(name: str, value: Any, own: dict[str, Any]) -> Any:
 def _checked_state(agent: Agent, state: dict[str, Any]) -> dict[str, Any]:
     fresh = agent.state
     for name in fresh.keys() | state.keys():
-        if name not in fresh and (name in WIRING or hasattr(agent, name)):
+        if name not in fresh and (
+            name in WIRING or name.startswith("__") or hasattr(getattr(type(agent), name, None), "__get__")
+        ):
             raise ValueError(f"{name!r} is not state of {agent.name}")
         if isinstance(fresh.get(name), float | int) and not isinstance(state[name], float | int):
             raise ValueError(f"{agent.name}.{name} is {state[name]!r}, not a number")

@@ -234,7 +234,8 @@ class SupervisedModel(NetworkModel):
         self.resolve(self._settings | {"target_function": task})
         if not self.fits(task):
             raise ValueError(
-                f"target_function {task.name!r} needs {_shape(task)}, but this network has {_shape(self.task)}: make a new model."
+                f"target_function {task.name!r} needs {_shape(task)}, but this network has {_shape(self.task)}: "
+                "make a new model."
             )
         if self.progress.phase:
             self.step_examples()
@@ -246,7 +247,8 @@ class SupervisedModel(NetworkModel):
 
 
 def _shape(task: Task) -> str:
-    return f"{task.inputs} inputs and {task.outputs} {'numeric ' * (task.kind == 'numbers')}output{'s' * (task.outputs > 1)}"
+    outputs = "numeric " * (task.kind == "numbers") + "output" + "s" * (task.outputs > 1)
+    return f"{task.inputs} inputs and {task.outputs} {outputs}"
 
 
 def layer_sizes(hidden: str) -> list[int]:

@@ -40,7 +40,8 @@ def without_noise(series_1: pd.DataFrame) -> Iterator[Verdict]:
     a, g, interference, f = (curves(series_1, name) for name in RATES)
     rise = _rise(a)
     yield Verdict(
-        "More activation (gain) gives better performance, except under massed practice. (The text calls that B1; it means B100.)",
+        "More activation (gain) gives better performance, except under massed practice. (The text calls that B1; "
+        "it means B100.)",
         "From a = 0.1 to 5.2 every schedule rises, and B100 does not.",
         _listed(rise),
         (rise.drop("B100") > 0).all() and rise["B100"] <= 0,

@@ -1,6 +1,7 @@
 """The paper's six figures, and ours."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from .series import LEVELS, PAIRS, RATES, STATISTICS, spread
 LABELS = dict(
     zip(RATES, ["Activation (gain) a", "Learning rate g", "Interference rate l", "Forgetting rate f"], strict=True)
 )
-STYLES = {
+STYLES: dict[str, dict[str, Any]] = {
     name: {"color": colormaps["viridis"](0.85 * i / 5), "marker": "os^Dvo"[i], "markersize": 4}
     for i, name in enumerate(SCHEDULES)
 }
@@ -39,13 +40,15 @@ def all_figures(
     )
     yield (
         "figure-6",
-        "Figure 6. Random factor against schedule under both readings: means of the first two repeats of series 2, with 95% intervals.",
+        "Figure 6. Random factor against schedule under both readings: means of the first two repeats of series 2, "
+        "with 95% intervals.",
         _noise(series_2[series_2["repeat"] < 2]),
     )
     yield "spread-of-f", "Our F values, one from each repeat, and the published ones.", _spreads(anovas)
     yield (
         "census",
-        "The census. Left: the commonest orderings, best schedule first. Right: each set of rates, massed against distributed.",
+        "The census. Left: the commonest orderings, best schedule first. Right: each set of rates, massed against "
+        "distributed.",
         _census(sampled),
     )
 

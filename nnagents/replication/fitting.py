@@ -76,7 +76,7 @@ class Performance:
         from ..compiled import ManyRuns  # loads Numba
 
         self.models = [DeltaModel(**schedule) for schedule in schedules]
-        self.runs = ManyRuns(self.models[0].network, self.models[0].build())
+        self.runs = ManyRuns(self.models[0].network)
 
     def __call__(self, rates: np.ndarray) -> np.ndarray:
         recorded, runs, columns = self.models[0], self.runs, []
@@ -93,7 +93,8 @@ def _schedules(targets: Any) -> tuple[dict[str, Settings], np.ndarray]:
         targets = pd.DataFrame({"schedule": list(map(str, targets)), "correct": list(targets.values())})
     if not isinstance(targets, pd.DataFrame) or "correct" not in targets or targets.empty or targets.shape[1] < 2:
         raise ValueError(
-            f"The targets need a column 'correct' and one or more of {', '.join(SCHEDULE_SETTINGS)}, or to be a dict such as {{'B100': 0.3, 'B1': 0.9}}."
+            f"The targets need a column 'correct' and one or more of {', '.join(SCHEDULE_SETTINGS)}, or to be a "
+            f"dict such as {{'B100': 0.3, 'B1': 0.9}}."
         )
     check_names(targets.columns, [*SCHEDULE_SETTINGS, "correct"], "A table of targets")
     schedules: dict[str, Settings] = {}

@@ -103,14 +103,8 @@ def _report(
     tables: dict[str, pd.DataFrame], fits: dict[str, pd.DataFrame], figures: dict[str, Any], **facts: int
 ) -> str:
     analyses, sampled = tables["anovas"], tables["census"]
-    noisy = [
-        list(
-            claims.with_noise(
-                *(tables[name][tables[name]["noise"] == noise] for name in ("series-2", "series-3")), analyses, noise
-            )
-        )
-        for noise in READINGS
-    ]
+    second, third = (dict(list(tables[name].groupby("noise"))) for name in ("series-2", "series-3"))
+    noisy = [list(claims.with_noise(second[noise], third[noise], analyses, noise)) for noise in READINGS]
     shown = analyses[analyses["repeat"] < analyses["series"].map({2: 2, 3: 1})]
     template = jinja2.Template(
         Path(__file__).with_name("report.html").read_text(encoding="utf-8"),

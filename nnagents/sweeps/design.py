@@ -1,6 +1,5 @@
 """Which runs a sweep makes. They are numbered, settings slowest and seeds fastest, and never all held at once."""
 
-import inspect
 import math
 import numbers
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
@@ -14,6 +13,7 @@ import pandas as pd
 from ..engine import is_data
 from ..models import NetworkModel
 from ..parameters import SEED, Number, Settings, check_names, refusal
+from ..tasks import Task
 
 MAX_RUNS = 10_000_000
 _NEVER_DATA = ("tolerance",)  # the one float that the model keeps from its agents
@@ -58,6 +58,8 @@ class Design:
         if self.run_count > MAX_RUNS:
             raise ValueError(f"This sweep has {self.run_count:,} runs or more, but one may have at most {MAX_RUNS:,}.")
         self.values = self._checked_grid(columns) if self.is_grid else self._checked_list(rows)
+        for name, values in self.values.items():
+            _require_distinct_names(name, values)
         self._check_seeds(given=seeds is not None)
         self._own_seeds = self.values.get("random_seed")
         self._numbers = {
@@ -97,7 +99,7 @@ class Design:
             self._declared[key] = self.model_class.declared({} if rule is None else {"rule": rule})
         parameter = self._declared[key].get(name)
         if parameter is None:
-            if name in own_keywords(self.model_class):
+            if name in self.model_class.own_keywords():
                 return value
             self.model_class.declared({name: value} | ({} if rule is None else {"rule": rule}))
             check_names([name], self._declared[key], self.model_class.__name__)
@@ -160,9 +162,13 @@ class Design:
             yield from self.groups(np.arange(start, min(start + 100_000, self.setting_count)) * len(self.seeds))
 
 
-def own_keywords(model_class: type) -> set[str]:
-    """Those that a user's subclass adds to the constructor."""
-    return {p.name for p in inspect.signature(model_class).parameters.values() if p.kind is not p.VAR_KEYWORD} - {"rng"}
+def _require_distinct_names(name: str, values: list[Any]) -> None:
+    """Rows have only names, so two things with one name would be summarised as one."""
+    named: dict[str, Any] = {}
+    for value in {id(value): value for value in values if hasattr(value, "name")}.values():
+        first = named.setdefault(value.name, value)
+        if first != value and not (isinstance(value, Task) and first.to_json() == value.to_json()):
+            raise ValueError(f"{name} has two different values called {value.name!r}. Give each its own name.")
 
 
 def _kinds(values: list[Any], numbers: np.ndarray) -> np.ndarray:

@@ -21,10 +21,11 @@ from ..extensions import is_built_in
 from ..models import MODELS, NetworkModel
 from ..network import count_links
 from ..parameters import ENGINE, Choice, Number, refusal
-from .design import Design, Group, own_keywords
+from .design import Design, Group
 from .fingerprint import fingerprint
+from .plan import Plan, Stop
 from .results import ResultsFile
-from .running import Plan, Stop, many_runs, quietly, run_groups, run_pickled
+from .running import many_runs, quietly, run_groups, run_pickled
 
 log = logging.getLogger("nnagents")
 
@@ -116,7 +117,7 @@ class Experiment:
                 {
                     name: v
                     for name, v in group.settings.items()
-                    if name not in own_keywords(model_class) - model_class.declared({}).keys()
+                    if name not in model_class.own_keywords() - model_class.declared({}).keys()
                 }
             )
             code = [settings[name] for name in ("rule", "activation", "output_activation") if name in settings]

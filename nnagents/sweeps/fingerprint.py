@@ -15,11 +15,11 @@ from ..rule import Phase, Repeat, Rule
 from ..tasks import Task
 from ..usercode import is_ours, reachable
 from .design import Design
-from .running import Plan
+from .plan import Plan
 
 
 def fingerprint(design: Design, plan: Plan) -> str:
-    """Covers all that the rows depend on, users' data and code included, and nothing else: not the engine or workers."""
+    """Covers all that the rows depend on, users' data and code included. That is not the engine or the workers."""
     digest = hashlib.sha256()
     known: dict[int, str] = {}
 

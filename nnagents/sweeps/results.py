@@ -10,6 +10,7 @@ import pandas as pd
 from filelock import FileLock, Timeout
 
 from ..files import as_cell, write_atomically
+from ..models.supervised import WEIGHT_RANGE
 
 VERSION = 1
 _TEXT = ("hidden", "target_function", "rule", "activation", "output_activation", "schedule", "status")
@@ -20,6 +21,8 @@ def read_results(path: str | os.PathLike[str]) -> pd.DataFrame:
     table = pd.read_csv(path, dtype=dict.fromkeys(_TEXT, str), keep_default_na=False, na_values=[""])
     for name in table.columns.intersection(_TEXT):
         table[name] = table[name].str.replace(r"^'(?=[-=+@\t\r])", "", regex=True)
+    if "weight_range" in table and not pd.api.types.is_numeric_dtype(table["weight_range"]):  # numbers beside "fan-in"
+        table["weight_range"] = table["weight_range"].astype(object).map(WEIGHT_RANGE.parse, na_action="ignore")
     return table
 
 
@@ -63,8 +66,11 @@ class ResultsFile:
             )
         except (OSError, ValueError, LookupError, TypeError):
             raise ValueError(
-                f"{self.path} exists, without a readable {self._record.name} to show that it is this sweep's. {elsewhere}"
+                f"{self.path} exists, without a readable {self._record.name} to show that it is this sweep's. "
+                f"{elsewhere}"
             ) from None
+        if record.get("version") != VERSION:
+            raise ValueError(f"{self.path} was begun by a newer nnagents. Upgrade to go on with it.")
         if experiment != self.experiment:
             raise ValueError(f"{self.path} holds the results of a different experiment. {elsewhere}")
         with self.path.open("rb") as file:

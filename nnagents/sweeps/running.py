@@ -1,12 +1,9 @@
 """What a worker does: turn groups of runs into rows, side by side where they compile and one by one where not."""
 
 import logging
-import operator
-import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any
 
 import cloudpickle
@@ -16,52 +13,9 @@ import pandas as pd
 from ..chance import AGENT_STREAM, EXAMPLE_STREAM, stream_keys
 from ..engine import NotCompilable
 from ..models import NetworkModel
-from ..parameters import Choice, Number, label, refusal
+from ..parameters import label
 from .design import Group
-
-DEFAULT_STEPS = 100
-_COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "==": operator.eq}
-
-
-@dataclass(frozen=True)
-class Stop:
-    measure: str
-    comparison: str
-    bound: float
-
-    @classmethod
-    def parse(cls, text: Any, measures: list[str]) -> "Stop":
-        match = isinstance(text, str) and re.fullmatch(
-            r"\s*(\w+)\s*(<=?|>=?|==)(.+)", "solved_at >= 0" if text == "solved" else text
-        )
-        if not match:
-            raise refusal("stop", text, '"solved", or a measure and a bound, as in "epoch_error < 0.01"')
-        return cls(
-            Choice("The measure in stop", None, options=measures).check(match[1]),
-            match[2],
-            Number("The bound in stop", None).parse(match[3]),
-        )
-
-    def is_met(self, measures: dict[str, Any]) -> Any:
-        return _COMPARISONS[self.comparison](measures[self.measure], self.bound)
-
-
-@dataclass(frozen=True)
-class Plan:
-    """What is the same for every run."""
-
-    model_class: type[NetworkModel]
-    measures: list[str]
-    max_steps: int | None
-    every: int | None
-    stop: Stop | None
-    engine: str
-
-    def last_step(self, own_end: int | None) -> int:
-        return (own_end or DEFAULT_STEPS) if self.max_steps is None else min(self.max_steps, own_end or self.max_steps)
-
-    def is_reported(self, step: int) -> bool:
-        return self.every is not None and step % self.every == 0
+from .plan import Plan
 
 
 class Rows:
@@ -178,7 +132,7 @@ def many_runs(model: NetworkModel, group: Group) -> Any:
     """The group's runs, set up, on the compiled engine."""
     from ..compiled import ManyRuns  # loads Numba
 
-    runs = ManyRuns(model.network, model.build())
+    runs = ManyRuns(model.network)
     runs.start(model.set_up, stream_keys(group.seeds, AGENT_STREAM), group.data)
     return runs
 

@@ -113,14 +113,16 @@ def rectangle(rows: Rows, header: bool | None, missing: Collection[str], notes: 
     for where, aside in (("above", rows[: full[0]]), ("below", rows[end:])):
         if aside:
             notes.append(
-                f"Skipped {lines([line for line, _ in aside])} {where} the table, starting {next(filter(None, aside[0][1]))[:40]!r}."
+                f"Skipped {lines([line for line, _ in aside])} {where} the table, starting "
+                f"{next(filter(None, aside[0][1]))[:40]!r}."
             )
     rows = rows[full[0] : end]
     length = len(rows[0][1])
     for line, cells in rows:
         if any(cells[length:]):
             raise ValueError(
-                f"Line {line} has {len(cells)} cells, but line {rows[0][0]} has {length}. Put quotes around cells that hold the delimiter, or name every column."
+                f"Line {line} has {len(cells)} cells, but line {rows[0][0]} has {length}. Put quotes around cells "
+                "that hold the delimiter, or name every column."
             )
     frame = pd.DataFrame(
         [(cells + [""] * length)[:length] for _, cells in rows], index=[line for line, _ in rows], dtype=object
@@ -158,7 +160,8 @@ def _has_header(frame: pd.DataFrame, missing: Collection[str]) -> bool:
     counting = len(first) > 2 and first in ([str(i + start) for i in range(len(first))] for start in (0, 1))
     if counting or (alike and unlike):
         raise ValueError(
-            f"Line {frame.index[0]} could be a header or data ({', '.join(first[:5])}). Say which: header=True or header=False."
+            f"Line {frame.index[0]} could be a header or data ({', '.join(first[:5])}). Say which: header=True or "
+            "header=False."
         )
     return not alike
 

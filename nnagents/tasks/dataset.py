@@ -2,6 +2,7 @@
 
 import logging
 import math
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Self
@@ -126,7 +127,8 @@ class Dataset(Task):
             )
             if kind == "classification" and numeric and not bits:
                 self.notes.append(
-                    f"Took the {first.nunique()} values of {first.name!r} for classes. For a quantity, give kind='regression'."
+                    f"Took the {first.nunique()} values of {first.name!r} for classes. For a quantity, give "
+                    "kind='regression'."
                 )
         if Choice("kind", None, options=("classification", "regression")).check(kind) == "regression":
             if not numeric:
@@ -142,7 +144,8 @@ class Dataset(Task):
         levels = self._levels(first)
         if len(levels) < 2 or (not numeric and len(levels) > max(TINY, 0.9 * len(y))):
             raise ValueError(
-                f"The target {first.name!r} has {len(levels):,} different value{'s' * (len(levels) > 1)} in {len(y):,} rows, so it holds no classes to learn. Name another with target=."
+                f"The target {first.name!r} has {len(levels):,} different value{'s' * (len(levels) > 1)} in "
+                f"{len(y):,} rows, so it holds no classes to learn. Name another with target=."
             )
         return [Column(first.name, levels=levels, one_node=len(levels) == 2)]
 
@@ -154,9 +157,12 @@ class Dataset(Task):
             )
         seen: dict[str, Any] = {}
         for level in levels:
-            if (twin := seen.setdefault(str(level).casefold(), level)) != level:
+            if (
+                twin := seen.setdefault(unicodedata.normalize("NFKC", str(level)).casefold().rstrip(".,;:!"), level)
+            ) != level:
                 self.notes.append(
-                    f"Took {twin!r} and {level!r} in {values.name!r} for different labels. If they are one, spell them alike."
+                    f"Took {twin!r} and {level!r} in {values.name!r} for different labels. If they are one, spell "
+                    "them alike."
                 )
         return levels
 

@@ -8,7 +8,8 @@ import pandas as pd
 
 _SPACES = " \u00a0\u202f'\u2019"
 _ANY = re.compile(
-    rf"([-+\u2212]?)([$€£¥]?) ?([-+\u2212]?[.,]?[0-9](?:[0-9.,{_SPACES}]*[0-9.,])?(?:[eE][-+]?[0-9]+)?)\s?([%$€£¥]|[a-zµ°][a-zA-Z/²³]{{0,3}}|[A-Z]{{3}}|)"
+    rf"([-+\u2212]?)([$€£¥]?) ?([-+\u2212]?[.,]?[0-9](?:[0-9.,{_SPACES}]*[0-9.,])?(?:[eE][-+]?[0-9]+)?)"
+    rf"\s?([%$€£¥]|[a-zµ°][a-zA-Z/²³]{{0,3}}|[A-Z]{{3}}|)"
 )
 
 
@@ -54,7 +55,8 @@ def typed(
             if not readings[name]:
                 odd = next(cell for cell, numeral in numerals.items() if not _SPELLINGS[marks[0]].fullmatch(numeral))
                 raise ValueError(
-                    f"{_place(cells[name], odd)} has {odd!r}, which does not fit the decimal mark {marks[0]!r}. Use one mark throughout a column, and decimal= to name it."
+                    f"{_place(cells[name], odd)} has {odd!r}, which does not fit the decimal mark {marks[0]!r}. Use "
+                    "one mark throughout a column, and decimal= to name it."
                 )
     proven = {mark for found in readings.values() if len(found) == 1 for mark in found}
     table = cells.copy()
@@ -65,7 +67,8 @@ def typed(
             mark = next(iter(proven)) if len(proven) == 1 else "." if "," not in odd and delimiter != ";" else None
             if mark is None:
                 raise ValueError(
-                    f"{_place(cells[name], odd)} has {odd!r}, which could be {numbers[odd]:g} or {other[0][odd]:g}. Name the decimal mark: decimal='.' or decimal=','."
+                    f"{_place(cells[name], odd)} has {odd!r}, which could be {numbers[odd]:g} or {other[0][odd]:g}. "
+                    "Name the decimal mark: decimal='.' or decimal=','."
                 )
             numbers = found[mark]
         table[name] = cells[name].map(numbers).astype(np.float64)

@@ -20,6 +20,7 @@ OPTIONS = {
     "kind": "classification or regression (default: text and a few whole numbers are classes)",
     "held_out": "the share of rows kept for testing (default: 0.2, or none of a tiny table)",
     "split_seed": "picks those rows (default: 0)",
+    "name": "what results call it (default: the file's name)",
     "header": "whether the first row holds the names",
     "delimiter": "what parts the cells",
     "decimal": "the decimal mark, . or ,",
@@ -38,17 +39,18 @@ def read_table(
     kind: str | None = None,
     held_out: float | None = None,
     split_seed: int = 0,
+    name: str | None = None,
     data: bytes | None = None,
     **reading: Any,
 ) -> Dataset:
-    """Read a CSV, TSV or xlsx file. The target is the last column unless named, and the inputs are all the rest but ids.
+    """Read a CSV, TSV or xlsx file. By default the target is the last column, and the inputs all the rest but ids.
 
     `kind`, `held_out` and `split_seed` are as for `Dataset`, and `data` and `reading` as for `read_frame`. Whatever is
     skipped or assumed is logged, and kept in the result's `notes`.
     """
     check_names(reading, OPTIONS, "read_table")
     frame, notes = read_frame(path, data, only=None if inputs is None else [*_listed(inputs), target], **reading)
-    name = Path(path).name
+    file = Path(path).name
     try:
         target = frame.columns[-1] if target is None else _column("target", target, frame)
         chosen = (
@@ -59,12 +61,25 @@ def read_table(
         if inputs is None:
             chosen = _useful(frame[chosen], notes)
         dataset = Dataset(
-            frame[chosen], frame[target], name=name, kind=kind, held_out=held_out, split_seed=split_seed, notes=notes
+            frame[chosen],
+            frame[target],
+            name=name or file,
+            kind=kind,
+            held_out=held_out,
+            split_seed=split_seed,
+            notes=notes,
         )
     except ValueError as error:
-        raise ValueError(f"{name}: {error}") from None
-    options = {"inputs": inputs, "kind": kind, "held_out": held_out, "split_seed": split_seed or None, **reading}
-    dataset.source = {"path": name, "target": target} | {
+        raise ValueError(f"{file}: {error}") from None
+    options = {
+        "inputs": inputs,
+        "kind": kind,
+        "held_out": held_out,
+        "split_seed": split_seed or None,
+        "name": name,
+        **reading,
+    }
+    dataset.source = {"path": file, "target": target} | {
         key: value for key, value in options.items() if value is not None
     }
     return dataset

@@ -143,6 +143,8 @@ def swallows(self):
         (lambda self: max(self.signal, 0.1), "branches on a value"),
         (lambda self: math.exp(self.signal), "plain number"),
         (swallows, "plain number"),
+        (lambda self: {0.5: 1.0}.get(self.learning_rate, 0.0), "plain number"),
+        (lambda self: self.signal * np.float32(0.1), "float32"),
         (lambda self: np.exp(self.signal), "cannot be recorded"),
         (lambda self: self.model.learning_rate, "reads model.learning_rate"),
         (lambda self: self.random.random(), "draws from self.random"),

@@ -12,10 +12,13 @@ PETS = Dataset(pd.DataFrame({"kg": range(30), "fur": ["long", "short"] * 15}), [
 
 
 class Dicey(Link):
+    previous = None
+
     def setup(self):
         self.throws = []
 
     def weight_change(self):
+        self.previous = self.model.steps
         self.throws.append(self.random.random() + self.rng.random())
         return super().weight_change() * self.throws[len(self.throws) // 2]
 

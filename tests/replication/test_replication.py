@@ -80,7 +80,9 @@ def test_the_census():
 
 def test_the_same_seed_gives_the_same_tables(tmp_path, monkeypatch):
     monkeypatch.setattr("nnagents.replication.study.PATTERNS", {"one": {"B1": 0.5}})
-    first, second = (replicate(tmp_path / name, repeats=2, samples=32, progress=False) for name in "ab")
+    first = replicate(tmp_path / "a", repeats=2, samples=32, progress=False)
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda figure, path, **_: path.touch())  # the slow part
+    second = replicate(tmp_path / "b", repeats=2, samples=32, progress=False)
     tables = [
         {path.name: path.read_bytes() for path in (report.parent / "tables").iterdir()} for report in (first, second)
     ]

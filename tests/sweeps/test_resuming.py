@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+import types
 from concurrent.futures import ThreadPoolExecutor
 
 import pandas as pd
@@ -14,12 +15,12 @@ from distributed import Client, LocalCluster
 from nnagents import Dataset, Link, MultilayerModel, Rule, read_results, sweep
 from nnagents.cli import main
 
-EXPERIMENT = "seeds = 1200\nmax_steps = 100\n[grid]\nlearning_rate = { from = 0.1, to = 0.3, step = 0.2 }\n"
+EXPERIMENT = "seeds = 800\nmax_steps = 100\n[grid]\nlearning_rate = { from = 0.1, to = 0.3, step = 0.2 }\n"
 
 
 @pytest.fixture(scope="module")
 def uninterrupted():
-    return sweep(MultilayerModel, {"learning_rate": [0.1, 0.3]}, seeds=1200, max_steps=100, workers=1)
+    return sweep(MultilayerModel, {"learning_rate": [0.1, 0.3]}, seeds=800, max_steps=100, workers=1)
 
 
 def wait_until_it_grows(path, is_running):
@@ -45,7 +46,7 @@ def test_ctrl_c_and_kill_then_resume(tmp_path, uninterrupted):
             wait_until_it_grows(results, lambda: process.poll() is None)
             os.killpg(process.pid, how)
             assert "Traceback" not in process.stderr.read()
-        assert process.returncode == code and results.read_text().count("\n") < 2400
+        assert process.returncode == code and results.read_text().count("\n") < 1600
     assert main(["sweep", str(tmp_path / "x.toml")]) == 0
     pd.testing.assert_frame_equal(read_results(results), uninterrupted, check_exact=True)
 
@@ -84,6 +85,11 @@ def test_a_kill_half_way_through_a_write(tmp_path, monkeypatch):
     assert small(path).read_bytes() == whole == small(path).read_bytes()
 
 
+def rule_reading(holder, value):
+    holder.factor = value
+    return Rule("mine", link=type("Mine", (Link,), {"weight_change": lambda self: holder.factor * self.signal}))
+
+
 def rule_with(factor):
     return Rule("mine", link=type("Mine", (Link,), {"weight_change": lambda self: factor * self.signal}), pure=True)
 
@@ -93,6 +99,8 @@ def rule_with(factor):
     [
         lambda x: {"learning_rate": x},
         lambda x: {"rule": rule_with(x)},
+        lambda x: {"rule": rule_reading(types.ModuleType("config"), x)},
+        lambda x: {"rule": rule_reading(types.SimpleNamespace(), x)},
         lambda x: {"target_function": Dataset([[0], [x], [1]], [0, 1, 0])},
     ],
 )

@@ -7,7 +7,19 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from nnagents import DeltaModel, Link, MultilayerModel, Rule, plot_sweep, read_results, summarise, sweep
+from nnagents import (
+    DeltaModel,
+    Link,
+    MultilayerModel,
+    Node,
+    Rule,
+    minimum,
+    plot_sweep,
+    read_results,
+    summarise,
+    sweep,
+    where,
+)
 
 SHORT = {"examples_per_epoch": 20}
 GRID = {"rule": ["backprop", "node-perturbation"], "learning_rate": [0.1, 0.5], "hidden": ["2", "3-2"], **SHORT}
@@ -107,7 +119,9 @@ def test_a_subclass_brings_its_own_keywords_and_measures():
             self.learning_rate *= self.cooling
             super().step()
 
-    assert sweep(Annealed, {"cooling": [1.0, 0.5], **SHORT}, max_steps=2)["rate"].tolist() == [0.5, 0.125]
+    table = sweep(Annealed, {"cooling": [1.0, 0.5], **SHORT}, max_steps=2)
+    assert table["rate"].tolist() == [0.5, 0.125]
+    assert Annealed.from_row(table.iloc[1]).cooling == 0.5
 
 
 @pytest.mark.parametrize(
@@ -117,6 +131,7 @@ def test_a_subclass_brings_its_own_keywords_and_measures():
         ({"learning_rat": [0.1]}, {}, "Did you mean"),
         ({"hidden": [2, "600-600"]}, {}, "at most 250,000"),
         ({"rule": ["backprop", "node-perturbation"], "perturbation": 0.2}, {}, "the rule is 'backprop'"),
+        ({"target_function": [lambda a, b: a, lambda a, b: b]}, {}, "two different values called"),
         ({"hidden": []}, {}, "hidden is empty"),
         ({"hidden": range(1, 10**6)}, {"seeds": range(10**30)}, "at most 10,000,000"),
         ({"random_seed": [1]}, {"seeds": 2}, "not both"),
@@ -164,3 +179,61 @@ def test_plots_draw_the_tables_numbers():
     )
     heat = plot_sweep(table[table["step"] == 2], "epoch_error").axes[0].images[0].get_array()
     assert heat.shape == (3, 2) and heat[0, 0] == pytest.approx(first[first["step"] == 2]["epoch_error"].mean())
+
+
+def test_workers_choose_the_same_defaults():
+    grid = {"activation": ["sigmoid", "tanh"], "output_activation": ["sigmoid", "tanh", "linear"], **SHORT}
+    with ThreadPoolExecutor(1) as executor:  # its jobs are pickled, as a process's are
+        assert sweep(MultilayerModel, grid, max_steps=2, executor=executor).equals(
+            sweep(MultilayerModel, grid, max_steps=2, engine="agents")
+        )
+
+
+class DrawsWhenMade(Link):
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.feedback = self.random.uniform(-1, 1)
+
+    def transmit_back(self, gradient):
+        return self.feedback * gradient
+
+
+class CapsItsRate(Link):
+    def setup(self):
+        self.learning_rate = minimum(self.learning_rate, 0.3)
+
+
+class HasItsOwnRate(Node):
+    learning_rate = 0.5
+
+    def local_gradient(self, error):
+        return self.learning_rate * error
+
+
+class TakesRoots(Link):
+    def weight_change(self):
+        push = super().weight_change()
+        return 0.01 * where(push > 0, push**0.5, -((-push) ** 0.5))
+
+
+@pytest.mark.parametrize(
+    ("parts", "reason"),
+    [
+        ({"link": DrawsWhenMade}, "from __init__ to setup"),
+        ({"link": CapsItsRate}, "changes the parameter"),
+        ({"node": HasItsOwnRate}, ""),
+        ({"link": TakesRoots}, ""),
+    ],
+)
+def test_runs_side_by_side_share_nothing(parts, reason, caplog):
+    grid = {"rule": Rule("mine", **parts, pure=True), "learning_rate": [0.5, 0.1], **SHORT}
+    auto, agents = (sweep(MultilayerModel, grid, seeds=2, max_steps=2, engine=engine) for engine in ("auto", "agents"))
+    assert auto.equals(agents) and set(auto["status"]) == {"ok"}
+    assert reason in caplog.text and bool(reason) == bool(caplog.text)
+
+
+def test_a_row_is_replayed_rightly_or_not_at_all(tmp_path):
+    path = sweep(MultilayerModel, {"weight_range": [0.3, "fan-in"]}, max_steps=0, out=tmp_path / "runs.csv")
+    assert [MultilayerModel.from_row(row).weight_range for _, row in read_results(path).iterrows()] == [0.3, "fan-in"]
+    with pytest.raises(ValueError, match="Pass it again"):
+        MultilayerModel.from_row({"target_function": "runs.csv", "random_seed": 0})

@@ -29,4 +29,3 @@ def share(bench: Bench) -> None:
 
 def _script(bench: Bench) -> None:
     Copyable(caption="copy as Python", words=sharing.script(bench.session.model))
-    text("The script uses the present settings from the start. It does not repeat changes made mid-run.", "hint")
