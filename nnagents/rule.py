@@ -84,6 +84,10 @@ class Rule:
             if not name.isidentifier() or name in WIRING or hasattr(Node, name) or hasattr(Link, name):
                 raise ValueError(f"Rule {self.name!r} cannot call a parameter {name!r}: choose an unused Python name.")
             parameter.check(parameter.default)
+        for owner in (self.node, self.link):
+            for name in WIRING:
+                if isinstance(getattr(owner, name, None), float | int):
+                    raise ValueError(f"{owner.__name__}.{name} has the name of part of an agent's wiring. Rename it.")
         if not self.respond or not self.learn:
             raise ValueError(f"Rule {self.name!r} needs at least one phase in respond and one in learn.")
         for part in self.respond + self.learn:

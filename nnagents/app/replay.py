@@ -48,10 +48,6 @@ class Replay:
         self.animated = animate and not model.diverged
         self.count += 1
 
-    @property
-    def last_phase(self) -> Phase:
-        return self.network.phases[self.stretches[-1].phases[-1]]
-
     def messages(self, last_phase_only: bool = False) -> list[tuple[Phase, list[Message]]]:
         found: list[tuple[Phase, list[Message]]] = []
         with self.network.looking():

@@ -69,7 +69,7 @@ def scene(trainer: Trainer, show_weights: bool, selected: str | None) -> dict[st
             for _, layer in pairwise(model.network.layers)
         ]
         return {
-            "bands": [f"mean |weight| ≈ {np.mean(band):.3f}" for band in sizes],
+            "bands": [f"|w| ≈ {np.mean(band):.3f}" for band in sizes],
             "caption": f"{len(model.links):,} links: too many to draw",
         }
     drawn = {

@@ -1,10 +1,12 @@
 """A real server and a real browser."""
 
+import json
 import os
 import re
 import shutil
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -55,9 +57,33 @@ class Tab:
         self.page.on("console", lambda message: message.type == "error" and self.troubles.append(message.text))
         self.page.on("pageerror", lambda error: self.troubles.append(str(error)))
         self.page.on("request", lambda r: r.url.startswith((server, "blob:", "data:")) or self.troubles.append(r.url))
+        self.unanswered = set()
+        self.page.on("websocket", self._follow)
         self.page.goto(server + path)
         self.status, self.ticks, self.alert = map(self.page.locator, (".status", ".ticks", ".alerts"))
         expect(self.page.locator("main")).to_be_visible()
+        self.settle()
+
+    def _follow(self, socket):
+        def sent(frame):
+            if isinstance(frame, str) and (header := json.loads(frame)["header"])["msg_type"] == "comm_msg":
+                self.unanswered.add(header["msg_id"])
+
+        def received(frame):
+            if isinstance(frame, str) and '"idle"' in frame:
+                self.unanswered.discard(json.loads(frame)["parent_header"].get("msg_id"))
+
+        socket.on("framesent", sent)
+        socket.on("framereceived", received)
+
+    def settle(self):
+        """One action updates many widgets, one after another. Wait until the server is done with all so far."""
+        self.page.wait_for_timeout(20)
+        waiting, deadline = set(self.unanswered), time.monotonic() + 60
+        while waiting & self.unanswered:
+            assert time.monotonic() < deadline
+            self.page.wait_for_timeout(10)
+        self.page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
 
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)
@@ -65,6 +91,7 @@ class Tab:
     def press(self, *names):
         for name in names:
             self.button(name).click()
+            self.settle()
 
     def show(self, name):
         """A page or a panel."""
@@ -76,10 +103,12 @@ class Tab:
 
     def choose(self, label, value):
         self.field(label).select_option(value)
+        self.settle()
 
     def type(self, label, text):
         self.field(label).fill(text)
         self.field(label).press("Enter")
+        self.settle()
 
     def stop(self, verb="train"):
         self.press(verb)
@@ -94,12 +123,14 @@ class Tab:
 
     def prop(self, selector, name):
         """What a drawing was last given to draw."""
+        self.settle()
         return self.page.locator(selector).evaluate(f"element => JSON.parse(element.__vue__.{name})")
 
     def series(self, heading):
         return {series["name"]: series for series in self.prop(f'figure[aria-label="{heading}"]', "option")["series"]}
 
     def rows(self, caption):
+        self.settle()
         table = self.page.get_by_role("table", name=caption)
         expect(table).to_be_visible()
         return table.evaluate("table => [...table.tBodies[0].rows].map(row => [...row.cells].map(c => c.textContent))")

@@ -112,7 +112,11 @@ def test_a_users_pure_rule_compiles():
 
 @pytest.mark.parametrize(
     "change",
-    [lambda self: nnagents.where(1 / self.signal > 0, 0.0, 0.0), lambda self: 0 * (1 / (10 + self.weight) ** 400)],
+    [
+        lambda self: nnagents.where(1 / self.signal > 0, 0.0, 0.0),
+        lambda self: [1 / (self.signal + self.signal), 0.0][1],
+        lambda self: 0 * (1 / (10 + self.weight) ** 400),
+    ],
 )
 def test_where_python_raises_both_engines_diverge(change, engine):
     model = MultilayerModel(rule=pure(change), engine=engine)

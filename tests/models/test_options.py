@@ -2,9 +2,11 @@
 
 import numpy as np
 import pytest
+from scipy import stats
 
-from nnagents import MultilayerModel
+from nnagents import Link, MultilayerModel, Rule, Task
 from nnagents.chance import example_rows, splitmix
+from nnagents.checking import gradient_angle
 from nnagents.rules import BUILT_IN
 
 
@@ -79,3 +81,50 @@ def test_a_healed_bias_is_1_again():
     model.step()
     model.node("bias").heal()
     assert model.predict([0, 0]) == answer
+
+
+def test_a_lesioned_link_carries_nothing_back():
+    model = MultilayerModel(random_seed=1)
+    model.link("h1", "out1").lesion()
+    model.learn([1, 1], [1])
+    assert model.node("h1").gradient == 0 != model.node("h2").gradient
+
+
+def test_an_agents_noise_has_the_stated_distribution():
+    link = MultilayerModel(random_seed=1).links[0]
+    assert stats.kstest([link.normal(3) for _ in range(5000)], stats.norm(0, 3).cdf).pvalue > 0.01
+    assert stats.kstest([link.uniform(2, 5) for _ in range(5000)], stats.uniform(2, 3).cdf).pvalue > 0.01
+
+
+def test_fan_in_weights_fill_their_range():
+    model = MultilayerModel(hidden="12-50", weight_range="fan-in", random_seed=1)
+    assert 0.49 < max(abs(link.weight) for link in model.links if link.fan_in == 12) < 0.5
+
+
+def test_a_weight_that_overflows_on_an_epochs_last_example_is_rolled_back(engine):
+    class Bursting(Link):
+        def weight_change(self):
+            return 1e308 + 1e308 * (self.weight + 2)
+
+    rule = Rule("bursting", link=Bursting, pure=True)
+    model = MultilayerModel(
+        rule=rule, target_function=Task("one", "bits", 1, [[1, 1]]), examples_per_epoch=1, engine=engine
+    )
+    model.step()
+    assert model.diverged and np.isfinite([link.weight for link in model.links]).all()
+
+
+def test_a_look_in_mid_example_leaves_its_error_alone():
+    model, unwatched = (MultilayerModel(random_seed=1) for _ in range(2))
+    model.step_phase()
+    gradient_angle(model, repeats=1)
+    model.step()
+    unwatched.step()
+    assert model.epoch_error == unwatched.epoch_error
+
+
+def test_a_switch_to_another_kind_of_task_is_scored_as_that_kind(engine):
+    model = MultilayerModel(target_function=lambda a, b: (a, b), weight_range=0, engine=engine)
+    model.link("bias", "out1").weight, model.link("bias", "out2").weight = 2, 1
+    model.target_function = "encoder-2"
+    assert model.accuracy == 0.5  # both outputs are on, so as bits it would be 0

@@ -1,3 +1,4 @@
+import subprocess
 import sys
 
 import numpy as np
@@ -155,6 +156,7 @@ def test_the_check_finds_faults():
     ("parts", "message"),
     [
         ({"link": Node}, "a subclass of Link"),
+        ({"node": type("Leaky", (Node,), {"slope": 0.1})}, "Leaky.slope has the name"),
         ({"learn": [Phase("updat", "links")]}, "Did you mean 'update'"),
         ({"learn": [Repeat("often", [Phase("propagate")])]}, "times is 'often'"),
         ({"parameters": {"weight": 1}}, "cannot call a parameter 'weight'"),
@@ -165,3 +167,16 @@ def test_the_check_finds_faults():
 def test_a_bad_rule_is_named(parts, message):
     with pytest.raises(ValueError, match=message):
         MultilayerModel(rule=Rule("bad", **parts))
+
+
+def test_a_scripts_own_rule_reaches_other_processes(tmp_path):
+    (tmp_path / "script.py").write_text(
+        "import mesa\nfrom nnagents import *\n"
+        "class Mine(Link):\n    def weight_change(self): return self.share * super().weight_change()\n"
+        "if __name__ == '__main__':\n"
+        "    grid = {'rule': Rule('mine', link=Mine, parameters={'share': 1}), 'share': 0.5, 'random_seed': 1}\n"
+        "    print(mesa.batch_run(MultilayerModel, grid, number_processes=2, max_steps=1)[0]['epoch_error'])\n"
+    )
+    model = MultilayerModel(learning_rate=0.25, random_seed=1)
+    model.step()
+    assert float(subprocess.check_output([sys.executable, tmp_path / "script.py"])) == model.epoch_error

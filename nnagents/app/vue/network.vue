@@ -134,12 +134,14 @@ module.exports = {
       if (clock < waves) this.request();
     },
     drawLayers(layers, height) {
-      layers.forEach(([x, size], i) => {
-        if (i) this.tag([(x + layers[i - 1][0]) / 2, height * (i % 2 ? 0.42 : 0.58)], this.now.bands[i - 1] || "", "#ffffffdd");
+      const largest = Math.max(...layers.map(([, size]) => size));
+      for (const [x, size] of layers) {
+        const tall = 0.6 * height * Math.max(0.08, Math.sqrt(size / largest));
         this.pen.fillStyle = "black";
-        this.pen.fillRect(x - 14, 0.2 * height, 28, 0.6 * height);
-        this.tag([x, 0.86 * height], `${size} nodes`, "white");
-      });
+        this.pen.fillRect(x - 14, (height - tall) / 2, 28, tall);
+        this.tag([x, 0.86 * height], size === 1 ? "1 node" : `${size} nodes`, "white");
+      }
+      layers.slice(1).forEach(([x], i) => this.tag([(x + layers[i][0]) / 2, height / 2], this.now.bands[i] || "", "#ffffffdd"));
     },
     agentAt({ offsetX: x, offsetY: y }) {
       const node = (this.spots || []).findIndex(([nx, ny, radius]) => Math.hypot(nx - x, ny - y) < radius + 3);
