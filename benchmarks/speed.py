@@ -49,6 +49,18 @@ def swept(runs, epochs, workers=1, **settings):
     )
 
 
+def separately(runs):
+    """What the machine's two cores can do at best: half the sweep in each of two unrelated processes."""
+    script = f"from nnagents import sweep; sweep('multilayer', {{}}, seeds={runs}, workers=1, progress=False)"
+
+    def work():
+        for process in [subprocess.Popen([sys.executable, "-c", script]) for _ in range(2)]:
+            process.wait()
+        return 2 * runs * 100 * 500
+
+    return work
+
+
 def c_loop(folder):
     subprocess.run(["cc", "-O2", Path(__file__).with_name("xor.c"), "-o", f"{folder}/xor", "-lm"], check=True)
     return lambda: subprocess.run([f"{folder}/xor", "300"], check=True, capture_output=True) and 300 * 100 * 500
@@ -135,4 +147,5 @@ with tempfile.TemporaryDirectory() as folder:
         few,
     )
     os.sched_setaffinity(0, CORES)
-    compare("two workers, 24,000 x 100", swept(24_000, 100, workers=2), {"one worker": swept(24_000, 100)}, rounds=2)
+    others = {"one worker": swept(24_000, 100), "two separate processes": separately(12_000)}
+    compare("two workers, 24,000 x 100", swept(24_000, 100, workers=2), others, rounds=2)

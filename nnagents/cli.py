@@ -4,9 +4,11 @@ import argparse
 import importlib
 import sys
 from collections.abc import Sequence
+from importlib.metadata import version
 from typing import NoReturn
 
 from .parameters import Choice, Number, did_you_mean
+from .usercode import located
 
 COMMANDS = {
     "train": "train one network, without the dashboard",
@@ -19,18 +21,28 @@ COMMANDS = {
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         if message.startswith("unrecognized arguments: -"):
-            message += "." + did_you_mean(message.split()[2].partition("=")[0], self._option_string_actions)
+            word = message.split()[2].partition("=")[0].lstrip("-")
+            hint = did_you_mean(
+                {"lr": "learning-rate", "seed": "random-seed"}.get(word, word),
+                (name.lstrip("-") for name in self._option_string_actions),
+            )
+            message += "." + hint.replace(" '", " '--")
+        elif message.startswith("unrecognized") and "--target-function" in self._option_string_actions:
+            message += ". A task or a table goes after --target-function."
         raise ValueError(message)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     try:
         _run(list(sys.argv[1:] if arguments is None else arguments))
+    except BrokenPipeError:  # whoever read the output has seen enough
+        sys.stdout = None
     except (ValueError, OSError) as error:
         cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
         print(f"nnagents: {cause}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
+        print("nnagents: stopped.", file=sys.stderr)
         return 130
     return 0
 
@@ -60,7 +72,14 @@ def _run(arguments: list[str]) -> None:
             allow_abbrev=False,
         )
         command.add_options(parser)
-        command.run(parser.parse_args(rest[1:]))
+        options = parser.parse_args(rest[1:])
+        try:
+            command.run(options)
+        except Exception as error:
+            described = located(error, early.load)
+            if described != f"{type(error).__name__}: {error}":  # it is about the user's own code
+                raise ValueError(described) from error
+            raise
     else:
         _open_dashboard(common, rest)
 
@@ -75,6 +94,7 @@ def _open_dashboard(common: Parser, arguments: list[str]) -> None:
         formatter_class=argparse.RawDescriptionHelpFormatter,
         parents=[common],
     )
+    parser.add_argument("--version", action="version", version=version("nnagents"))
     parser.add_argument("--port", help="default: 8765, or any free port if that is taken")
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
     options = parser.parse_args(arguments)

@@ -39,7 +39,9 @@ class AgentEngine:
         try:
             yield
             require_finite(link.weight for link in self.network.links)
-        except BaseException:
+        except BaseException as error:
+            if isinstance(error, TypeError) and "NoneType" in str(error):
+                error.add_note(f"(Does a method of the rule {self.network.rule.name!r} lack its return?)")
             self.network.restore(before)
             raise
 

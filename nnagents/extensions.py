@@ -4,7 +4,6 @@ import contextlib
 import os
 import runpy
 import sys
-import traceback
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,6 +12,7 @@ from .parameters import refusal
 from .rule import Rule
 from .rules import RULES
 from .tasks import TASKS, Task, built_in_task
+from .usercode import located
 
 Extension = TypeVar("Extension", Rule, Activation, Task)
 
@@ -57,8 +57,7 @@ def load_extensions(path: str | os.PathLike[str]) -> None:
     try:
         names = runpy.run_path(str(file))
     except Exception as error:
-        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(file)]
-        raise ValueError(f"{path}{f', line {lines[-1]}' if lines else ''}: {type(error).__name__}: {error}") from error
+        raise ValueError(f"{path} cannot be loaded. {located(error, [file])}") from error
     found = [value for value in names.values() if isinstance(value, Rule | Activation | Task)]
     if not found:
         raise ValueError(

@@ -1,6 +1,7 @@
 """Writing files safely."""
 
 import os
+import tempfile
 import uuid
 from pathlib import Path
 
@@ -29,11 +30,18 @@ def as_cell(value: object) -> object:
     return f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")) else value
 
 
+def require_writable(path: Path) -> None:
+    """Fail now, not after the work."""
+    try:
+        tempfile.TemporaryFile(dir=path.expanduser().parent).close()
+    except OSError:
+        raise ValueError(f"{path} cannot be written: its folder is missing or read-only.") from None
+
+
 def require_free(path: Path, unless_it_starts: str) -> None:
-    """Fail now, not after the work, if a file cannot be written or would replace one of another kind."""
+    """Nor may it replace a file of another kind."""
     path = path.expanduser()
-    if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
-        raise ValueError(f"{path} cannot be written: its folder is missing or read-only.")
+    require_writable(path)
     if path.exists() and path.stat().st_size:
         with path.open("rb") as file:
             if not file.read(100).startswith(unless_it_starts.encode()):

@@ -16,12 +16,14 @@ def did_you_mean(word: object, known: Iterable[str]) -> str:
     """The end of an error message: the known name that is nearest to a misspelt one, if any is near."""
     known = list(known)
     spelt = str(word).strip().lower()
-    near = difflib.get_close_matches(spelt, known, n=1) or [name for name in known if spelt and spelt in name]
+    containing = [name for name in known if len(spelt) > 2 and spelt in name.lower()]
+    near = difflib.get_close_matches(spelt, containing, n=1, cutoff=0) or difflib.get_close_matches(spelt, known, n=1)
     return f" Did you mean {near[0]!r}?" if near else ""
 
 
 def refusal(name: str, value: object, allowed: str, known: Iterable[str] = ()) -> ValueError:
     hint = did_you_mean(value, known) if isinstance(value, str) else ""
+    value = float(value) if isinstance(value, float) else value  # NumPy's would show as np.float64(...)
     return ValueError(f"{name} is {reprlib.repr(value)}, but must be {allowed}.{hint}")
 
 

@@ -1,11 +1,14 @@
 """A learning rule is data: two agent classes, the phases to call on them, and its parameters."""
 
+import difflib
+import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from .agents import WIRING, Link, Node
 from .parameters import Choice, Number, Parameter, Settings, did_you_mean, refusal
+from .usercode import names_in
 
 GROUPS = ("nodes", "inputs", "neurons", "hidden", "outputs", "links")  # the neurons are the hidden and output nodes
 
@@ -88,6 +91,7 @@ class Rule:
             for name in WIRING:
                 if isinstance(getattr(owner, name, None), float | int):
                     raise ValueError(f"{owner.__name__}.{name} has the name of part of an agent's wiring. Rename it.")
+            _require_no_misspelt_override(owner, self.respond + self.learn)
         if not self.respond or not self.learn:
             raise ValueError(f"Rule {self.name!r} needs at least one phase in respond and one in learn.")
         for part in self.respond + self.learn:
@@ -105,3 +109,15 @@ class Rule:
 
     def __repr__(self) -> str:
         return f"Rule({self.name!r})"
+
+
+def _require_no_misspelt_override(agent_class: type, parts: Sequence[Phase | Repeat]) -> None:
+    """It would never be called, and the rule would silently be backpropagation."""
+    ours = dir(Link if issubclass(agent_class, Link) else Node)
+    methods = dict(inspect.getmembers(agent_class, inspect.isfunction))
+    called = {name for method in methods.values() for name in names_in(method.__code__)}
+    called |= {getattr(phase, "method", "") for part in parts for phase in getattr(part, "phases", [part])}
+    for name in methods.keys() - called - set(ours):
+        for meant in difflib.get_close_matches(name, ours, n=1, cutoff=0.88):
+            if meant not in vars(agent_class):
+                raise ValueError(f"Nothing calls {agent_class.__name__}.{name}. Did you mean {meant!r}?")

@@ -1,7 +1,9 @@
 """Finds what a user's classes and functions depend on."""
 
 import inspect
+import traceback
 from collections.abc import Iterable
+from pathlib import Path
 from types import CodeType
 from typing import Any
 
@@ -29,10 +31,10 @@ def reachable(roots: Iterable[Any]) -> dict[str, Any]:
             }
             waiting += code.__bases__
         else:
-            members = {name: code.__globals__[name] for name in _names(code.__code__) if name in code.__globals__}
+            members = {name: code.__globals__[name] for name in names_in(code.__code__) if name in code.__globals__}
             members |= inspect.getclosurevars(code).nonlocals
             members |= {f"default {i} of {code.__qualname__}": value for i, value in enumerate(code.__defaults__ or ())}
-        used = _names(code.__code__) if inspect.isfunction(code) else []
+        used = names_in(code.__code__) if inspect.isfunction(code) else []
         for name, value in list(members.items()):
             members |= _contents(name, value, used)
         for name, value in members.items():
@@ -57,8 +59,16 @@ def _contents(name: str, value: Any, used: list[str], depth: int = 3) -> dict[st
     return found
 
 
-def _names(code: CodeType) -> list[str]:
+def names_in(code: CodeType) -> list[str]:
     return [
         *code.co_names,
-        *(name for inner in code.co_consts if isinstance(inner, CodeType) for name in _names(inner)),
+        *(name for inner in code.co_consts if isinstance(inner, CodeType) for name in names_in(inner)),
     ]
+
+
+def located(error: BaseException, files: Iterable[Any]) -> str:
+    """An error on one line, with its place if that is in one of these files."""
+    paths = {Path(file).expanduser().resolve() for file in files}
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if Path(frame.filename) in paths]
+    place = f"{Path(frames[-1].filename).name}, line {frames[-1].lineno}: " if frames else ""
+    return " ".join([f"{place}{type(error).__name__}: {error}", *getattr(error, "__notes__", ())])

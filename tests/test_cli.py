@@ -8,6 +8,7 @@ import pytest
 
 from nnagents import MultilayerModel, load
 from nnagents.cli import main
+from nnagents.rules import RULES
 
 
 @pytest.fixture
@@ -88,6 +89,9 @@ def test_load_brings_rules_activations_and_tasks(tmp_path):
         ("train --target-function nothing.csv", "No such file"),
         ("train --resume nothing.json", "No such file"),
         ("train --save nowhere/run.json", "folder is missing"),
+        ("train --seed 1", "Did you mean '--random-seed'"),
+        ("train data.csv", "after --target-function"),
+        ("fit B100 0.6", "B100=0.6"),
         ("train --target y", "about a table"),
         ("trian", "Did you mean 'train'"),
         ("sweep nothing.toml", "No such file"),
@@ -107,6 +111,7 @@ def test_a_mistake_gets_one_line(run, command, message):
         ("[grid]\nhidden = 2\nseeds = 3", "belongs at the top"),
         ("[grid]\nhidden = 4-2", "line 2"),
         ("seeds = 3", "needs either"),
+        ("[grid]\nlearning_rate = { from = 0.1, to = 1 }", "needs a step"),
         ("[grid]\nlearning_rate = { from = 1, to = 0 }", "must rise"),
     ],
 )
@@ -124,6 +129,28 @@ def test_an_experiment_can_name_a_table(run, tmp_path):
     )
     assert run("sweep lab/x.toml")[0] == 0
     assert pd.read_csv("lab/x-results.csv")["epoch_error"].value_counts().tolist() == [2]
+
+
+def test_predicting_on_a_table_without_a_header(run, tmp_path):
+    (tmp_path / "new.csv").write_text("0,1\n")
+    out = run("train --target-function or --epochs 9 --predict new.csv --no-header")[1]
+    assert out.startswith("in1,in2,prediction\n0,1,0.9")
+
+
+@pytest.mark.parametrize(
+    ("body", "message"), [("return math.sqrt(-1)", "faulty.py, line 4: ValueError"), ("pass", "lack its return")]
+)
+def test_a_fault_in_a_users_rule_is_placed(run, tmp_path, monkeypatch, body, message):
+    monkeypatch.setitem(RULES, "faulty", RULES["backprop"])  # so that it is taken out again afterwards
+    (tmp_path / "faulty.py").write_text(
+        f"import math\nfrom nnagents import Link, Rule\nclass L(Link):\n    def weight_change(self): {body}\nR = "
+        "Rule('faulty', link=L)"
+    )
+    code, _, err = run("--load faulty.py train --rule faulty")
+    assert code == 1 and message in err
+    (tmp_path / "x.toml").write_text("[grid]\nrule = 'faulty'")
+    code, _, err = run("--load faulty.py sweep x.toml")
+    assert code == 1 and "1 of the runs failed" in err
 
 
 def test_a_taken_port(run, monkeypatch):

@@ -40,6 +40,6 @@ def _targets(words: list[str], decimal: str | None) -> Any:
             print(f"{words[0]}: {note}", file=sys.stderr)
         return table
     pairs = [word.partition("=")[::2] for word in words]
-    if len(dict(pairs)) < len(pairs):
-        raise ValueError("A schedule is given twice.")
+    if len(dict(pairs)) < len(pairs) or not all(value for _, value in pairs):
+        raise ValueError("Give each schedule once, with its target, as in B100=0.6 B1=0.8.")
     return {schedule: Number(f"correct for {schedule}", None).parse(value) for schedule, value in pairs}

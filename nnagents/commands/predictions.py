@@ -1,17 +1,16 @@
 """A table of new examples, with a trained network's answers beside them."""
 
-import logging
 from typing import Any
 
 from ..models import DeltaModel
+from ..parameters import did_you_mean
 from ..sweeps.results import as_csv
 from ..tasks.cells import lines
 from ..tasks.table import read_frame
 
-log = logging.getLogger("nnagents")
 
-
-def predictions(model: Any, path: str, reading: dict[str, Any]) -> str:
+def predictions(model: Any, path: str, reading: dict[str, Any]) -> tuple[str, list[str]]:
+    """The table as CSV, and notes on how it was read."""
     if isinstance(model, DeltaModel):
         raise ValueError("--predict is for the multilayer and perceptron models.")
     names = model.task.column_names
@@ -26,8 +25,12 @@ def predictions(model: Any, path: str, reading: dict[str, Any]) -> str:
         if name in reading
     }
     frame, notes = read_frame(path, only=[name for name in names if name not in labels], **options)
+    if list(frame) == [f"column{i + 1}" for i in range(len(names))]:  # no header, and just the inputs
+        numbers = [column for column, name in zip(frame, names, strict=True) if name not in labels]
+        frame = read_frame(path, only=numbers, **options)[0].set_axis(names, axis=1)
     if absent := [name for name in names if name not in frame]:
-        raise ValueError(f"{path} has no column {absent[0]!r}. It needs a header with {', '.join(names)}.")
+        near = did_you_mean(absent[0], frame.columns).replace("Did you mean", "Should it be what is now")
+        raise ValueError(f"{path} has no column {absent[0]!r}. It needs {', '.join(names)}.{near}")
     complete = frame[names].dropna()
     if len(complete) < len(frame):
         notes.append(f"No prediction for {lines(frame.index.difference(complete.index))}, where an input is missing.")
@@ -35,8 +38,6 @@ def predictions(model: Any, path: str, reading: dict[str, Any]) -> str:
         answers = model.predict(complete.to_numpy(object).tolist())
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
-    for note in notes:
-        log.warning(f"{path}: {note}")
     answers = [
         " ".join(map(str, answer))
         if isinstance(answer, list) and len(answer) > 1
@@ -49,4 +50,4 @@ def predictions(model: Any, path: str, reading: dict[str, Any]) -> str:
     while column in frame:
         column = f"new_{column}"
     frame[column] = complete.assign(answer=answers)["answer"].astype(object)
-    return as_csv(frame)
+    return as_csv(frame.convert_dtypes()), notes

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+from ..files import require_writable
 from ..parameters import ENGINE, Choice
 from ..sweeps import plot_sweep, read_results, summarise
 from ..sweeps.file import read_experiment
@@ -32,7 +33,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     experiment = read_experiment(options.experiment, options.engine)
     out = options.out or options.experiment.with_name(f"{options.experiment.stem}-results.csv")
+    Choice("The ending of --out", None, options=(".csv",)).check(out.suffix.lower())
     if options.plot:
+        require_writable(options.plot)
         Choice("The ending of --plot", None, options=(".png", ".svg", ".pdf")).check(options.plot.suffix.lower())
     try:
         with ExitStack() as stack:
@@ -46,6 +49,8 @@ def run(options: argparse.Namespace) -> None:
     print(f"{experiment.design.run_count:,} runs are in {out}")
     if options.plot:
         plot_sweep(read_results(out)).savefig(options.plot)
+    if experiment.errors:
+        raise ValueError(f"{experiment.errors:,} of the runs failed. Their status column says how.")
 
 
 def _client(address: str) -> Any:

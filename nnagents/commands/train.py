@@ -90,9 +90,12 @@ def run(options: argparse.Namespace) -> None:
     finally:
         if options.save:
             model.save(options.save)
+            print(f"Saved {model.TICK} {model.progress.ticks:,} in {options.save}", file=sys.stderr)
     print(_report(model), file=sys.stderr if options.predict else sys.stdout)
     if options.predict:
-        sys.stdout.write(predictions(model, options.predict, reading))
+        answers, notes = predictions(model, options.predict, reading)
+        sys.stderr.writelines(f"{options.predict}: {note}\n" for note in notes)
+        sys.stdout.write(answers)
     if model.diverged:
         raise ValueError(f"The run diverged after {model.TICK} {model.progress.ticks}. Try a lower --learning-rate.")
 

@@ -1,5 +1,6 @@
 """A Mesa model whose keywords are declared parameters: checked, readable as attributes and, if live, settable."""
 
+import difflib
 import inspect
 import numbers
 import secrets
@@ -80,6 +81,14 @@ class ConfiguredModel(mesa.Model):
     def __setattr__(self, name: str, value: Any) -> None:
         parameter = self.__dict__.get("parameters", {}).get(name)
         if parameter is None:
+            if (
+                "datacollector" in self.__dict__
+                and name not in self.__dict__
+                and name[0] != "_"
+                and not hasattr(type(self), name)
+            ):
+                for meant in difflib.get_close_matches(name, self.parameters, n=1, cutoff=0.9):
+                    raise ValueError(f"{type(self).__name__} has no parameter {name!r}. Did you mean {meant!r}?")
             super().__setattr__(name, value)
         elif parameter.live:
             self._change(name, parameter.check(value))

@@ -48,6 +48,8 @@ def replicate(
 
 def _claim_folder(folder: Path) -> Path:
     report = folder / "report.html"
+    if folder.is_file():
+        raise ValueError(f"{folder} is a file, but the replication needs a folder.")
     folder.mkdir(parents=True, exist_ok=True)
     require_free(report, unless_it_starts=SIGNATURE)
     if not report.exists():

@@ -96,6 +96,7 @@ class Experiment:
             ENGINE.check(engine),
         )
         self._reasons: set[str] = set()
+        self.errors = 0  # runs that raised
         self._survey()
 
     def _measures(self, model_class: type[NetworkModel]) -> list[str]:
@@ -215,7 +216,14 @@ class Experiment:
             for start, (table, reasons) in zip(starts, stack.enter_context(closing(results)), strict=True):
                 for reason in reasons:
                     self._tell(reason)
+                self._note_errors(table)
                 yield min(size, self.design.run_count - start), table
+
+    def _note_errors(self, table: pd.DataFrame) -> None:
+        failed = table[~table["status"].isin(["ok", "diverged"])]
+        if len(failed) and not self.errors:
+            log.warning(f"Run {failed['run'].iloc[0]} failed, and the rest go on. {failed['status'].iloc[0]}")
+        self.errors += failed["run"].nunique()
 
     def _farm_out(self, jobs: Iterator[list[Group]], executor: Any, window: int) -> Any:
         """Only a window of chunks is ever out, so memory does not grow with the sweep."""

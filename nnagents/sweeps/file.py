@@ -5,7 +5,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from ..parameters import Number, check_names, refusal
+from ..parameters import Number, check_names, did_you_mean, refusal
 from ..tasks import TABLE_SUFFIXES
 from .design import MAX_RUNS
 from .experiment import Experiment
@@ -17,6 +17,8 @@ def read_experiment(path: Path, engine: str = "auto") -> Experiment:
     try:
         written = tomllib.loads(path.read_text(encoding="utf-8-sig"))
         return _experiment(written, path.parent, engine)
+    except tomllib.TOMLDecodeError as error:
+        raise ValueError(f'{path}: {error}. Words, and layers such as "4-2", need quotes.') from None
     except UnicodeDecodeError:
         raise ValueError(f"{path} is not UTF-8 text, as a TOML file must be. Save it as UTF-8.") from None
     except ValueError as error:
@@ -24,7 +26,11 @@ def read_experiment(path: Path, engine: str = "auto") -> Experiment:
 
 
 def _experiment(written: dict[str, Any], folder: Path, engine: str) -> Experiment:
-    check_names(written, KEYS, "An experiment")
+    for name in written:
+        if name not in KEYS:
+            raise ValueError(
+                f"{name!r} cannot stand at the top.{did_you_mean(name, KEYS) or ' Parameters go under [grid].'}"
+            )
     grid, settings = written.pop("grid", {}), written.pop("settings", [])
     if (
         not isinstance(grid, dict)
@@ -66,6 +72,8 @@ def _table(written: Any, folder: Path) -> Any:
 def _span(name: str, written: dict[str, Any]) -> Any:
     if not {"from", "to"} <= written.keys() <= {"from", "to", "step"}:
         raise refusal(name, written, "a value, a list, or a range such as { from = 0.1, to = 1, step = 0.1 }")
+    if "step" not in written and not all(isinstance(end, int) for end in written.values()):
+        raise ValueError(f"The range of {name} needs a step, as in {{ from = 0.1, to = 1, step = 0.1 }}.")
     return span(name, written["from"], written["to"], written.get("step", 1))
 
 

@@ -9,7 +9,7 @@ from typing import Self
 import pandas as pd
 from filelock import FileLock, Timeout
 
-from ..files import as_cell, write_atomically
+from ..files import as_cell, require_writable, write_atomically
 from ..models.supervised import WEIGHT_RANGE
 
 VERSION = 1
@@ -39,8 +39,7 @@ class ResultsFile:
         self.runs = self._size = self._checksum = 0
 
     def __enter__(self) -> Self:
-        if not self.path.parent.is_dir():
-            raise ValueError(f"There is no folder {str(self.path.parent)!r} for the results.")
+        require_writable(self.path)
         try:
             self._lock.acquire()
         except Timeout:

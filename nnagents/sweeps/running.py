@@ -14,6 +14,7 @@ from ..chance import AGENT_STREAM, EXAMPLE_STREAM, stream_keys
 from ..engine import NotCompilable
 from ..models import NetworkModel
 from ..parameters import label
+from ..usercode import located
 from .design import Group
 from .plan import Plan
 
@@ -124,7 +125,7 @@ def _alone(plan: Plan, rows: Rows, member: int) -> None:
                 break
             step += 1
     except Exception as error:
-        rows.status[member] = " ".join(f"{type(error).__name__}: {error}".split())
+        rows.status[member] = " ".join(located(error, ()).split())
     rows.add([member], step, measures)
 
 

@@ -9,6 +9,8 @@ import pandas as pd
 
 def varied(table: pd.DataFrame) -> list[str]:
     """The parameters that have more than one value."""
+    if not isinstance(table, pd.DataFrame):
+        raise ValueError(f"A sweep's table is needed, not {table!r}. For a file, use read_results(path).")
     parameters = table.columns[1 : table.columns.get_loc("random_seed")]
     return [name for name in parameters if table[name].nunique(dropna=False) > 1]
 

@@ -107,9 +107,10 @@ def rectangle(rows: Rows, header: bool | None, missing: Collection[str], notes: 
         for i, (_, cells) in enumerate(rows)
         if sum(map(bool, cells)) > width / 2 and (len(cells) >= width - 1 > 2 or len(cells) >= width)
     ]
-    if len(full) < 2:
+    if len(full) < (1 if header is False else 2):
         raise ValueError("It holds no table of two rows or more.")
-    end = full[-1] + (rows[full[-1]][1][0].lower().rstrip(":") not in _TOTALS)
+    last = next(i for i in reversed(range(len(rows))) if i == full[-1] or any(map(looks_numeric, rows[i][1])))
+    end = last + (rows[last][1][0].lower().rstrip(":") not in _TOTALS or last == full[0])
     for where, aside in (("above", rows[: full[0]]), ("below", rows[end:])):
         if aside:
             notes.append(

@@ -153,7 +153,7 @@ def _like_an_id(column: pd.Series, alone: bool) -> str | None:
     if values.dtype == float:
         return (
             "just counts the rows"
-            if not alone and len(values) > 8 and values.diff().iloc[1:].eq(1).mean() > 0.9
+            if not alone and distinct == len(values) > 8 and values.diff().iloc[1:].eq(1).mean() > 0.9
             else None
         )
     return (

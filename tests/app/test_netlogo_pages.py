@@ -169,6 +169,7 @@ def test_solara_run(open_tab, tmp_path):
         "--port",
         str(port),
         "--no-open",
+        "--no-check-version",
     ]
     with subprocess.Popen(command, env=environment, cwd=tmp_path) as solara:
         try:

@@ -6,7 +6,6 @@ from scipy import stats
 
 from nnagents import Link, MultilayerModel, Rule, Task
 from nnagents.chance import example_rows, splitmix
-from nnagents.checking import gradient_angle
 from nnagents.rules import BUILT_IN
 
 
@@ -117,7 +116,8 @@ def test_a_weight_that_overflows_on_an_epochs_last_example_is_rolled_back(engine
 def test_a_look_in_mid_example_leaves_its_error_alone():
     model, unwatched = (MultilayerModel(random_seed=1) for _ in range(2))
     model.step_phase()
-    gradient_angle(model, repeats=1)
+    with model.network.looking():
+        model.train_on([0, 0, 9])
     model.step()
     unwatched.step()
     assert model.epoch_error == unwatched.epoch_error

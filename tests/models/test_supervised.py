@@ -151,6 +151,7 @@ def test_bad_names_and_inputs_are_named():
     for mistake, message in [
         (lambda: model.node("out"), "Did you mean 'out1'"),
         (lambda: model.link("in1", "out1"), "no link from in1 to out1"),
+        (lambda: setattr(model, "learning_rte", 1), "Did you mean 'learning_rate'"),
         (lambda: model.predict([1]), "a list of 2 finite numbers"),
         (lambda: model.learn([0, 1], [math.inf]), "targets is"),
     ]:

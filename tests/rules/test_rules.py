@@ -156,6 +156,7 @@ def test_the_check_finds_faults():
     ("parts", "message"),
     [
         ({"link": Node}, "a subclass of Link"),
+        ({"link": type("Slip", (Link,), {"weight_chnage": lambda self: 0})}, "Did you mean 'weight_change'"),
         ({"node": type("Leaky", (Node,), {"slope": 0.1})}, "Leaky.slope has the name"),
         ({"learn": [Phase("updat", "links")]}, "Did you mean 'update'"),
         ({"learn": [Repeat("often", [Phase("propagate")])]}, "times is 'often'"),

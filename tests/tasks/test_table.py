@@ -124,3 +124,9 @@ def test_a_huge_file_is_refused_unread(tmp_path):
         file.truncate(201 * 10**6)
     with pytest.raises(ValueError, match="at most 200 MB"):
         read_table(tmp_path / "huge.csv")
+
+
+def test_a_sorted_measurement_is_no_row_counter_and_a_short_last_row_no_footnote():
+    table = read("\n".join(["height,weight,kind", *(f"{i % 23},{i % 7},{i % 2}" for i in range(100)), "5,,"]))
+    assert table.input_names == ["height", "weight"]
+    assert "1 of 101 rows for missing values" in table.notes[0]
