@@ -32,6 +32,7 @@ log = logging.getLogger("nnagents")
 _CHUNK_SECONDS = 0.5
 _SECONDS_WORTH_WORKERS = 5.0  # starting them takes about two
 _SECONDS_A_LINK = {True: 2e-9, False: 6e-7}  # for one example, roughly: compiled or not
+_SECONDS_A_MESA_STEP = 1e-4
 _LANES = 32
 
 
@@ -113,28 +114,21 @@ class Experiment:
         plan, model_class = self.plan, self.plan.model_class
         compiles: dict[tuple[int, ...], bool] = {}
         self.seconds, self.chunk = 0.0, 16_384
+        undeclared = model_class.own_keywords() - model_class.declared({}).keys()
         for group in self.design.structures():
-            settings = model_class.resolve(
-                {
-                    name: v
-                    for name, v in group.settings.items()
-                    if name not in model_class.own_keywords() - model_class.declared({}).keys()
-                }
-            )
+            settings = model_class.resolve({name: v for name, v in group.settings.items() if name not in undeclared})
             code = [settings[name] for name in ("rule", "activation", "output_activation") if name in settings]
             if (key := tuple(map(id, code))) not in compiles:
                 compiles[key] = plan.engine != "agents" and self._compiles(group, code)
             sizes, examples, own_end = model_class.extent(settings)
-            steps = plan.last_step(own_end)
-            each = (count_links(sizes) + 3) * examples * max(steps, 1) * _SECONDS_A_LINK[compiles[key]] + (
-                not compiles[key]
-            ) * steps * 1e-4
+            links, steps = count_links(sizes), plan.last_step(own_end)
+            each = (links + 3) * examples * max(steps, 1) * _SECONDS_A_LINK[compiles[key]]
+            if not compiles[key]:
+                each += steps * _SECONDS_A_MESA_STEP
             self.seconds += each * len(group.runs) * len(self.design.seeds)
             timely = max(_CHUNK_SECONDS / each, _LANES if compiles[key] and each < 1 else 1)
             pool = len(settings["target_function"].examples) if settings.get("order") == "shuffled" else 0
-            roomy = min(
-                4e6 / (examples + pool + 10 * count_links(sizes)), 2e5 * (plan.every or steps + 1) / (steps + 1)
-            )
+            roomy = min(4e6 / (examples + pool + 10 * links), 2e5 * (plan.every or steps + 1) / (steps + 1))
             self.chunk = max(1, int(min(self.chunk, timely, roomy)))
 
     def _compiles(self, group: Group, code: list[Any]) -> bool:
