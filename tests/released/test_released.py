@@ -1,0 +1,47 @@
+"""What users saved with a release opens whole, and a seed gives the run that it gave then."""
+
+import json
+import runpy
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from nnagents import load, read_results, sweep
+
+CASES = runpy.run_path(str(Path(__file__).with_name("cases.py")))
+FOLDER = CASES["FOLDER"]
+ENDINGS = json.loads((FOLDER / "endings.json").read_text())
+
+
+def assert_ends_as_it_did(model, name):
+    """To 1e-12, since another machine's maths library may round differently."""
+    ending = CASES["ending"](model)
+    assert ending["weights"] == pytest.approx(ENDINGS[name]["weights"], abs=1e-12)
+    for column, values in ENDINGS[name]["history"].items():
+        assert ending["history"][column] == pytest.approx(values, abs=1e-12)
+
+
+@pytest.mark.parametrize("name", CASES["RUNS"])
+def test_a_seed_gives_the_run_that_it_gave(name):
+    assert_ends_as_it_did(CASES["at_the_save"](name), name)
+
+
+@pytest.mark.parametrize("name", [name for name in CASES["RUNS"] if name != "subclass"])
+def test_a_run_of_format_1_goes_on(name, engine):
+    model = load(FOLDER / f"{name}.json", **CASES["HANDED_OVER"].get(name, {}))
+    model.engine = engine
+    assert_ends_as_it_did(model, name)
+
+
+@pytest.mark.parametrize("name", CASES["SWEEPS"])
+def test_a_sweep_of_format_1_resumes(name, tmp_path):
+    if name == "own-rule":
+        pytest.skip("its fingerprint holds one Python's bytecode")
+    model_class, grid, options = CASES["SWEEPS"][name]
+    for path in FOLDER.glob(f"{name}-begun.*"):
+        shutil.copy(path, tmp_path)
+    path = sweep(model_class, grid, out=tmp_path / f"{name}-begun.csv", **options)
+    assert path.read_bytes().startswith((FOLDER / path.name).read_bytes())
+    pd.testing.assert_frame_equal(read_results(path), read_results(FOLDER / f"{name}-whole.csv"), rtol=1e-9)
