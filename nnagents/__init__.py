@@ -4,18 +4,18 @@ import importlib
 from typing import Any
 
 _EXPORTS = {
-    "activations": ["Activation", "sigmoid"],
-    "agents": ["Link", "Node"],
-    "arithmetic": ["cos", "exp", "log", "maximum", "minimum", "sin", "sqrt", "tanh", "where"],
-    "parameters": ["Choice", "Number"],
-    "rule": ["BACKPROPAGATE", "PROPAGATE", "UPDATE", "Phase", "Repeat", "Rule"],
+    "core.activations": ["Activation", "sigmoid"],
+    "core.agents": ["Link", "Node"],
+    "core.arithmetic": ["cos", "exp", "log", "maximum", "minimum", "sin", "sqrt", "tanh", "where"],
+    "core.parameters": ["Choice", "Number"],
+    "core.rule": ["BACKPROPAGATE", "PROPAGATE", "UPDATE", "Phase", "Repeat", "Rule"],
     "tasks": ["Task", "plane", "target_function"],
     "tasks.dataset": ["Dataset"],
     "tasks.table": ["read_table"],
     "models": ["DeltaModel", "MultilayerModel", "PerceptronModel"],
     "models.saving": ["load"],
-    "checking": ["check_rule"],
-    "extensions": ["register"],
+    "models.checking": ["check_rule"],
+    "models.extensions": ["register"],
     "sweeps": ["plot_sweep", "read_results", "summarise", "sweep"],
     "replication": ["census", "fit", "replicate"],
 }

@@ -5,8 +5,8 @@ from typing import Any
 import pandas as pd
 import tomli_w
 
+from ..core.parameters import Number, Settings, label
 from ..models import MODELS, NetworkModel
-from ..parameters import Number, Settings, label
 from ..sweeps import Experiment, summarise
 from ..sweeps.file import span
 from .session import Session

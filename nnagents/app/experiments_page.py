@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from ..core.parameters import label
 from ..models import MODELS
-from ..parameters import label
 from ..sweeps.plots import caption
 from ..sweeps.results import as_csv
 from ..sweeps.summary import headline, measures

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..agents import Agent
+from ..core.agents import Agent
 from ..models import NetworkModel
 
 MOST_SAMPLES = 200

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from ..agents import Agent, Link
+from ..core.agents import Agent, Link
+from ..core.network import Snapshot
+from ..core.rule import Phase
 from ..models import NetworkModel
-from ..network import Snapshot
-from ..rule import Phase
 from .working import show_working
 
 

@@ -4,9 +4,9 @@ import contextlib
 import functools
 from typing import Any
 
+from ..core.parameters import Settings
 from ..models import DeltaModel
 from ..models.schedule import PAPER_BLOCKS
-from ..parameters import Settings
 from . import charts
 
 MOST_TRIALS = 50_000  # for one schedule; more would hold up the page

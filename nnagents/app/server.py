@@ -7,7 +7,7 @@ import webbrowser
 
 import uvicorn
 
-from ..tasks.cells import MAX_BYTES
+from ..tables.cells import MAX_BYTES
 from .guard import guard_running_server
 
 HOST, DEFAULT_PORT = "127.0.0.1", 8765

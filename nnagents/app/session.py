@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ..extensions import is_built_in
+from ..core.parameters import Parameter, Settings, label
 from ..models import MODELS, NetworkModel
-from ..parameters import Parameter, Settings, label
+from ..models.extensions import is_built_in
 from ..tasks import TASKS, Task
 from .sharing import essential_settings, parse_setting
 from .trainer import Trainer

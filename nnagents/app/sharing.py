@@ -5,12 +5,12 @@ import io
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
-from ..activations import Activation
-from ..extensions import is_built_in
-from ..files import as_cell
+from ..core.activations import Activation
+from ..core.files import as_cell
+from ..core.parameters import Parameter, Settings, check_names, label, refusal
+from ..core.rule import Rule
 from ..models import MODELS, NetworkModel
-from ..parameters import Parameter, Settings, check_names, label, refusal
-from ..rule import Rule
+from ..models.extensions import is_built_in
 from ..tasks import TASKS, Task, named_task
 from ..tasks.dataset import Dataset
 

@@ -42,7 +42,9 @@ REPLAY_FRAMES = 50  # that a rerun is spread over
 
 @functools.cache
 def _warm_up() -> threading.Thread:
-    thread = threading.Thread(target=lambda: importlib.import_module("nnagents.compiled").warm_up(), daemon=True)
+    thread = threading.Thread(
+        target=lambda: importlib.import_module("nnagents.engines.compiled").warm_up(), daemon=True
+    )
     thread.start()
     return thread
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from ..core.parameters import Number
 from ..models import DeltaModel, PerceptronModel
-from ..parameters import Number
 from .session import Session
 from .trainer import Trainer
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ..agents import Node
+from ..core.agents import Node
+from ..core.network import Network
 from ..models import DeltaModel, NetworkModel, PerceptronModel
-from ..network import Network
 from .trainer import LIVE_LINKS, SPEEDS, Trainer
 from .working import number
 

@@ -9,8 +9,8 @@ from typing import Any
 import ipyvue
 import solara
 
-from ..parameters import Choice, Number, Parameter
-from ..tasks.cells import MAX_BYTES, require_small
+from ..core.parameters import Choice, Number, Parameter
+from ..tables.cells import MAX_BYTES, require_small
 from .session import Session
 from .workspace import Workspace
 

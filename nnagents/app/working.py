@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from ..agents import Agent
-from ..arithmetic import OPERATIONS, StandIn
+from ..core.agents import Agent
+from ..core.arithmetic import OPERATIONS, StandIn
 
 _INFIX = {"add": ("+", 2), "sub": ("−", 2), "mul": ("×", 3), "truediv": ("/", 3), "pow": ("^", 4)}
 _INFIX |= {"lt": ("<", 1), "le": ("≤", 1), "eq": ("=", 1), "ne": ("≠", 1)}

@@ -10,12 +10,12 @@ from typing import Any, ClassVar
 import mesa
 import numpy as np
 
-from ..agents import Link, Node
-from ..chance import AGENT_STREAM, EXAMPLE_STREAM, stream_keys
-from ..engine import AgentEngine, NotCompilable, require_finite
-from ..network import Network
-from ..parameters import Number, Settings, did_you_mean
-from ..rule import Phase
+from ..core.agents import Link, Node
+from ..core.chance import AGENT_STREAM, EXAMPLE_STREAM, stream_keys
+from ..core.network import Network
+from ..core.parameters import Number, Settings, did_you_mean
+from ..core.rule import Phase
+from ..engines.agents import AgentEngine, NotCompilable, require_finite
 from .configured import ConfiguredModel
 
 log = logging.getLogger("nnagents")
@@ -203,7 +203,7 @@ class NetworkModel(ConfiguredModel):
         if fast and (wanted == "compiled" or (wanted == "auto" and not self.why_not_compiled)):
             try:
                 if self._compiled_engine is None:
-                    from ..compiled import CompiledEngine  # loads Numba
+                    from ..engines.compiled import CompiledEngine  # loads Numba
 
                     self.require_own_class()
                     self._compiled_engine = CompiledEngine(self.network)

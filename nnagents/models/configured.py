@@ -11,7 +11,7 @@ import mesa
 import numpy as np
 import pandas as pd
 
-from ..parameters import SEED, Parameter, Settings, check_names, label
+from ..core.parameters import SEED, Parameter, Settings, check_names, label
 from ..tasks import named_task
 
 

@@ -5,12 +5,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ..activations import SIGMOID
-from ..agents import Link
-from ..arithmetic import where
-from ..network import Network
-from ..parameters import ENGINE, SEED, Choice, Converted, Number, Settings
-from ..rule import Rule
+from ..core.activations import SIGMOID
+from ..core.agents import Link
+from ..core.arithmetic import where
+from ..core.network import Network
+from ..core.parameters import ENGINE, SEED, Choice, Converted, Number, Settings
+from ..core.rule import Rule
 from ..rules.delta import DeltaNode
 from .base import Measures, NetworkModel
 from .schedule import KINDS, LEARNING, MAX_TRIALS, PAUSE, RETENTION, in_blocks, spelling, trials

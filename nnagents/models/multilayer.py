@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ..activations import ACTIVATIONS, LINEAR, SIGMOID, TANH, Activation
-from ..network import Network
-from ..parameters import Choice, Converted, Parameter, Settings, check_names
-from ..rule import Rule
+from ..core.activations import ACTIVATIONS, LINEAR, SIGMOID, TANH, Activation
+from ..core.network import Network
+from ..core.parameters import Choice, Converted, Parameter, Settings, check_names
+from ..core.rule import Rule
 from ..rules import RULES
 from ..tasks import Task
 from .supervised import LEARNING_RATE, TARGET_FUNCTION, TRAINING, WEIGHT_RANGE, SupervisedModel, layer_sizes

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from ..activations import Activation
-from ..arithmetic import where
-from ..network import Network
-from ..parameters import Settings, refusal
+from ..core.activations import Activation
+from ..core.arithmetic import where
+from ..core.network import Network
+from ..core.parameters import Settings, refusal
 from ..rules.delta import DELTA
 from ..tasks import TWO_INPUT, Task
 from .supervised import LEARNING_RATE, TARGET_FUNCTION, TRAINING, WEIGHT_RANGE, SupervisedModel

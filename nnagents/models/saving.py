@@ -9,17 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from ..activations import ACTIVATIONS, Activation
-from ..agents import WIRING, Agent
-from ..extensions import is_built_in
-from ..files import write_atomically
-from ..parameters import label
-from ..rule import Rule
+from ..core.activations import ACTIVATIONS, Activation
+from ..core.agents import WIRING, Agent
+from ..core.files import write_atomically
+from ..core.parameters import label
+from ..core.rule import Rule
 from ..rules import RULES
 from ..tasks import Task, built_in_task
 from ..tasks.dataset import Dataset
 from . import MODELS
 from .base import NetworkModel, Progress
+from .extensions import is_built_in
 
 FORMAT, VERSION = "nnagents run", 1
 SIGNATURE = json.dumps({"format": FORMAT})[:-1]  # how every such file starts

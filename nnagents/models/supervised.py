@@ -7,12 +7,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ..agents import LINK_PARAMETERS
-from ..arithmetic import maximum, where
-from ..chance import ORDERS, example_rows
-from ..engine import require_finite
-from ..network import MAX_LINKS, count_links
-from ..parameters import ENGINE, SEED, Choice, Converted, Number, Settings
+from ..core.agents import LINK_PARAMETERS
+from ..core.arithmetic import maximum, where
+from ..core.chance import ORDERS, example_rows
+from ..core.network import MAX_LINKS, count_links
+from ..core.parameters import ENGINE, SEED, Choice, Converted, Number, Settings
+from ..engines.agents import require_finite
 from ..tasks import TASKS, Task, as_task
 from .base import Measures, NetworkModel, Progress
 

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy.stats import qmc
 
+from ..core.parameters import Number
 from ..models import DeltaModel
 from ..models.schedule import PAPER_BLOCKS
-from ..parameters import Number
 from ..sweeps import sweep
 from .series import LEVELS, RATES
 

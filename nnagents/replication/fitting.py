@@ -9,9 +9,9 @@ import pandas as pd
 from scipy.optimize import least_squares
 from scipy.stats import qmc
 
+from ..core.parameters import Number, Settings, check_names, refusal
 from ..models import DeltaModel
 from ..models.delta import BLOCK_SETTINGS
-from ..parameters import Number, Settings, check_names, refusal
 from .series import RATES
 
 SCHEDULE_SETTINGS = (*BLOCK_SETTINGS, "schedule")
@@ -73,7 +73,7 @@ class Performance:
     """Correct identification under each schedule, for many sets of rates at once. One recording serves them all."""
 
     def __init__(self, schedules: list[Settings]) -> None:
-        from ..compiled import ManyRuns  # loads Numba
+        from ..engines.compiled import ManyRuns  # loads Numba
 
         self.models = [DeltaModel(**schedule) for schedule in schedules]
         self.runs = ManyRuns(self.models[0].network)

@@ -9,9 +9,9 @@ import jinja2
 import pandas as pd
 from tqdm.auto import tqdm
 
-from ..files import require_free, write_atomically
+from ..core.files import require_free, write_atomically
+from ..core.parameters import Number
 from ..models.delta import READINGS
-from ..parameters import Number
 from . import claims
 from .census import census
 from .fitting import fit

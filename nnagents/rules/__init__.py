@@ -1,6 +1,6 @@
 """The learning rules that can be chosen by name."""
 
-from ..rule import Rule
+from ..core.rule import Rule
 from .backprop import BACKPROP
 from .contrastive_hebbian import CONTRASTIVE_HEBBIAN
 from .feedback_alignment import FEEDBACK_ALIGNMENT

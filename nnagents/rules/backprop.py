@@ -7,6 +7,6 @@
 This is what `Node` and `Link` do unless told otherwise.
 """
 
-from ..rule import Rule
+from ..core.rule import Rule
 
 BACKPROP = Rule("backprop", pure=True)

@@ -9,9 +9,9 @@ outputs clamped to their targets.
 
 from collections.abc import Sequence
 
-from ..agents import Link, Node
-from ..parameters import Number, Settings
-from ..rule import UPDATE, Phase, Repeat, Rule
+from ..core.agents import Link, Node
+from ..core.parameters import Number, Settings
+from ..core.rule import UPDATE, Phase, Repeat, Rule
 
 
 class SettlingNode(Node):

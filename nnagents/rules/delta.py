@@ -5,8 +5,8 @@
 It has no use for the activation's slope, and nothing to say to a hidden layer.
 """
 
-from ..agents import Node
-from ..rule import Rule
+from ..core.agents import Node
+from ..core.rule import Rule
 
 
 class DeltaNode(Node):

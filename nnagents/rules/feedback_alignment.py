@@ -6,9 +6,9 @@ As backpropagation, but gradients return through fixed random weights b, so no l
 order to send one back. The forward weights come to agree with b.
 """
 
-from ..agents import Link
-from ..parameters import Number
-from ..rule import Rule
+from ..core.agents import Link
+from ..core.parameters import Number
+from ..core.rule import Rule
 
 
 class FeedbackLink(Link):

@@ -8,9 +8,9 @@ one) is broadcast after each, and that is all the feedback there is: nothing tra
 
 from collections.abc import Sequence
 
-from ..agents import Link, Node
-from ..parameters import Number, Settings
-from ..rule import UPDATE, Phase, Rule
+from ..core.agents import Link, Node
+from ..core.parameters import Number, Settings
+from ..core.rule import UPDATE, Phase, Rule
 
 
 class PerturbedNode(Node):

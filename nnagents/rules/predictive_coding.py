@@ -10,9 +10,9 @@ relax until the prediction errors e are small, and each link then learns from th
 
 from collections.abc import Sequence
 
-from ..agents import Node
-from ..parameters import Number, Settings
-from ..rule import UPDATE, Phase, Repeat, Rule
+from ..core.agents import Node
+from ..core.parameters import Number, Settings
+from ..core.rule import UPDATE, Phase, Repeat, Rule
 
 
 class PredictiveNode(Node):

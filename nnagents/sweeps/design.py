@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..engine import is_data
+from ..core.parameters import SEED, Number, Settings, check_names, refusal
+from ..engines.agents import is_data
 from ..models import NetworkModel
-from ..parameters import SEED, Number, Settings, check_names, refusal
 from ..tasks import Task
 
 MAX_RUNS = 10_000_000

@@ -16,11 +16,11 @@ import numpy as np
 import pandas as pd
 from tqdm.auto import tqdm
 
-from ..engine import NotCompilable
-from ..extensions import is_built_in
+from ..core.network import count_links
+from ..core.parameters import ENGINE, Choice, Number, refusal
+from ..engines.agents import NotCompilable
 from ..models import MODELS, NetworkModel
-from ..network import count_links
-from ..parameters import ENGINE, Choice, Number, refusal
+from ..models.extensions import is_built_in
 from .design import Design, Group
 from .fingerprint import fingerprint
 from .plan import Plan, Stop

@@ -5,7 +5,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from ..parameters import Number, check_names, did_you_mean, refusal
+from ..core.parameters import Number, check_names, did_you_mean, refusal
 from ..tasks import TABLE_SUFFIXES
 from .design import MAX_RUNS
 from .experiment import Experiment

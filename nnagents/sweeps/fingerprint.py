@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from ..activations import Activation
-from ..extensions import is_built_in
-from ..parameters import Parameter
-from ..rule import Phase, Repeat, Rule
+from ..core.activations import Activation
+from ..core.parameters import Parameter
+from ..core.rule import Phase, Repeat, Rule
+from ..core.usercode import is_ours, reachable
+from ..models.extensions import is_built_in
 from ..tasks import Task
-from ..usercode import is_ours, reachable
 from .design import Design
 from .plan import Plan
 

@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from ..core.parameters import Choice, Number, refusal
 from ..models import NetworkModel
-from ..parameters import Choice, Number, refusal
 
 DEFAULT_STEPS = 100
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "==": operator.eq}

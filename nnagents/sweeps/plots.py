@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..parameters import Choice
+from ..core.parameters import Choice
 from .summary import by_setting, headline, measures, summarise, varied
 
 MOST_CURVES = 12

@@ -9,7 +9,7 @@ from typing import Self
 import pandas as pd
 from filelock import FileLock, Timeout
 
-from ..files import as_cell, require_writable, write_atomically
+from ..core.files import as_cell, require_writable, write_atomically
 from ..models.supervised import WEIGHT_RANGE
 
 VERSION = 1

@@ -10,11 +10,11 @@ import cloudpickle
 import numpy as np
 import pandas as pd
 
-from ..chance import AGENT_STREAM, EXAMPLE_STREAM, stream_keys
-from ..engine import NotCompilable
+from ..core.chance import AGENT_STREAM, EXAMPLE_STREAM, stream_keys
+from ..core.parameters import label
+from ..core.usercode import located
+from ..engines.agents import NotCompilable
 from ..models import NetworkModel
-from ..parameters import label
-from ..usercode import located
 from .design import Group
 from .plan import Plan
 
@@ -131,7 +131,7 @@ def _alone(plan: Plan, rows: Rows, member: int) -> None:
 
 def many_runs(model: NetworkModel, group: Group) -> Any:
     """The group's runs, set up, on the compiled engine."""
-    from ..compiled import ManyRuns  # loads Numba
+    from ..engines.compiled import ManyRuns  # loads Numba
 
     runs = ManyRuns(model.network)
     runs.start(model.set_up, stream_keys(group.seeds, AGENT_STREAM), group.data)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..parameters import Number
+from ..core.parameters import Number
 from .task import Task
 
 MAX_BITS = 16

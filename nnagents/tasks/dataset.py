@@ -10,8 +10,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from ..parameters import SEED, Choice, Number, did_you_mean, refusal
-from .cells import lines
+from ..core.parameters import SEED, Choice, Number, did_you_mean, refusal
+from ..tables.cells import lines
 from .task import Task
 
 log = logging.getLogger("nnagents")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..parameters import Choice, Number
+from ..core.parameters import Choice, Number
 from .task import Task
 
 Points = tuple[np.ndarray, np.ndarray]

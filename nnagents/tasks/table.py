@@ -8,12 +8,10 @@ from typing import Any
 
 import pandas as pd
 
-from ..parameters import Choice, check_names
-from .cells import read_rows, rectangle, require_small
+from ..core.parameters import check_names
+from ..tables.frame import MISSING, column_named, listed, read_frame
 from .dataset import Dataset
-from .numerals import typed
 
-MISSING = ("NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "#N/A", "?", "-", ".")
 OPTIONS = {
     "target": "the column to learn (default: the last)",
     "inputs": "the columns to learn from (default: all others but ids)",
@@ -49,12 +47,12 @@ def read_table(
     skipped or assumed is logged, and kept in the result's `notes`.
     """
     check_names(reading, OPTIONS, "read_table")
-    frame, notes = read_frame(path, data, only=None if inputs is None else [*_listed(inputs), target], **reading)
+    frame, notes = read_frame(path, data, only=None if inputs is None else [*listed(inputs), target], **reading)
     file = Path(path).name
     try:
-        target = frame.columns[-1] if target is None else _column("target", target, frame)
+        target = frame.columns[-1] if target is None else column_named("target", target, frame)
         chosen = (
-            frame.columns.drop(target) if inputs is None else [_column("inputs", i, frame) for i in _listed(inputs)]
+            frame.columns.drop(target) if inputs is None else [column_named("inputs", i, frame) for i in listed(inputs)]
         )
         if target in chosen:
             raise ValueError(f"{target!r} is the target, so it cannot be an input too.")
@@ -83,49 +81,6 @@ def read_table(
         key: value for key, value in options.items() if value is not None
     }
     return dataset
-
-
-def read_frame(
-    path: str | os.PathLike[str],
-    data: bytes | None = None,
-    *,
-    header: bool | None = None,
-    delimiter: str | None = None,
-    decimal: str | None = None,
-    encoding: str | None = None,
-    sheet: str | None = None,
-    missing: Sequence[str] | None = None,
-    categorical: Sequence[str] = (),
-    only: Sequence[str | None] | None = None,
-) -> tuple[pd.DataFrame, list[str]]:
-    """Columns of floats or text, labelled by line, and notes on what was done. With `data`, the path is only a name."""
-    notes: list[str] = []
-    try:
-        if data is None:
-            require_small(Path(path).expanduser().stat().st_size)
-            data = Path(path).expanduser().read_bytes()
-        require_small(len(data))
-        if decimal is not None:
-            Choice("decimal", None, options=(".", ",")).check(decimal)
-        blanks = {"", *(MISSING if missing is None else map(str, _listed(missing)))}
-        rows, delimiter = read_rows(str(path), data, delimiter, encoding, sheet)
-        cells = rectangle(rows, header, blanks, notes).rename_axis("line")
-        as_text = [_column("categorical", name, cells) for name in _listed(categorical)]
-        if only is not None:  # what is not used need not be readable
-            as_text += cells.columns.difference([cells.columns[-1] if name is None else name for name in only]).tolist()
-        return typed(cells.mask(cells.isin(blanks)), decimal, delimiter, as_text, notes), notes
-    except ValueError as error:
-        raise ValueError(f"{Path(path).name}: {error}") from None
-    except OSError as error:
-        raise ValueError(f"The table {str(path)!r} cannot be read: {error.strerror}.") from None
-
-
-def _listed(names: Any) -> list[Any]:
-    return [names] if isinstance(names, str | int | float) else list(names)
-
-
-def _column(option: str, name: str, frame: pd.DataFrame) -> str:
-    return Choice(option, None, options=list(frame.columns)).check(name)
 
 
 def _useful(frame: pd.DataFrame, notes: list[str]) -> list[str]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..parameters import refusal
+from ..core.parameters import refusal
 
 MEASURED_ROWS = 500  # per-epoch measures of a larger task use a fixed sample of this size
 

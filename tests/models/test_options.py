@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from nnagents import Link, MultilayerModel, Rule, Task
-from nnagents.chance import example_rows, splitmix
+from nnagents.core.chance import example_rows, splitmix
 from nnagents.rules import BUILT_IN
 
 

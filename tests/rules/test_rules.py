@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from nnagents import Link, MultilayerModel, Node, Number, Phase, Repeat, Rule, check_rule, sweep
-from nnagents.agents import Agent
-from nnagents.checking import gradient_angle
+from nnagents.core.agents import Agent
+from nnagents.models.checking import gradient_angle
 from nnagents.models.delta import PRACTICE
 from nnagents.rules import BUILT_IN
 from nnagents.rules.delta import DELTA

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...models import MultilayerModel
-from ...tasks.table import OPTIONS, read_frame, read_table
+from ...tables.frame import read_frame
+from ...tasks.table import OPTIONS, read_table
 from ..session import Session
 from ..widgets import Bench, box, button, control, setting, text, upload
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ...agents import Agent, Link
-from ...parameters import Number
+from ...core.agents import Agent, Link
+from ...core.parameters import Number
 from .. import charts
 from ..trainer import LIVE_LINKS, SPEEDS
 from ..widgets import Bench, Live, box, chart, control, table, text

@@ -1,7 +1,7 @@
 """Getting a run out of the page, and back in."""
 
-from ...extensions import is_built_in
 from ...models import MODELS
+from ...models.extensions import is_built_in
 from ...models.saving import from_text, to_text
 from .. import sharing
 from ..widgets import Bench, Copyable, Live, box, button, text, upload

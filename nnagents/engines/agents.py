@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from .chance import draws
-from .network import Network
+from ..core.chance import draws
+from ..core.network import Network
 
 Work = Callable[[Sequence[float]], Sequence[float]]  # puts one example through the agents and reports some numbers
 

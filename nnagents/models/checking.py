@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from .agents import Link
-from .engine import NotCompilable
-from .models import MultilayerModel
-from .rule import Rule
+from ..core.agents import Link
+from ..core.rule import Rule
+from ..engines.agents import NotCompilable
+from . import MultilayerModel
 
 
 @dataclass(frozen=True)

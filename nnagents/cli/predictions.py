@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from ..core.parameters import did_you_mean
 from ..models import DeltaModel
-from ..parameters import did_you_mean
 from ..sweeps.results import as_csv
-from ..tasks.cells import lines
-from ..tasks.table import read_frame
+from ..tables.cells import lines
+from ..tables.frame import read_frame
 
 
 def predictions(model: Any, path: str, reading: dict[str, Any]) -> tuple[str, list[str]]:

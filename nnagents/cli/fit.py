@@ -4,9 +4,9 @@ import argparse
 import sys
 from typing import Any
 
-from ..parameters import Number
+from ..core.parameters import Number
 from ..replication.fitting import SCHEDULE_SETTINGS, fit
-from ..tasks.table import read_frame
+from ..tables.frame import read_frame
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ..agents import LABELS, WIRING, Link
-from ..engine import NotCompilable, Work, require_finite
-from ..network import Network
+from ...core.agents import LABELS, WIRING, Link
+from ...core.network import Network
+from ..agents import NotCompilable, Work, require_finite
 from .kernel import MANY_LANES, ONE_LANE, draws, replay
 from .program import Program, assemble
 from .purity import before_setup, require_marked_pure, surroundings, wiring

@@ -6,8 +6,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from ..files import require_writable
-from ..parameters import ENGINE, Choice
+from ..core.files import require_writable
+from ..core.parameters import ENGINE, Choice
 from ..sweeps import plot_sweep, read_results, summarise
 from ..sweeps.file import read_experiment
 

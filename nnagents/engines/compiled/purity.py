@@ -12,12 +12,12 @@ from typing import Any, NoReturn
 import mesa
 import numpy as np
 
-from ..agents import WIRING
-from ..engine import NotCompilable
-from ..network import Network
-from ..usercode import is_ours, reachable
+from ...core.agents import WIRING
+from ...core.network import Network
+from ...core.usercode import is_ours, reachable
+from ..agents import NotCompilable
 
-_PACKAGE = str(Path(__file__).parents[1])
+_PACKAGE = str(Path(__file__).parents[2])
 
 
 class Impure(BaseException):

@@ -8,10 +8,10 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from ..agents import Agent
-from ..arithmetic import StandIn
-from ..engine import NotCompilable, Work, is_data
-from ..network import Network
+from ...core.agents import Agent
+from ...core.arithmetic import StandIn
+from ...core.network import Network
+from ..agents import NotCompilable, Work, is_data
 from .purity import Impure, explaining, watching
 
 SWITCHES = ("frozen", "lesioned")  # methods branch on these, so a recording holds for one setting of them

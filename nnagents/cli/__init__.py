@@ -1,4 +1,7 @@
-"""The command line. A command's module, and Mesa with it, is imported only when that command is asked for."""
+"""The command line. Each command has a module with `add_options(parser)` and `run(options)`.
+
+That module, and Mesa with it, is imported only when the command is asked for.
+"""
 
 import argparse
 import importlib
@@ -7,8 +10,8 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import NoReturn
 
-from .parameters import Choice, Number, did_you_mean
-from .usercode import located
+from ..core.parameters import Choice, Number, did_you_mean
+from ..core.usercode import located
 
 COMMANDS = {
     "train": "train one network, without the dashboard",
@@ -58,13 +61,13 @@ def _run(arguments: list[str]) -> None:
     )
     early, rest = common.parse_known_args(arguments)
     if early.load:
-        from .extensions import load_extensions
+        from ..models.extensions import load_extensions
 
         for path in early.load:
             load_extensions(path)
     if rest and not rest[0].startswith("-"):
         description = Choice("The command", None, options=COMMANDS).check(rest[0])
-        command = importlib.import_module(f".commands.{rest[0]}", __package__)
+        command = importlib.import_module(f".{rest[0]}", __package__)
         parser = Parser(
             prog=f"nnagents {rest[0]}",
             description=f"{description[0].upper()}{description[1:]}.",
@@ -99,6 +102,6 @@ def _open_dashboard(common: Parser, arguments: list[str]) -> None:
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
     options = parser.parse_args(arguments)
     port = options.port and Number("--port", None, low=0, high=65535, whole=True).parse(options.port)
-    from .app.server import serve
+    from ..app.server import serve
 
     serve(port, open_browser=not options.no_browser)

@@ -10,10 +10,10 @@ from typing import Any
 from tqdm.auto import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
 
-from ..files import require_free
+from ..core.files import require_free
+from ..core.parameters import Choice, Number, Parameter, check_names
 from ..models import MODELS, DeltaModel
 from ..models.saving import SIGNATURE, load
-from ..parameters import Choice, Number, Parameter, check_names
 from ..rules import RULES
 from ..tasks import TABLE_SUFFIXES
 from ..tasks.table import OPTIONS, read_table

@@ -13,7 +13,7 @@ from typing import Any
 import charset_normalizer
 import pandas as pd
 
-from ..parameters import Choice
+from ..core.parameters import Choice
 from .numerals import looks_numeric
 
 MAX_BYTES = 200 * 10**6

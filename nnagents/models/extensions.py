@@ -7,12 +7,12 @@ import sys
 from pathlib import Path
 from typing import Any, TypeVar
 
-from .activations import ACTIVATIONS, Activation
-from .parameters import refusal
-from .rule import Rule
-from .rules import RULES
-from .tasks import TASKS, Task, built_in_task
-from .usercode import located
+from ..core.activations import ACTIVATIONS, Activation
+from ..core.parameters import refusal
+from ..core.rule import Rule
+from ..core.usercode import located
+from ..rules import RULES
+from ..tasks import TASKS, Task, built_in_task
 
 Extension = TypeVar("Extension", Rule, Activation, Task)
 

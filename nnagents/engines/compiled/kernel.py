@@ -13,7 +13,7 @@ import numpy as np
 from llvmlite import ir
 from numba.extending import intrinsic
 
-from ..chance import UNIT, splitmix
+from ...core.chance import UNIT, splitmix
 
 MULADD, SUBMUL, ADDDIV, NEGEXP = range(4)  # two operations in one step
 MUL, ADD, SUB, NEG, COPY, WHERE, TRUEDIV, EXP, TANH, POW = range(4, 14)
