@@ -83,9 +83,9 @@ def test_load_brings_rules_activations_and_tasks(tmp_path):
 @pytest.mark.parametrize(
     ("command", "message"),
     [
-        ("train --learning-rate -1", "learning_rate is -1.0, but must be"),
+        ("train --learning-rate -1", "--learning-rate is -1.0, but must be"),
         ("train --learning-rat 1", "Did you mean '--learning-rate'"),
-        ("train --model delta --hidden 3", "DeltaModel has no parameter 'hidden'"),
+        ("train --model delta --hidden 3", "DeltaModel has no parameter '--hidden'"),
         ("train --target-function nothing.csv", "No such file"),
         ("train --resume nothing.json", "No such file"),
         ("train --save nowhere/run.json", "folder is missing"),

@@ -11,6 +11,7 @@ from importlib.metadata import version
 from typing import NoReturn
 
 from ..core.parameters import Choice, Number, did_you_mean
+from ..core.spelling import on_command_line, spelt
 from ..core.usercode import located
 
 COMMANDS = {
@@ -77,7 +78,8 @@ def _run(arguments: list[str]) -> None:
         command.add_options(parser)
         options = parser.parse_args(rest[1:])
         try:
-            command.run(options)
+            with spelt(on_command_line, (action.dest for action in parser._actions if action.option_strings)):
+                command.run(options)
         except Exception as error:
             described = located(error, early.load)
             if described != f"{type(error).__name__}: {error}":  # it is about the user's own code

@@ -6,7 +6,8 @@ from typing import Any
 
 from ..core.parameters import Number
 from ..replication.fitting import SCHEDULE_SETTINGS, fit
-from ..tables.frame import read_frame
+from ..tables.frame import READING_OPTIONS, read_frame
+from .tables import add_table_options, table_options
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -20,11 +21,11 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--tolerance", type=float, default=0.001, metavar="X", help="how near counts as reached (default: 0.001)"
     )
-    parser.add_argument("--decimal", help="the table's decimal mark, . or ,")
+    add_table_options(parser, "a table of targets", READING_OPTIONS)
 
 
 def run(options: argparse.Namespace) -> None:
-    table = fit(_targets(options.targets, options.decimal), answers=options.answers, tolerance=options.tolerance)
+    table = fit(_targets(options.targets, table_options(options)), answers=options.answers, tolerance=options.tolerance)
     print(
         "These rates reach the targets:"
         if table["reached"].all()
@@ -33,9 +34,9 @@ def run(options: argparse.Namespace) -> None:
     print(table.drop(columns="reached").to_string(index=False, float_format="{:.5g}".format))
 
 
-def _targets(words: list[str], decimal: str | None) -> Any:
+def _targets(words: list[str], reading: dict[str, Any]) -> Any:
     if len(words) == 1 and "=" not in words[0]:
-        table, notes = read_frame(words[0], decimal=decimal, only=["correct", *SCHEDULE_SETTINGS[:-1]])
+        table, notes = read_frame(words[0], only=["correct", *SCHEDULE_SETTINGS[:-1]], **reading)
         for note in notes:
             print(f"{words[0]}: {note}", file=sys.stderr)
         return table

@@ -3,6 +3,7 @@
 import argparse
 import sys
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +32,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    experiment = read_experiment(options.experiment, options.engine)
+    experiment = read_experiment(options.experiment, replace(ENGINE, name="--engine").check(options.engine))
     out = options.out or options.experiment.with_name(f"{options.experiment.stem}-results.csv")
     Choice("The ending of --out", None, options=(".csv",)).check(out.suffix.lower())
     if options.plot:

@@ -4,6 +4,7 @@ import argparse
 import math
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,22 +13,17 @@ from tqdm.contrib.logging import logging_redirect_tqdm
 
 from ..core.files import require_free
 from ..core.parameters import Choice, Number, Parameter, check_names
+from ..core.spelling import on_command_line, option
 from ..models import MODELS, DeltaModel
 from ..models.saving import SIGNATURE, load
 from ..rules import RULES
 from ..tasks import TABLE_SUFFIXES
 from ..tasks.table import OPTIONS, read_table
 from .predictions import predictions
+from .tables import add_table_options, table_options
 
 DEFAULT_EPOCHS = 100
 AGENT_LINKS = 50  # a larger network repays the second or two that Numba takes to load
-_TABLE_TYPES: dict[str, dict[str, Any]] = {
-    "header": {"action": argparse.BooleanOptionalAction},
-    "held_out": {"type": float},
-    "split_seed": {"type": int},
-    "delimiter": {"type": lambda text: "\t" if text in ("\\t", "tab") else text},
-    **{name: {"nargs": "+"} for name in ("inputs", "missing", "categorical")},
-}
 
 
 def _parameters() -> dict[str, dict[str, Parameter]]:
@@ -39,10 +35,6 @@ def _parameters() -> dict[str, dict[str, Parameter]]:
         sections[heading] = {name: parameter for name, parameter in parameters.items() if name not in listed}
         listed |= parameters.keys()
     return sections
-
-
-def _flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -63,20 +55,18 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     for heading, parameters in _parameters().items():
         group = parser.add_argument_group(heading)
         for name, parameter in parameters.items():
-            if _flag(name) in parser._option_string_actions or name in OPTIONS:
+            if on_command_line(name) in parser._option_string_actions or name in OPTIONS:
                 raise ValueError(
                     f"The parameter {name!r} of {heading} has the name of an option of this command. Rename it."
                 )
             default = "" if parameter.default is None else f" Default: {parameter.default}."
             words = f"{parameter.help} {parameter.allowed[0].upper()}{parameter.allowed[1:]}.{default}"
-            group.add_argument(_flag(name), metavar="X", help=words.replace("%", "%%"))
-    group = parser.add_argument_group("a table as --target-function")
-    for name, words in OPTIONS.items():
-        group.add_argument(_flag(name), help=words, **_TABLE_TYPES.get(name, {}))
+            group.add_argument(on_command_line(name), metavar="X", help=words.replace("%", "%%"))
+    add_table_options(parser, "a table as --target-function", OPTIONS)
 
 
 def run(options: argparse.Namespace) -> None:
-    reading = {name: value for name in OPTIONS if (value := getattr(options, name)) is not None}
+    reading = table_options(options)
     steps = options.epochs and Number("--epochs", None, low=0, whole=True).parse(options.epochs)
     if options.save:
         require_free(Path(options.save), unless_it_starts=SIGNATURE)
@@ -111,14 +101,18 @@ def _model(options: argparse.Namespace, reading: dict[str, Any]) -> Any:
     model_class = Choice("--model", None, options=MODELS).check(options.model or "multilayer")
     if resumed and options.model and type(resumed) is not model_class:
         raise ValueError(f"{options.resume} holds a {type(resumed).__name__}, but --model is {options.model}.")
+    if "rule" in texts:
+        Choice("--rule", None, options=RULES).check(texts["rule"])
     declared = resumed.parameters if resumed else model_class.declared(texts)
-    check_names(texts, declared, type(resumed).__name__ if resumed else model_class.__name__)
+    check_names(map(option, texts), list(map(option, declared)), (type(resumed) if resumed else model_class).__name__)
     task = texts.get("target_function", "")
     is_table = task.lower().endswith(TABLE_SUFFIXES) or (os.sep in task and os.path.isfile(task))
     if reading and not (is_table or options.predict):
-        raise ValueError(f"{_flag(next(iter(reading)))} is about a table, but --target-function does not name one.")
+        raise ValueError(f"{option(next(iter(reading)))} is about a table, but --target-function does not name one.")
     settings = {
-        name: read_table(text, **reading) if is_table and name == "target_function" else declared[name].parse(text)
+        name: read_table(text, **reading)
+        if is_table and name == "target_function"
+        else replace(declared[name], name=option(name)).parse(text)
         for name, text in texts.items()
     }
     model = resumed or model_class(**settings)

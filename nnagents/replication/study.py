@@ -11,6 +11,7 @@ from tqdm.auto import tqdm
 
 from ..core.files import require_free, write_atomically
 from ..core.parameters import Number
+from ..core.spelling import option
 from ..models.delta import READINGS
 from . import claims
 from .census import census
@@ -31,8 +32,8 @@ def replicate(
     out: str | os.PathLike[str], *, seed: int = 0, repeats: int = 100, samples: int = 8192, progress: bool = True
 ) -> Path:
     """Gives the path of the report. The same seed gives the same tables."""
-    seed = Number("seed", None, low=0, high=10**9, whole=True).check(seed)
-    repeats = Number("repeats", None, low=2, high=5000, whole=True).check(repeats)
+    seed = Number(option("seed"), None, low=0, high=10**9, whole=True).check(seed)
+    repeats = Number(option("repeats"), None, low=2, high=5000, whole=True).check(repeats)
     report = _claim_folder(Path(out).expanduser())
     with tqdm(total=4 * repeats + 3, disable=not progress, unit="step") as bar:
         tables = _tables(seed, repeats, samples, bar)

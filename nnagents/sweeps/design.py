@@ -3,7 +3,7 @@
 import math
 import numbers
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.parameters import SEED, Number, Settings, check_names, refusal
+from ..core.spelling import option
 from ..engines.agents import is_data
 from ..models import NetworkModel
 from ..tasks import Task
@@ -92,7 +93,8 @@ class Design:
             return None
         if name == "engine":
             raise ValueError(
-                "engine is an argument of the sweep, not a setting to vary: the numbers are the same on both."
+                "engine is not a setting to vary, since the numbers are the same on both. Choose one for the whole "
+                f"sweep, as in {option('engine', 'agents')}."
             )
         key = rule if isinstance(rule, str) else id(rule)
         if key not in self._declared:
@@ -112,9 +114,9 @@ class Design:
 
     def _check_seeds(self, given: bool) -> None:
         if "random_seed" in self.values and (given or not self.paired or None in self.values["random_seed"]):
-            raise ValueError("Give every setting a random_seed, or else use seeds= and paired=, but not both.")
+            raise ValueError("Give every setting a random_seed, or else use seeds and paired, but not both.")
         ends = self.seeds if not isinstance(self.seeds, range) else (self.seeds[0], self.seeds[-1])
-        largest = max(map(SEED.check, ends))
+        largest = max(map(replace(SEED, name="A seed in seeds").check, ends))
         if not isinstance(self.seeds, range):
             self.seeds = np.array([int(seed) for seed in self.seeds])  # type: ignore[assignment]
             if len(np.unique(self.seeds)) < len(self.seeds):

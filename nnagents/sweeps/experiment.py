@@ -18,6 +18,7 @@ from tqdm.auto import tqdm
 
 from ..core.network import count_links
 from ..core.parameters import ENGINE, Choice, Number, refusal
+from ..core.spelling import option
 from ..engines.agents import NotCompilable
 from ..models import MODELS, NetworkModel
 from ..models.extensions import is_built_in
@@ -162,7 +163,7 @@ class Experiment:
         progress: bool = True,
     ) -> Any:
         if workers is not None:
-            workers = Number("workers", None, low=1, high=100_000, whole=True).check(workers)
+            workers = Number(option("workers"), None, low=1, high=100_000, whole=True).check(workers)
         with ExitStack() as stack:
             file = (
                 None

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core.parameters import Number, check_names, did_you_mean, refusal
+from ..core.spelling import in_toml, spelt
 from ..tasks import TABLE_SUFFIXES
 from .design import MAX_RUNS
 from .experiment import Experiment
@@ -16,7 +17,8 @@ KEYS = ("model", "seeds", "paired", "max_steps", "every", "stop", "grid", "setti
 def read_experiment(path: Path, engine: str = "auto") -> Experiment:
     try:
         written = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        return _experiment(written, path.parent, engine)
+        with spelt(in_toml, KEYS):
+            return _experiment(written, path.parent, engine)
     except tomllib.TOMLDecodeError as error:
         raise ValueError(f'{path}: {error}. Words, and layers such as "4-2", need quotes.') from None
     except UnicodeDecodeError:
@@ -66,7 +68,12 @@ def _table(written: Any, folder: Path) -> Any:
         raise refusal(
             "target_function", written, 'a table with a path, as in { path = "iris.csv", target = "species" }'
         )
-    return read_table(folder / Path(options.pop("path")).expanduser(), **options)
+
+    def beside_the_path(name: str, value: Any) -> str:
+        return name if value is None else f"{{ {in_toml('path', written)}, {in_toml(name, value)} }}"
+
+    with spelt(in_toml if isinstance(written, dict) else beside_the_path, OPTIONS):
+        return read_table(folder / Path(options.pop("path")).expanduser(), **options)
 
 
 def _span(name: str, written: dict[str, Any]) -> Any:

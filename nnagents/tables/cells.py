@@ -14,6 +14,7 @@ import charset_normalizer
 import pandas as pd
 
 from ..core.parameters import Choice
+from ..core.spelling import option
 from .numerals import looks_numeric
 
 MAX_BYTES = 200 * 10**6
@@ -43,14 +44,16 @@ def _text_rows(data: bytes, delimiter: str | None, encoding: str | None) -> tupl
     encodings = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
     text = str(charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=1.0).best() or "")
     if not text.strip() or "\0" in text:
-        raise ValueError("It is empty, or is not text. If it is text, name its encoding, as in encoding='cp1251'.")
+        raise ValueError(
+            f"It is empty, or is not text. If it is text, name its encoding, as in {option('encoding', 'cp1251')}."
+        )
     try:
         delimiter = delimiter or _sniff(text)
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
         rows = [(reader.line_num, cells) for cells in reader]
     except (csv.Error, TypeError) as error:
         raise ValueError(
-            f"It cannot be split into columns ({error}). Say what parts them, as in delimiter=';'."
+            f"It cannot be split into columns ({error}). Say what parts them, as in {option('delimiter', ';')}."
         ) from None
     for line, cells in rows:
         if any(cell.count("\n") > 0 and cell.count(delimiter) >= max(2, len(cells)) for cell in cells):
@@ -87,12 +90,12 @@ def _sheet_rows(data: bytes, sheet: str | None) -> Rows:
     sheets = {name: frame for name, frame in sheets.items() if frame.size}
     if sheet is None and len(sheets) > 1:
         raise ValueError(
-            f"It has several sheets ({', '.join(sheets)}). Choose one, as in sheet={next(iter(sheets))!r}."
+            f"It has several sheets ({', '.join(sheets)}). Choose one, as in {option('sheet', next(iter(sheets)))}."
         )
     frame = (
         next(iter(sheets.values()), pd.DataFrame())
         if sheet is None
-        else Choice("sheet", None, options=sheets).check(sheet)
+        else Choice(option("sheet"), None, options=sheets).check(sheet)
     )
     return list(enumerate(frame.fillna("").to_numpy().tolist(), start=1))
 
@@ -107,7 +110,7 @@ def rectangle(rows: Rows, header: bool | None, missing: Collection[str], notes: 
         for i, (_, cells) in enumerate(rows)
         if sum(map(bool, cells)) > width / 2 and (len(cells) >= width - 1 > 2 or len(cells) >= width)
     ]
-    if len(full) < (1 if header is False else 2):
+    if len(full) < (2 if header or header is None else 1):
         raise ValueError("It holds no table of two rows or more.")
     last = next(i for i in reversed(range(len(rows))) if i == full[-1] or any(map(looks_numeric, rows[i][1])))
     end = last + (rows[last][1][0].lower().rstrip(":") not in _TOTALS or last == full[0])
@@ -135,7 +138,8 @@ def rectangle(rows: Rows, header: bool | None, missing: Collection[str], notes: 
     names = [" ".join(name.split()) or f"unnamed{i + 1}" for i, name in enumerate(frame.iloc[0])]
     if twice := [name for name, count in Counter(names).items() if count > 1]:
         raise ValueError(
-            f"Two columns are called {twice[0]!r}. Rename one, or give header=False if line {frame.index[0]} is data."
+            f"Two columns are called {twice[0]!r}. Rename one, or give {option('header', False)} if line "
+            f"{frame.index[0]} is data."
         )
     repeats = (frame == frame.iloc[0]).all(axis=1)
     if repeats.sum() > 1:
@@ -161,8 +165,8 @@ def _has_header(frame: pd.DataFrame, missing: Collection[str]) -> bool:
     counting = len(first) > 2 and first in ([str(i + start) for i in range(len(first))] for start in (0, 1))
     if counting or (alike and unlike):
         raise ValueError(
-            f"Line {frame.index[0]} could be a header or data ({', '.join(first[:5])}). Say which: header=True or "
-            "header=False."
+            f"Line {frame.index[0]} could be a header or data ({', '.join(first[:5])}). Say which: "
+            f"{option('header', True)} or {option('header', False)}."
         )
     return not alike
 

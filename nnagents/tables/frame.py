@@ -1,17 +1,22 @@
 """A file as a DataFrame of numbers and text."""
 
+import codecs
+import numbers
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from ..core.parameters import Choice
+from ..core.parameters import Choice, refusal
+from ..core.spelling import option
 from .cells import read_rows, rectangle, require_small
 from .numerals import typed
 
 MISSING = ("NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "#N/A", "?", "-", ".")
+READING_OPTIONS = ("header", "delimiter", "decimal", "encoding", "sheet", "missing")
 
 
 def read_frame(
@@ -24,36 +29,65 @@ def read_frame(
     encoding: str | None = None,
     sheet: str | None = None,
     missing: Sequence[str] | None = None,
-    categorical: Sequence[str] = (),
+    categorical: Sequence[str] | None = None,
     only: Sequence[str | None] | None = None,
 ) -> tuple[pd.DataFrame, list[str]]:
-    """Columns of floats or text, labelled by line, and notes on what was done. With `data`, the path is only a name."""
+    """Columns of floats or text, labelled by line, and notes on what was done.
+
+    With `data`, the path is only a name. Columns that are `categorical`, or not among `only`, stay text; None in `only`
+    is the last column. Leave `categorical` out where the user has no such option.
+    """
+    if not isinstance(path, str | os.PathLike):
+        raise refusal("path", path, "the name of a file. For an array or a DataFrame, use Dataset(inputs, targets)")
+    _check_options(header, delimiter, decimal, encoding, sheet)
+    blanks = {"", *(MISSING if missing is None else map(str, listed("missing", missing)))}
     notes: list[str] = []
     try:
         if data is None:
             require_small(Path(path).expanduser().stat().st_size)
             data = Path(path).expanduser().read_bytes()
         require_small(len(data))
-        if decimal is not None:
-            Choice("decimal", None, options=(".", ",")).check(decimal)
-        blanks = {"", *(MISSING if missing is None else map(str, listed(missing)))}
         rows, delimiter = read_rows(str(path), data, delimiter, encoding, sheet)
         cells = rectangle(rows, header, blanks, notes).rename_axis("line")
-        as_text = [column_named("categorical", name, cells) for name in listed(categorical)]
+        as_text = [column_named("categorical", name, cells) for name in listed("categorical", categorical)]
         if only is not None:  # what is not used need not be readable
             as_text += cells.columns.difference([cells.columns[-1] if name is None else name for name in only]).tolist()
-        return typed(cells.mask(cells.isin(blanks)), decimal, delimiter, as_text, notes), notes
+        return typed(cells.mask(cells.isin(blanks)), decimal, delimiter, as_text, categorical is not None, notes), notes
     except ValueError as error:
         raise ValueError(f"{Path(path).name}: {error}") from None
     except OSError as error:
         raise ValueError(f"The table {str(path)!r} cannot be read: {error.strerror}.") from None
 
 
-def listed(names: Any) -> list[Any]:
-    """One name or several, as a list."""
-    return [names] if isinstance(names, str | int | float) else list(names)
+def _check_options(header: Any, delimiter: Any, decimal: Any, encoding: Any, sheet: Any) -> None:
+    if header is not None and not isinstance(header, bool | np.bool_):
+        raise ValueError(
+            f"{option('header')} is {header!r}. Give {option('header', True)} or {option('header', False)}."
+        )
+    if delimiter is not None and not (isinstance(delimiter, str) and len(delimiter) == 1 and delimiter not in '"\r\n'):
+        raise refusal(option("delimiter"), delimiter, f"one character, as in {option('delimiter', ';')}")
+    if decimal is not None and decimal not in (".", ","):
+        raise refusal(option("decimal"), decimal, "'.' or ','")
+    if sheet is not None and not isinstance(sheet, str):
+        raise refusal(option("sheet"), sheet, f"a sheet's name, as in {option('sheet', 'Sheet1')}")
+    if encoding is not None:
+        try:
+            codecs.lookup(encoding)
+        except (LookupError, TypeError, ValueError):
+            allowed = f"the name of an encoding, as in {option('encoding', 'cp1251')}"
+            raise refusal(option("encoding"), encoding, allowed) from None
 
 
-def column_named(option: str, name: str, frame: pd.DataFrame) -> str:
-    """The name, or an error that lists the columns."""
-    return Choice(option, None, options=list(frame.columns)).check(name)
+def listed(name: str, given: Any) -> list[Any]:
+    """The value of an option that takes one word or several, as a list."""
+    if given is None:
+        return []
+    words = list(given) if isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping) else [given]
+    if not all(isinstance(word, str | numbers.Real) and not isinstance(word, bool) for word in words):
+        raise refusal(option(name), given, "text, or a list of texts")
+    return words
+
+
+def column_named(name: str, given: Any, frame: pd.DataFrame) -> str:
+    """The column that an option names, or an error that lists the columns."""
+    return Choice(option(name), None, options=list(frame.columns)).check(given)

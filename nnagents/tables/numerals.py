@@ -6,6 +6,8 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
+from ..core.spelling import option
+
 _SPACES = " \u00a0\u202f'\u2019"
 _ANY = re.compile(
     rf"([-+\u2212]?)([$€£¥]?) ?([-+\u2212]?[.,]?[0-9](?:[0-9.,{_SPACES}]*[0-9.,])?(?:[eE][-+]?[0-9]+)?)"
@@ -42,12 +44,17 @@ def _read(numerals: dict[str, str], decimal: str) -> dict[str, float] | None:
 
 
 def typed(
-    cells: pd.DataFrame, decimal: str | None, delimiter: str, categorical: Collection[str], notes: list[str]
+    cells: pd.DataFrame,
+    decimal: str | None,
+    delimiter: str,
+    as_text: Collection[str],
+    may_be_labels: bool,
+    notes: list[str],
 ) -> pd.DataFrame:
     """Turns the columns of numbers into floats. Missing cells are NaN already."""
     readings = {}
-    for name in cells.columns.difference(list(categorical), sort=False):
-        if numerals := _numerals(cells[name], notes):
+    for name in cells.columns.difference(list(as_text), sort=False):
+        if numerals := _numerals(cells[name], may_be_labels, notes):
             marks = "." if not delimiter else decimal or ".,"  # a workbook's numbers come with a point
             readings[name] = {mark: numbers for mark in marks if (numbers := _read(numerals, mark))}
             if not delimiter and not readings[name]:
@@ -56,7 +63,7 @@ def typed(
                 odd = next(cell for cell, numeral in numerals.items() if not _SPELLINGS[marks[0]].fullmatch(numeral))
                 raise ValueError(
                     f"{_place(cells[name], odd)} has {odd!r}, which does not fit the decimal mark {marks[0]!r}. Use "
-                    "one mark throughout a column, and decimal= to name it."
+                    f"one mark throughout a column, and {option('decimal', ...)} to name it."
                 )
     proven = {mark for found in readings.values() if len(found) == 1 for mark in found}
     table = cells.copy()
@@ -68,14 +75,14 @@ def typed(
             if mark is None:
                 raise ValueError(
                     f"{_place(cells[name], odd)} has {odd!r}, which could be {numbers[odd]:g} or {other[0][odd]:g}. "
-                    "Name the decimal mark: decimal='.' or decimal=','."
+                    f"Name the decimal mark: {option('decimal', '.')} or {option('decimal', ',')}."
                 )
             numbers = found[mark]
         table[name] = cells[name].map(numbers).astype(np.float64)
     return table
 
 
-def _numerals(column: pd.Series, notes: list[str]) -> dict[str, str]:
+def _numerals(column: pd.Series, may_be_labels: bool, notes: list[str]) -> dict[str, str]:
     """Each distinct cell's numeral, or nothing for a column of text."""
     counts = column.value_counts(sort=False)
     parts = {cell: part for cell in counts.index if (part := _split(cell))}
@@ -87,9 +94,10 @@ def _numerals(column: pd.Series, notes: list[str]) -> dict[str, str]:
     usual = pd.Series([unit for _, unit in parts.values()]).mode()[0]
     for cell in counts.index:
         if cell not in parts or parts[cell][1] != usual:
+            as_labels = f", or {option('categorical', [column.name])} if these are labels" if may_be_labels else ""
             raise ValueError(
                 f"{_place(column, cell)} has {cell!r}, unlike the numbers around it. Correct it, or give "
-                f"missing=[{cell!r}] if it means no value, or categorical=[{column.name!r}] if these are labels."
+                f"{option('missing', [cell])} if it means no value{as_labels}."
             )
     if usual:
         notes.append(f"Read column {column.name!r} as numbers, without the {usual!r}.")

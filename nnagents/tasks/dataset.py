@@ -4,13 +4,14 @@ import logging
 import math
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from ..core.parameters import SEED, Choice, Number, did_you_mean, refusal
+from ..core.spelling import option
 from ..tables.cells import lines
 from .task import Task
 
@@ -73,6 +74,8 @@ class Dataset(Task):
         split_seed: int = 0,
         notes: Sequence[str] = (),
     ) -> None:
+        if not isinstance(name, str):
+            raise refusal(option("name"), name, "text")
         self.notes = list(notes)
         x, y = self._complete_rows(_frame(inputs, "in"), _frame(targets, "out"))
         testing = _split(x, held_out, split_seed)
@@ -128,9 +131,9 @@ class Dataset(Task):
             if kind == "classification" and numeric and not bits:
                 self.notes.append(
                     f"Took the {first.nunique()} values of {first.name!r} for classes. For a quantity, give "
-                    "kind='regression'."
+                    f"{option('kind', 'regression')}."
                 )
-        if Choice("kind", None, options=("classification", "regression")).check(kind) == "regression":
+        if Choice(option("kind"), None, options=("classification", "regression")).check(kind) == "regression":
             if not numeric:
                 raise ValueError(f"A regression needs numbers, but the target {first.name!r} is text.")
             known = y[training].astype(float)
@@ -145,7 +148,7 @@ class Dataset(Task):
         if len(levels) < 2 or (not numeric and len(levels) > max(TINY, 0.9 * len(y))):
             raise ValueError(
                 f"The target {first.name!r} has {len(levels):,} different value{'s' * (len(levels) > 1)} in "
-                f"{len(y):,} rows, so it holds no classes to learn. Name another with target=."
+                f"{len(y):,} rows, so it holds no classes to learn. Name another with {option('target', ...)}"
             )
         return [Column(first.name, levels=levels, one_node=len(levels) == 2)]
 
@@ -216,8 +219,9 @@ def _split(x: pd.DataFrame, share: float | None, seed: int) -> np.ndarray:
     if share is None:
         truth_table = len(x) == 2 ** x.shape[1] and (x.nunique() == 2).all() and not x.duplicated().any()
         share = 0.0 if len(x) <= TINY or truth_table else 0.2
-    count = round(Number("held_out", None, low=0, high=0.9).check(share) * len(x))
-    return np.random.default_rng(SEED.check(seed)).permutation(len(x)) < min(count, len(x) - 1)
+    count = round(Number(option("held_out"), None, low=0, high=0.9).check(share) * len(x))
+    seed = replace(SEED, name=option("split_seed")).check(seed)
+    return np.random.default_rng(seed).permutation(len(x)) < min(count, len(x) - 1)
 
 
 def _level(value: Any) -> Any:

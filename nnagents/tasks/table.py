@@ -8,7 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from ..core.parameters import check_names
+from ..core.parameters import check_names, refusal
+from ..core.spelling import option
 from ..tables.frame import MISSING, column_named, listed, read_frame
 from .dataset import Dataset
 
@@ -47,13 +48,18 @@ def read_table(
     skipped or assumed is logged, and kept in the result's `notes`.
     """
     check_names(reading, OPTIONS, "read_table")
-    frame, notes = read_frame(path, data, only=None if inputs is None else [*listed(inputs), target], **reading)
+    if not isinstance(target, str | None):
+        raise refusal(option("target"), target, "the name of one column")
+    named = listed("inputs", inputs)
+    if inputs is not None and not 0 < len(set(named)) == len(named):
+        raise refusal(option("inputs"), inputs, "one or more columns, each named once")
+    only = None if inputs is None else [*named, target]
+    offered: dict[str, Any] = {"categorical": ()}
+    frame, notes = read_frame(path, data, only=only, **offered | reading)
     file = Path(path).name
     try:
         target = frame.columns[-1] if target is None else column_named("target", target, frame)
-        chosen = (
-            frame.columns.drop(target) if inputs is None else [column_named("inputs", i, frame) for i in listed(inputs)]
-        )
+        chosen = frame.columns.drop(target) if inputs is None else [column_named("inputs", i, frame) for i in named]
         if target in chosen:
             raise ValueError(f"{target!r} is the target, so it cannot be an input too.")
         if inputs is None:
@@ -61,7 +67,7 @@ def read_table(
         dataset = Dataset(
             frame[chosen],
             frame[target],
-            name=name or file,
+            name=file if name in (None, "") else name,
             kind=kind,
             held_out=held_out,
             split_seed=split_seed,
@@ -88,7 +94,9 @@ def _useful(frame: pd.DataFrame, notes: list[str]) -> list[str]:
     for name, column in frame.items():
         reason = "is mostly empty" if column.isna().mean() > 0.5 else _like_an_id(column, alone=frame.shape[1] == 1)
         if reason:
-            notes.append(f"Left out column {name!r}, which {reason}. To use it, list the columns in inputs=.")
+            notes.append(
+                f"Left out column {name!r}, which {reason}. To use it, list the columns in {option('inputs', ...)}"
+            )
         else:
             kept.append(name)
     if not kept:
