@@ -21,6 +21,7 @@ def _spelling(decimal: str, thousands: str) -> re.Pattern[str]:
 
 
 _SPELLINGS = {".": _spelling(".", ","), ",": _spelling(",", ".")}
+_AS_STORED = re.compile(r"-?[0-9]+(\.[0-9]*[1-9])?(e[-+][0-9]+)?")  # how a workbook's true numbers reach us
 
 
 def _split(cell: str) -> tuple[str, str] | None:
@@ -51,35 +52,51 @@ def typed(
     may_be_labels: bool,
     notes: list[str],
 ) -> pd.DataFrame:
-    """Turns the columns of numbers into floats. Missing cells are NaN already."""
-    readings = {}
+    """Turns the columns of numbers into floats. Missing cells are NaN already, and a workbook has no delimiter."""
+    table, readings = cells.copy(), {}
     for name in cells.columns.difference(list(as_text), sort=False):
-        if numerals := _numerals(cells[name], may_be_labels, notes):
-            marks = "." if not delimiter else decimal or ".,"  # a workbook's numbers come with a point
-            readings[name] = {mark: numbers for mark in marks if (numbers := _read(numerals, mark))}
-            if not delimiter and not readings[name]:
-                readings[name] = {mark: numbers for mark in decimal or "," if (numbers := _read(numerals, mark))}
-            if not readings[name]:
-                odd = next(cell for cell, numeral in numerals.items() if not _SPELLINGS[marks[0]].fullmatch(numeral))
-                raise ValueError(
-                    f"{_place(cells[name], odd)} has {odd!r}, which does not fit the decimal mark {marks[0]!r}. Use "
-                    f"one mark throughout a column, and {option('decimal', ...)} to name it."
-                )
+        numerals = _numerals(cells[name], may_be_labels, notes)
+        if numerals and not delimiter and all(map(_AS_STORED.fullmatch, numerals)):
+            table[name] = cells[name].map(float).astype(np.float64)
+        elif numerals:
+            readings[name] = _readings(cells[name], numerals, decimal or ".,")
     proven = {mark for found in readings.values() if len(found) == 1 for mark in found}
-    table = cells.copy()
     for name, found in readings.items():
-        numbers, *other = found.values()
-        if other and other[0] != numbers:
-            odd = next(cell for cell in numbers if numbers[cell] != other[0][cell])
-            mark = next(iter(proven)) if len(proven) == 1 else "." if "," not in odd and delimiter != ";" else None
-            if mark is None:
-                raise ValueError(
-                    f"{_place(cells[name], odd)} has {odd!r}, which could be {numbers[odd]:g} or {other[0][odd]:g}. "
-                    f"Name the decimal mark: {option('decimal', '.')} or {option('decimal', ',')}."
-                )
-            numbers = found[mark]
-        table[name] = cells[name].map(numbers).astype(np.float64)
+        table[name] = cells[name].map(_settled(cells[name], found, proven, delimiter)).astype(np.float64)
     return table
+
+
+def _readings(column: pd.Series, numerals: dict[str, str], marks: str) -> dict[str, dict[str, float]]:
+    """The column's numbers under each decimal mark that fits it."""
+    found = {mark: numbers for mark in marks if (numbers := _read(numerals, mark))}
+    if not found:
+        odd = next(cell for cell, numeral in numerals.items() if not _SPELLINGS[marks[0]].fullmatch(numeral))
+        raise ValueError(
+            f"{_place(column, odd)} has {odd!r}, which does not fit the decimal mark {marks[0]!r}. Use one mark "
+            f"throughout a column, and {option('decimal', ...)} to name it."
+        )
+    return found
+
+
+def _settled(
+    column: pd.Series, found: dict[str, dict[str, float]], proven: set[str], delimiter: str
+) -> dict[str, float]:
+    """The one reading that the file bears out. `proven` has the marks that other columns need."""
+    first, *other = found.values()
+    doubtful = [cell for cell in first if other and first[cell] != other[0][cell]]
+    if not doubtful:
+        return first
+    if len(proven) == 1:
+        return found[next(iter(proven))]
+    # Commas between cells speak for a decimal point. But what writes 1.2 as 1.200 does not write 950 without decimals.
+    like_thousands = len(doubtful) < len(first) and any(re.search(r"\.[0-9]{2}0", cell) for cell in doubtful)
+    if delimiter == "," and not (proven or like_thousands or any("," in cell for cell in doubtful)):
+        return found["."]
+    odd = doubtful[0]
+    raise ValueError(
+        f"{_place(column, odd)} has {odd!r}, which could be {first[odd]:g} or {other[0][odd]:g}. "
+        f"Name the decimal mark: {option('decimal', '.')} or {option('decimal', ',')}."
+    )
 
 
 def _numerals(column: pd.Series, may_be_labels: bool, notes: list[str]) -> dict[str, str]:

@@ -130,3 +130,38 @@ def test_a_sorted_measurement_is_no_row_counter_and_a_short_last_row_no_footnote
     table = read("\n".join(["height,weight,kind", *(f"{i % 23},{i % 7},{i % 2}" for i in range(100)), "5,,"]))
     assert table.input_names == ["height", "weight"]
     assert "1 of 101 rows for missing values" in table.notes[0]
+
+
+def prices(delimiter, *cells):
+    """A text file or, without a delimiter, a workbook."""
+    frame = pd.DataFrame({"price": cells, "rooms": [2, 3, 5, 1], "sold": list("abab")}, dtype=object)
+    file = io.BytesIO()
+    frame.to_csv(file, sep=delimiter, index=False) if delimiter else frame.to_excel(file, index=False)
+    return file.getvalue()
+
+
+def highest_price(table):
+    return table.describe_inputs([1, 1])[0]
+
+
+@pytest.mark.parametrize("delimiter", ["\t", "|", ",", ";", None])
+@pytest.mark.parametrize(("thousands", "decimal"), [".,", ",."])
+def test_thousands_are_not_taken_for_decimals(delimiter, thousands, decimal):
+    data = prices(delimiter, "950", f"1{thousands}200", f"12{thousands}500", "800")
+    with pytest.raises(ValueError, match=r"Line 3, column 'price', has '1.200', which could be"):
+        read(data)
+    assert highest_price(read(data, decimal=decimal)) == "12500"
+    assert highest_price(read(data, decimal=thousands)) == "950"
+
+
+@pytest.mark.parametrize(
+    ("delimiter", "cells"),
+    [
+        (",", ["1.200", "2.000", "12.125", "3.500"]),
+        (",", ["2", "1.375", "12.125", "3"]),
+        ("\t", ["0.200", "1.200", "12.125", "3"]),
+        (None, [2, 1.375, 12.125, 3]),
+    ],
+)
+def test_three_decimals_are_read_where_the_file_bears_them_out(delimiter, cells):
+    assert highest_price(read(prices(delimiter, *cells))) == "12.125"
