@@ -12,6 +12,8 @@ from scipy.stats import qmc
 from ..core.parameters import Number, Settings, check_names, refusal
 from ..models import DeltaModel
 from ..models.delta import BLOCK_SETTINGS
+from ..tables.cells import lines
+from ..tables.frame import require_distinct_columns
 from .series import RATES
 
 SCHEDULE_SETTINGS = (*BLOCK_SETTINGS, "schedule")
@@ -96,17 +98,22 @@ def _schedules(targets: Any) -> tuple[dict[str, Settings], np.ndarray]:
             f"The targets need a column 'correct' and one or more of {', '.join(SCHEDULE_SETTINGS)}, or to be a "
             f"dict such as {{'B100': 0.3, 'B1': 0.9}}."
         )
+    require_distinct_columns(targets)
     check_names(targets.columns, [*SCHEDULE_SETTINGS, "correct"], "A table of targets")
     schedules: dict[str, Settings] = {}
     values: dict[str, list[float]] = {}
-    for _, row in targets.iterrows():
+    for label, row in targets.iterrows():
+        place = lines([label], targets.index.name or "row")
         settings = row.drop("correct").dropna().to_dict()
         if block := re.fullmatch(r"[Bb]?([0-9]+)(\.0)?", str(settings.get("schedule"))):
-            settings = {"block": int(block[1])} | {
-                name: value for name, value in settings.items() if name != "schedule"
-            }
-        if not settings:
-            raise ValueError(f"The target {row['correct']} has no schedule.")
+            del settings["schedule"]
+            if settings.get("block", int(block[1])) != int(block[1]):
+                raise ValueError(f"On {place} the schedule is B{block[1]}, but block is {settings['block']}.")
+            settings = {"block": int(block[1])} | settings
+        # A blank may mean the default, the value above it, or nothing. Only a written schedule needs no other cell.
+        needed = [key for key in targets if key in BLOCK_SETTINGS or (key == "schedule" and "block" not in settings)]
+        if "schedule" not in settings and (blank := [key for key in needed if key not in settings]):
+            raise ValueError(f"{blank[0]} is blank on {place}. Fill it in, or take out that row.")
         checked = DeltaModel.resolve(settings)
         name = " ".join(
             f"B{checked[key]}" if key == "block" else checked[key] if key == "schedule" else f"{key}={checked[key]}"

@@ -88,6 +88,12 @@ def listed(name: str, given: Any) -> list[Any]:
     return words
 
 
+def require_distinct_columns(frame: pd.DataFrame) -> None:
+    """A column is found by its name, so no two may share one."""
+    if frame.columns.has_duplicates:
+        raise ValueError(f"Two columns are called {frame.columns[frame.columns.duplicated()][0]!r}. Rename one.")
+
+
 def column_named(name: str, given: Any, frame: pd.DataFrame) -> str:
     """The column that an option names, or an error that lists the columns."""
     return Choice(option(name), None, options=list(frame.columns)).check(given)

@@ -72,6 +72,29 @@ def test_the_fit_takes_a_users_table(tmp_path, capsys):
             fit(targets)
 
 
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ("block,retention_trials,correct\n100,20,0.6\n,20,0.7\n1,20,0.8", "block is blank on line 3"),
+        ("block,retention_trials,correct\n100,20,0.6\n10,,0.7\n1,20,0.8", "retention_trials is blank on line 3"),
+        ("block,pause,correct\n100,20,0.6\n10,NA,0.7\n1,20,0.8", "pause is blank on line 3"),
+        ("schedule,retention_trials,correct\nB100,20,0.6\n,20,0.7\nB1,20,0.8", "schedule is blank on line 3"),
+        ("schedule,block,correct\nB100,100,0.6\nB25,10,0.7", "On line 3 the schedule is B25, but block is 10"),
+    ],
+)
+def test_the_fit_does_not_guess_a_schedule(table, message, tmp_path, capsys):
+    (tmp_path / "people.csv").write_text(table)
+    assert main(["fit", str(tmp_path / "people.csv")]) == 1
+    assert message in capsys.readouterr().err
+
+
+def test_the_fit_takes_blocks_beside_written_schedules():
+    table = pd.DataFrame({"block": [100, None, None], "schedule": [None, "B1", "9L 9R"], "correct": [0.6, 0.8, 0.7]})
+    assert {"B100", "B1", "9L 9R"} < set(fit(table, answers=1))
+    with pytest.raises(ValueError, match="Two columns are called 'block'"):
+        fit(pd.concat([table, table["block"]], axis=1))
+
+
 def test_the_census():
     assert ordering(np.array([0.1, 0.9, 0.5, 0.7, 0.7, 0.7])) == "B50 > B1 = B4 = B10 > B25 > B100"
     first = census(4).iloc[-1]
