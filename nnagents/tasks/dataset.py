@@ -13,6 +13,7 @@ import pandas as pd
 from ..core.parameters import SEED, Choice, Number, did_you_mean, refusal
 from ..core.spelling import option
 from ..tables.cells import lines
+from ..tables.frame import require_distinct_columns
 from .task import Task
 
 log = logging.getLogger("nnagents")
@@ -56,7 +57,7 @@ class Column:
 
 
 class Dataset(Task):
-    """Examples from arrays or DataFrames, a row each.
+    """Examples from arrays or DataFrames, a row each. Two pandas objects with the same index are paired by it.
 
     `kind` is "classification" or "regression"; left out, text and a few whole numbers are classes. A share `held_out`
     (a fifth, or none of a tiny table) is chosen by `split_seed` and never trained on, so every run on one data set is
@@ -77,7 +78,12 @@ class Dataset(Task):
         if not isinstance(name, str):
             raise refusal(option("name"), name, "text")
         self.notes = list(notes)
-        x, y = self._complete_rows(_frame(inputs, "in"), _frame(targets, "out"))
+        x, y = _frame(inputs, "in"), _frame(targets, "out")
+        if len(x) != len(y):
+            raise ValueError(f"There are {len(x):,} rows of inputs but {len(y):,} of targets.")
+        if isinstance(inputs, pd.DataFrame | pd.Series) and isinstance(targets, pd.DataFrame | pd.Series):
+            y = self._aligned(y, x.index)
+        x, y = self._complete_rows(x, y)
         testing = _split(x, held_out, split_seed)
         self.input_columns = [self._input_column(column, ~testing) for _, column in x.items()]
         self.target_columns = self._target_columns(y, kind, ~testing)
@@ -99,9 +105,23 @@ class Dataset(Task):
         )
         self.source: dict[str, Any] = {}  # read_table's arguments, if it came from there
 
+    def _aligned(self, y: pd.DataFrame, index: pd.Index) -> pd.DataFrame:
+        """The targets in the order of the inputs' index."""
+        if y.index.equals(index):
+            return y
+        ours, theirs, counting = set(index), set(y.index), pd.RangeIndex(len(y))
+        by_position = "To pair them by position, give the targets as targets.to_numpy()."
+        if ours == theirs and len(ours) == len(y):
+            self.notes.append(f"Paired the inputs and targets by their index, whose order differs. {by_position}")
+            return y.reindex(index)
+        if ours.isdisjoint(theirs) or counting.equals(index) or counting.equals(y.index):
+            return y  # such labels say nothing about which rows belong together
+        raise ValueError(
+            "The inputs and targets cannot be paired by their index: its labels repeat, or only some are in both. "
+            + by_position
+        )
+
     def _complete_rows(self, x: pd.DataFrame, y: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-        if len(x) != len(y):
-            raise ValueError(f"There are {len(x):,} rows of inputs but {len(y):,} of targets.")
         gaps = np.hstack([x.isna(), y.isna()]).astype(bool)
         gappy = gaps.any(axis=1)
         columns = ", ".join(map(repr, x.columns.append(y.columns)[gaps.any(axis=0)][:8]))
@@ -211,6 +231,7 @@ def _frame(values: Any, prefix: str) -> pd.DataFrame:
     frame = frame.set_axis(
         [name if isinstance(name, str) else f"{prefix}{i + 1}" for i, name in enumerate(frame.columns)], axis=1
     )
+    require_distinct_columns(frame)
     return frame.replace([math.inf, -math.inf], math.nan)
 
 

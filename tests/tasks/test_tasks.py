@@ -101,3 +101,32 @@ def test_text_is_one_hot_coded_and_unknown_labels_are_named():
     ]:
         with pytest.raises(ValueError, match=message):
             data.encode(row)
+
+
+def pairs(data):
+    return sorted((int(data.describe_inputs(row[:1])[0]), data.decode(row[1:])) for row in data.examples)
+
+
+@pytest.mark.parametrize("index", [[0, 1, 2, 3], [7, 3, 9, 5], list("wxyz"), [(0, 1), (0, 2), (1, 1), (1, 2)]], ids=str)
+def test_pandas_objects_are_paired_by_their_index(index):
+    frame = pd.DataFrame({"legs": [2, 4, 6, 8], "animal": ["hen", "cat", "ant", "spider"]}, index=pd.Index(index))
+    right = list(zip(frame["legs"], frame["animal"], strict=True))
+    assert pairs(Dataset(frame[["legs"]], frame["animal"].sort_values())) == right
+    assert pairs(Dataset(frame["legs"][::-1], frame[["animal"]])) == right
+
+
+def test_an_index_that_cannot_pair_rows():
+    legs, animals = pd.Series([2, 4, 6], index=[5, 1, 9]), pd.Series(["hen", "cat", "ant"], index=[5, 1, 9])
+    right = [(2, "hen"), (4, "cat"), (6, "ant")]
+    assert pairs(Dataset(legs.reset_index(drop=True), animals)) == right  # as after scikit-learn's scalers
+    assert pairs(Dataset(legs.set_axis([0, 0, 1]), animals.set_axis([0, 0, 1]))) == right
+    for first, second in [([5, 1, 9], [1, 9, 4]), ([0, 0, 1], [1, 0, 0])]:
+        with pytest.raises(ValueError, match="cannot be paired by their index"):
+            Dataset(legs.set_axis(first), animals.set_axis(second))
+
+
+def test_two_columns_of_one_name_are_named():
+    twice = pd.DataFrame([[0, 1], [1, 0]], columns=["a", "a"])
+    for inputs, targets in [(twice, [0, 1]), ([0, 1], twice)]:
+        with pytest.raises(ValueError, match="Two columns are called 'a'"):
+            Dataset(inputs, targets)
