@@ -136,6 +136,8 @@ class Dataset(Task):
         if not pd.api.types.is_numeric_dtype(values):
             return Column(values.name, levels=self._levels(values))
         low, high = float(values[training].min()), float(values[training].max())
+        if low == high == 1:  # a bit that is always on, such as a context, stays on
+            return Column(values.name)
         return Column(values.name, low, high - low or 1.0)
 
     def _target_columns(self, y: pd.DataFrame, kind: str | None, training: np.ndarray) -> list[Column]:
@@ -238,7 +240,8 @@ def _frame(values: Any, prefix: str) -> pd.DataFrame:
 def _split(x: pd.DataFrame, share: float | None, seed: int) -> np.ndarray:
     """Which rows are held out."""
     if share is None:
-        truth_table = len(x) == 2 ** x.shape[1] and (x.nunique() == 2).all() and not x.duplicated().any()
+        levels = x.nunique()
+        truth_table = levels.max() == 2 and len(x) == 2 ** int((levels == 2).sum()) and not x.duplicated().any()
         share = 0.0 if len(x) <= TINY or truth_table else 0.2
     count = round(Number(option("held_out"), None, low=0, high=0.9).check(share) * len(x))
     seed = replace(SEED, name=option("split_seed")).check(seed)

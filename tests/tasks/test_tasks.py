@@ -130,3 +130,15 @@ def test_two_columns_of_one_name_are_named():
     for inputs, targets in [(twice, [0, 1]), ([0, 1], twice)]:
         with pytest.raises(ValueError, match="Two columns are called 'a'"):
             Dataset(inputs, targets)
+
+
+@pytest.mark.parametrize("kind", [int, float, bool])
+def test_a_constant_bit_keeps_its_value(kind):
+    for rows in ([[1, 0, 1, 0], [0, 1, 1, 0]], [[1, 0, 0, 1], [0, 1, 0, 1]]):
+        data = Dataset(np.array(rows, dtype=kind), [0, 1])
+        assert data.examples[:, :4].tolist() == rows and data.encode([0, 0, 0, 0]) == [0, 0, 0, 0]
+
+
+def test_a_truth_table_with_a_context_is_not_split():
+    rows = named_task("parity-6").examples
+    assert len(Dataset(np.column_stack([rows[:, :-1], np.ones(64)]), rows[:, -1]).examples) == 64
