@@ -1,4 +1,4 @@
-"""Predictive coding: Whittington & Bogacz (2017), Neural Computation 29, 1229-1262.
+"""Predictive coding: a variant of Whittington & Bogacz (2017), Neural Computation 29, 1229-1262.
 
     e_j = x_j - f(z_j)
     x_j += step (sum_k w_jk e_k f'(z_k) - e_j)
@@ -6,6 +6,10 @@
 
 Each node has a value x, and the layer before predicts it. With the outputs clamped to their targets, the hidden values
 relax until the prediction errors e are small, and each link then learns from the error just ahead of it.
+
+They apply f before the weights: e_j = x_j - sum_i w_ij f(x_i), and the change of w_ij is the plain Hebbian
+rate f(x_i) e_j. Here f comes after the weights, as in our other rules: z_j = sum_i w_ij x_i. That puts f'(z_j) in the
+weight change, and the numbers are not those of their model.
 """
 
 from collections.abc import Sequence
