@@ -1,3 +1,4 @@
+import csv
 import io
 import socket
 import subprocess
@@ -129,6 +130,21 @@ def test_an_experiment_can_name_a_table(run, tmp_path):
     )
     assert run("sweep lab/x.toml")[0] == 0
     assert pd.read_csv("lab/x-results.csv")["epoch_error"].value_counts().tolist() == [2]
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_predicting_leaves_the_users_cells_as_they_are(run, tmp_path, delimiter):
+    kept = ["-1.5", "NA", "007", "-", "+3 %", "-1,5", "-2e-3", "1.50", "?", "cafe\u0301 ", "two\nlines", "-4 kg", ""]
+    formulas = ["=1+1", "-1+1", "@SUM(A1)", "-A1", "+cmd|x!A0"]
+    rows = [["", "in1", "my  note", "in2", "=odd"]]
+    rows += [[str(i), "1.0", cell, "0" if i else "NA", "x"] for i, cell in enumerate(kept + formulas)]
+    with (tmp_path / "new.csv").open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file, delimiter=delimiter).writerows(rows)
+    out = run("train --model perceptron --target-function or --epochs 9 --random-seed 1 --predict new.csv")[1]
+    printed = list(csv.reader(io.StringIO(out)))
+    escaped = [[f"'{cell}" if cell in [*formulas, "=odd"] else cell for cell in row] for row in rows]
+    assert [row[:-1] for row in printed] == escaped
+    assert [row[-1] for row in printed] == ["prediction", "", *["1"] * (len(rows) - 2)]
 
 
 def test_predicting_on_a_table_without_a_header(run, tmp_path):

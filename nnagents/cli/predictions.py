@@ -2,15 +2,17 @@
 
 from typing import Any
 
+import pandas as pd
+
+from ..core.files import as_cell
 from ..core.parameters import did_you_mean
 from ..models import DeltaModel
-from ..sweeps.results import as_csv
 from ..tables.cells import lines
-from ..tables.frame import read_frame
+from ..tables.frame import READING_OPTIONS, read_frame
 
 
 def predictions(model: Any, path: str, reading: dict[str, Any]) -> tuple[str, list[str]]:
-    """The table as CSV, and notes on how it was read."""
+    """The table as CSV, with its own cells unchanged, and notes on how it was read."""
     if isinstance(model, DeltaModel):
         raise ValueError("--predict is for the multilayer and perceptron models.")
     names = model.task.column_names
@@ -19,15 +21,13 @@ def predictions(model: Any, path: str, reading: dict[str, Any]) -> tuple[str, li
         for column in getattr(model.task, "input_columns", ())
         if any(isinstance(level, str) for level in column.levels)
     ]
-    options = {
-        name: reading[name]
-        for name in ("header", "delimiter", "decimal", "encoding", "sheet", "missing")
-        if name in reading
-    }
+    options = {name: reading[name] for name in READING_OPTIONS if name in reading}
+    written = read_frame(path, verbatim=True, **options)[0]
     frame, notes = read_frame(path, only=[name for name in names if name not in labels], **options)
     if list(frame) == [f"column{i + 1}" for i in range(len(names))]:  # no header, and just the inputs
         numbers = [column for column, name in zip(frame, names, strict=True) if name not in labels]
         frame = read_frame(path, only=numbers, **options)[0].set_axis(names, axis=1)
+        written = written.set_axis(names, axis=1)
     if absent := [name for name in names if name not in frame]:
         near = did_you_mean(absent[0], frame.columns).replace("Did you mean", "Should it be what is now")
         raise ValueError(f"{path} has no column {absent[0]!r}. It needs {', '.join(names)}.{near}")
@@ -49,5 +49,6 @@ def predictions(model: Any, path: str, reading: dict[str, Any]) -> tuple[str, li
     column = "prediction"
     while column in frame:
         column = f"new_{column}"
-    frame[column] = complete.assign(answer=answers)["answer"].astype(object)
-    return as_csv(frame.convert_dtypes()), notes
+    table = written.map(as_cell).rename(columns=as_cell)
+    table[column] = pd.Series(map(as_cell, answers), complete.index, dtype=object).convert_dtypes()
+    return table.to_csv(index=False, lineterminator="\n"), notes

@@ -1,9 +1,13 @@
 """Writing files safely."""
 
 import os
+import re
 import tempfile
 import uuid
 from pathlib import Path
+
+# Signs alone, or a signed number as people write it: -1.5, -1,5, +3 %, -$20, -4 kg.
+_NO_FORMULA = re.compile(r"[-+]+|[-+][$€£¥]?[.,]?[0-9][0-9.,'\s]*([eE][-+]?[0-9]+)?\s?([%$€£¥]|[a-zA-Zµ°/²³]{0,4})")
 
 
 def write_atomically(path: str | os.PathLike[str], text: str) -> None:
@@ -27,7 +31,9 @@ def write_atomically(path: str | os.PathLike[str], text: str) -> None:
 
 def as_cell(value: object) -> object:
     """Users' text for a CSV file: a spreadsheet would run a cell that starts like a formula."""
-    return f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")) else value
+    if not isinstance(value, str) or _NO_FORMULA.fullmatch(value.strip()):
+        return value
+    return f"'{value}" if value.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r")) else value
 
 
 def require_writable(path: Path) -> None:

@@ -20,7 +20,7 @@ def read_results(path: str | os.PathLike[str]) -> pd.DataFrame:
     """The table that `sweep` would have given, to the last bit."""
     table = pd.read_csv(path, dtype=dict.fromkeys(_TEXT, str), keep_default_na=False, na_values=[""])
     for name in table.columns.intersection(_TEXT):
-        table[name] = table[name].str.replace(r"^'(?=[-=+@\t\r])", "", regex=True)
+        table[name] = table[name].str.replace(r"^'(?= *[-=+@\t\r])", "", regex=True)
     if "weight_range" in table and not pd.api.types.is_numeric_dtype(table["weight_range"]):  # numbers beside "fan-in"
         table["weight_range"] = table["weight_range"].astype(object).map(WEIGHT_RANGE.parse, na_action="ignore")
     return table

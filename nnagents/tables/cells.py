@@ -36,8 +36,7 @@ def read_rows(
         rows, delimiter = _sheet_rows(data, sheet), ""
     else:
         rows, delimiter = _text_rows(data, delimiter, encoding)
-    tidy = ((line, [unicodedata.normalize("NFC", cell).strip() for cell in cells]) for line, cells in rows)
-    return [(line, cells) for line, cells in tidy if any(cells)], delimiter
+    return [(line, cells) for line, cells in rows if any(map(str.strip, cells))], delimiter
 
 
 def _text_rows(data: bytes, delimiter: str | None, encoding: str | None) -> tuple[Rows, str]:
@@ -100,8 +99,11 @@ def _sheet_rows(data: bytes, sheet: str | None) -> Rows:
     return list(enumerate(frame.fillna("").to_numpy().tolist(), start=1))
 
 
-def rectangle(rows: Rows, header: bool | None, missing: Collection[str], notes: list[str]) -> pd.DataFrame:
-    """Sets aside titles, footnotes and totals, and finds the header."""
+def rectangle(
+    written: Rows, header: bool | None, missing: Collection[str], notes: list[str], verbatim: bool = False
+) -> pd.DataFrame:
+    """Sets aside titles, footnotes and totals, and finds the header. Cells and names are tidied, unless `verbatim`."""
+    rows = [(line, [unicodedata.normalize("NFC", cell).strip() for cell in cells]) for line, cells in written]
     lengths = Counter(len(cells) for _, cells in rows)
     length = max(lengths, key=lambda n: (lengths[n], n), default=0)
     width = max((sum(map(bool, cells)) for _, cells in rows if len(cells) == length), default=0)
@@ -128,13 +130,12 @@ def rectangle(rows: Rows, header: bool | None, missing: Collection[str], notes: 
                 f"Line {line} has {len(cells)} cells, but line {rows[0][0]} has {length}. Put quotes around cells "
                 "that hold the delimiter, or name every column."
             )
-    frame = pd.DataFrame(
-        [(cells + [""] * length)[:length] for _, cells in rows], index=[line for line, _ in rows], dtype=object
-    )
+    frame = _padded(rows, length)
     frame = frame.loc[:, (frame != "").any()]
+    given = _padded(written[full[0] : end], length)[frame.columns] if verbatim else frame
     if not (_has_header(frame, missing) if header is None else header):
         notes += ["Found no header, so the columns are called column1, column2 and so on."] * (header is None)
-        return frame.set_axis([f"column{i + 1}" for i in range(frame.shape[1])], axis=1)
+        return given.set_axis([f"column{i + 1}" for i in range(frame.shape[1])], axis=1)
     names = [" ".join(name.split()) or f"unnamed{i + 1}" for i, name in enumerate(frame.iloc[0])]
     if twice := [name for name, count in Counter(names).items() if count > 1]:
         raise ValueError(
@@ -144,7 +145,13 @@ def rectangle(rows: Rows, header: bool | None, missing: Collection[str], notes: 
     repeats = (frame == frame.iloc[0]).all(axis=1)
     if repeats.sum() > 1:
         notes.append(f"Skipped the header again on {lines(frame.index[repeats][1:])}.")
-    return frame[~repeats].set_axis(names, axis=1)
+    return given[~repeats].set_axis(list(given.iloc[0]) if verbatim else names, axis=1)
+
+
+def _padded(rows: Rows, length: int) -> pd.DataFrame:
+    return pd.DataFrame(
+        [(cells + [""] * length)[:length] for _, cells in rows], index=[line for line, _ in rows], dtype=object
+    )
 
 
 def _has_header(frame: pd.DataFrame, missing: Collection[str]) -> bool:

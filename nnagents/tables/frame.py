@@ -31,11 +31,13 @@ def read_frame(
     missing: Sequence[str] | None = None,
     categorical: Sequence[str] | None = None,
     only: Sequence[str | None] | None = None,
+    verbatim: bool = False,
 ) -> tuple[pd.DataFrame, list[str]]:
     """Columns of floats or text, labelled by line, and notes on what was done.
 
     With `data`, the path is only a name. Columns that are `categorical`, or not among `only`, stay text; None in `only`
-    is the last column. Leave `categorical` out where the user has no such option.
+    is the last column. Leave `categorical` out where the user has no such option. `verbatim` gives the same rows and
+    columns, with every cell and name as the text that is in the file.
     """
     if not isinstance(path, str | os.PathLike):
         raise refusal("path", path, "the name of a file. For an array or a DataFrame, use Dataset(inputs, targets)")
@@ -48,7 +50,9 @@ def read_frame(
             data = Path(path).expanduser().read_bytes()
         require_small(len(data))
         rows, delimiter = read_rows(str(path), data, delimiter, encoding, sheet)
-        cells = rectangle(rows, header, blanks, notes).rename_axis("line")
+        cells = rectangle(rows, header, blanks, notes, verbatim).rename_axis("line")
+        if verbatim:
+            return cells, notes
         as_text = [column_named("categorical", name, cells) for name in listed("categorical", categorical)]
         if only is not None:  # what is not used need not be readable
             as_text += cells.columns.difference([cells.columns[-1] if name is None else name for name in only]).tolist()
