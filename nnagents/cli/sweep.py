@@ -1,18 +1,20 @@
 """`nnagents sweep`"""
 
 import argparse
+import io
 import sys
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..core.files import require_writable
+from ..core.files import require_free, write_atomically
 from ..core.parameters import ENGINE, Choice
 from ..sweeps import plot_sweep, read_results, summarise
 from ..sweeps.file import read_experiment
 
 MOST_SETTINGS, MOST_BYTES = 200, 200 * 10**6  # to print a summary of
+PLOT_MAKER = "nnagents sweep"  # in a plot's metadata, so that no other picture is drawn over
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -34,10 +36,11 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     experiment = read_experiment(options.experiment, replace(ENGINE, name="--engine").check(options.engine))
     out = options.out or options.experiment.with_name(f"{options.experiment.stem}-results.csv")
+    out = out.expanduser()
     Choice("The ending of --out", None, options=(".csv",)).check(out.suffix.lower())
     if options.plot:
-        require_writable(options.plot)
         Choice("The ending of --plot", None, options=(".png", ".svg", ".pdf")).check(options.plot.suffix.lower())
+        require_free(options.plot, unless_it_holds=PLOT_MAKER)
     try:
         with ExitStack() as stack:
             client = stack.enter_context(_client(options.scheduler)) if options.scheduler else None
@@ -49,7 +52,10 @@ def run(options: argparse.Namespace) -> None:
         print(summarise(read_results(out)).to_string(index=False, float_format="{:.4g}".format))
     print(f"{experiment.design.run_count:,} runs are in {out}")
     if options.plot:
-        plot_sweep(read_results(out)).savefig(options.plot)
+        picture = io.BytesIO()
+        figure = plot_sweep(read_results(out))
+        figure.savefig(picture, format=options.plot.suffix[1:].lower(), metadata={"Creator": PLOT_MAKER})
+        write_atomically(options.plot, picture.getvalue())
     if experiment.errors:
         raise ValueError(f"{experiment.errors:,} of the runs failed. Their status column says how.")
 

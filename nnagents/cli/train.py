@@ -11,7 +11,7 @@ from typing import Any
 from tqdm.auto import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
 
-from ..core.files import require_free
+from ..core.files import name_for_old, require_free, write_atomically
 from ..core.parameters import Choice, Number, Parameter, check_names
 from ..core.spelling import on_command_line, option
 from ..models import MODELS, DeltaModel
@@ -45,7 +45,11 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help=f"how many to add (default: {DEFAULT_EPOCHS}, or the delta network's whole schedule)",
     )
-    parser.add_argument("--save", metavar="FILE", help="write the run there at the end, or on Ctrl-C")
+    parser.add_argument(
+        "--save",
+        metavar="FILE",
+        help="write the run there at the end, or on Ctrl-C; another run there is kept beside it",
+    )
     parser.add_argument("--resume", metavar="FILE", help="go on with a saved run")
     parser.add_argument(
         "--predict",
@@ -71,6 +75,7 @@ def run(options: argparse.Namespace) -> None:
     if options.save:
         require_free(Path(options.save), unless_it_starts=SIGNATURE)
     model = _model(options, reading)
+    resumed = _content(options.resume)
     if options.predict:
         predictions(model, options.predict, reading)  # so that a bad table fails before the wait
     if steps is None:
@@ -79,8 +84,7 @@ def run(options: argparse.Namespace) -> None:
         _train(model, DEFAULT_EPOCHS if steps == math.inf else steps)
     finally:
         if options.save:
-            model.save(options.save)
-            print(f"Saved {model.TICK} {model.progress.ticks:,} in {options.save}", file=sys.stderr)
+            _save(model, options.save, resumed)
     print(_report(model), file=sys.stderr if options.predict else sys.stdout)
     if options.predict:
         answers, notes = predictions(model, options.predict, reading)
@@ -131,6 +135,25 @@ def _train(model: Any, steps: int) -> None:
             model.step()
             bar.set_postfix({headline: getattr(model, headline)}, refresh=False)
             bar.update()
+
+
+def _content(path: str | None) -> bytes:
+    file = Path(path or "").expanduser()
+    return file.read_bytes() if file.is_file() else b""
+
+
+def _save(model: Any, path: str, resumed: bytes) -> None:
+    """Keeps the run that was there, unless this one carries it on. A diverged one does not: it can go no further."""
+    old, kept = _content(path), None
+    if old and (old != resumed or model.diverged):
+        kept = name_for_old(Path(path).expanduser())
+        write_atomically(kept, old)
+    model.save(path)
+    print(f"Saved {model.TICK} {model.progress.ticks:,} in {path}", file=sys.stderr)
+    if kept and _content(path) == old:
+        kept.unlink()
+    elif kept:
+        print(f"The run that was there is now {kept}", file=sys.stderr)
 
 
 def _report(model: Any) -> str:

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..core.activations import ACTIVATIONS, Activation
 from ..core.agents import WIRING, Agent
-from ..core.files import write_atomically
+from ..core.files import require_free, write_atomically
 from ..core.parameters import label
 from ..core.rule import Rule
 from ..rules import RULES
@@ -30,6 +30,8 @@ class Unloadable(ValueError):
 
 
 def save(model: NetworkModel, path: str | os.PathLike[str]) -> None:
+    """Write the run. It may replace a saved run, but no other file."""
+    require_free(Path(path), unless_it_starts=SIGNATURE)
     write_atomically(path, to_text(model))
 
 

@@ -1,7 +1,9 @@
 """Runs the whole replication, and writes its tables, figures and report."""
 
 import base64
+import logging
 import os
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +11,7 @@ import jinja2
 import pandas as pd
 from tqdm.auto import tqdm
 
-from ..core.files import require_free, write_atomically
+from ..core.files import name_for_old, require_free, write_atomically
 from ..core.parameters import Number
 from ..core.spelling import option
 from ..models.delta import READINGS
@@ -18,7 +20,10 @@ from .census import census
 from .fitting import fit
 from .series import NOISY_DESIGNS, STATISTICS, anovas, noisy_series, series_1
 
+log = logging.getLogger("nnagents")
+
 SIGNATURE = "<!doctype html><!-- nnagents replicate -->"
+_UNFINISHED = f"{SIGNATURE}This replication has not finished."
 PATTERNS = {
     "A large advantage for distributed practice": {"B100": 0.2, "B1": 0.95},
     "A modest advantage, as people might show": {"B100": 0.6, "B1": 0.8},
@@ -31,7 +36,7 @@ PATTERNS = {
 def replicate(
     out: str | os.PathLike[str], *, seed: int = 0, repeats: int = 100, samples: int = 8192, progress: bool = True
 ) -> Path:
-    """Gives the path of the report. The same seed gives the same tables."""
+    """Gives the path of the report. The same seed gives the same tables. Another replication in `out` is kept."""
     seed = Number(option("seed"), None, low=0, high=10**9, whole=True).check(seed)
     repeats = Number(option("repeats"), None, low=2, high=5000, whole=True).check(repeats)
     report = _claim_folder(Path(out).expanduser())
@@ -41,8 +46,11 @@ def replicate(
         fits = {name: fit(targets, seed=seed) for name, targets in PATTERNS.items()}
         bar.update()
         bar.set_description("figures and report")
+        stamp = f"<!-- seed {seed}, {repeats} repeats, {samples} samples -->"
+        _make_way(report, stamp)
         _write_tables(report.parent, tables, fits)
-        write_atomically(report, _report(tables, fits, _draw(report.parent, tables), seed=seed, repeats=repeats))
+        figures = _draw(report.parent, tables)
+        write_atomically(report, _report(tables, fits, figures, seed=seed, repeats=repeats) + stamp)
         bar.update()
     return report
 
@@ -53,11 +61,25 @@ def _claim_folder(folder: Path) -> Path:
         raise ValueError(f"{folder} is a file, but the replication needs a folder.")
     folder.mkdir(parents=True, exist_ok=True)
     require_free(report, unless_it_starts=SIGNATURE)
-    if not report.exists():
+    if not (report.exists() and report.stat().st_size):
         if (folder / "tables").exists() or (folder / "figures").exists():
             raise ValueError(f"{folder} already has tables or figures from something else. Choose another folder.")
-        report.write_text(f"{SIGNATURE}This replication has not finished.", encoding="utf-8")
+        write_atomically(report, _UNFINISHED)
     return report
+
+
+def _make_way(report: Path, stamp: str) -> None:
+    """Keeps a copy of a replication with other settings, and leaves no report beside tables that are not its own."""
+    earlier = report.read_text(encoding="utf-8")
+    if earlier != _UNFINISHED and not earlier.endswith(stamp):
+        kept = name_for_old(report.with_name("replication"))
+        kept.mkdir()
+        shutil.copy2(report, kept)
+        for name in ("tables", "figures"):
+            if report.with_name(name).is_dir():
+                shutil.copytree(report.with_name(name), kept / name)
+        log.warning(f"The replication that was there is now in {kept}")
+    write_atomically(report, _UNFINISHED)
 
 
 def _tables(seed: int, repeats: int, samples: int, bar: Any) -> dict[str, pd.DataFrame]:

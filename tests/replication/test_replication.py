@@ -115,6 +115,10 @@ def test_the_same_seed_gives_the_same_tables(tmp_path, monkeypatch):
     }
     html = first.read_text(encoding="utf-8")
     assert "Not reproduced" in html and html.count("data:image/png") == 10 and "://" not in html
+    replicate(tmp_path / "a", seed=1, repeats=2, samples=32, progress=False)
+    kept = tmp_path / "a" / "replication.old-1"
+    assert (kept / "report.html").read_text(encoding="utf-8") == html != first.read_text(encoding="utf-8")
+    assert (kept / "tables" / "anovas.csv").read_bytes() == tables[0]["anovas.csv"]
     first.write_text("my own notes")
     with pytest.raises(ValueError, match="not overwritten"):
         replicate(tmp_path / "a")
