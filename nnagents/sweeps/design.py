@@ -2,7 +2,7 @@
 
 import math
 import numbers
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..core.parameters import SEED, Number, Settings, check_names, refusal
+from ..core.parameters import SEED, Number, Settings, check_names, label, refusal
 from ..core.spelling import option
 from ..engines.agents import is_data
 from ..models import NetworkModel
+from ..tables.frame import require_distinct_columns
 from ..tasks import Task
 
 MAX_RUNS = 10_000_000
@@ -47,9 +48,10 @@ class Design:
             columns = {name: _listed(name, values) for name, values in parameters.items()}
             self.setting_count = math.prod(map(len, columns.values()))
         else:
-            rows = _listed(
-                "parameters", parameters.to_dict("records") if isinstance(parameters, pd.DataFrame) else parameters
-            )
+            if isinstance(parameters, pd.DataFrame):
+                require_distinct_columns(parameters)
+                parameters = parameters.to_dict("records")
+            rows = _listed("parameters", parameters)
             self.setting_count = len(rows)
         counted = (
             range(Number("seeds", None, low=1, whole=True).check(seeds)) if isinstance(seeds, numbers.Real) else seeds
@@ -62,6 +64,8 @@ class Design:
         for name, values in self.values.items():
             _require_distinct_names(name, values)
         self._check_seeds(given=seeds is not None)
+        if paired:  # otherwise a setting that comes twice has other seeds
+            self._require_distinct_settings()
         self._own_seeds = self.values.get("random_seed")
         self._numbers = {
             name: np.array([v if is_data(v) and name not in _NEVER_DATA else math.nan for v in values])
@@ -126,6 +130,16 @@ class Design:
                 "The largest seed", largest, f"below {SEED.high // self.setting_count:,} for every run to have its own"
             )
 
+    def _require_distinct_settings(self) -> None:
+        shown = {name: list(map(_identity, values)) for name, values in self.values.items()}
+        if self.is_grid:
+            for name, values in shown.items():
+                if (place := _first_repeat(values)) is not None:
+                    twice = label(self.values[name][place])
+                    raise ValueError(f"{name} has {twice!r} twice, which would count one run as two.")
+        elif (place := _first_repeat(zip(*shown.values(), strict=True))) is not None:
+            raise ValueError(f"Setting {place + 1} repeats an earlier one, which would count one run as two.")
+
     def _places(self, settings: np.ndarray) -> dict[str, np.ndarray]:
         """For each parameter, where these settings' values are in `values`."""
         if not self.is_grid or not self.values:
@@ -171,6 +185,15 @@ def _require_distinct_names(name: str, values: list[Any]) -> None:
         first = named.setdefault(value.name, value)
         if first != value and not (isinstance(value, Task) and first.to_json() == value.to_json()):
             raise ValueError(f"{name} has two different values called {value.name!r}. Give each its own name.")
+
+
+def _identity(value: Any) -> Hashable:
+    return shown if isinstance(shown := label(value), str | int | float | None) else ("object", id(value))
+
+
+def _first_repeat(values: Iterable[Hashable]) -> int | None:
+    places: dict[Hashable, int] = {}
+    return next((place for place, value in enumerate(values) if places.setdefault(value, place) != place), None)
 
 
 def _kinds(values: list[Any], numbers: np.ndarray) -> np.ndarray:
