@@ -10,7 +10,8 @@ from ..core.parameters import label
 from ..models import MODELS
 from ..sweeps.plots import caption
 from ..sweeps.results import as_csv
-from ..sweeps.summary import headline, measures
+from ..sweeps.summary import headline
+from ..sweeps.table import measures
 from . import charts
 from .experiment import NOTHING, SEEDS, STEPS, PageSweep
 from .widgets import Bench, box, button, chart, control, table, text

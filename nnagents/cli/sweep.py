@@ -26,6 +26,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         help="the CSV file to write, or to resume (default: NAME-results.csv beside NAME.toml)",
     )
     parser.add_argument("--plot", type=Path, metavar="FILE", help="also draw the results, as PNG, SVG or PDF")
+    parser.add_argument("--measure", metavar="NAME", help="what --plot draws: a column of the summary")
     parser.add_argument(
         "--workers", type=int, metavar="N", help="default: all cores, if the sweep is long enough to gain from them"
     )
@@ -53,7 +54,7 @@ def run(options: argparse.Namespace) -> None:
     print(f"{experiment.design.run_count:,} runs are in {out}")
     if options.plot:
         picture = io.BytesIO()
-        figure = plot_sweep(read_results(out))
+        figure = plot_sweep(read_results(out), options.measure)
         figure.savefig(picture, format=options.plot.suffix[1:].lower(), metadata={"Creator": PLOT_MAKER})
         write_atomically(options.plot, picture.getvalue())
     if experiment.errors:

@@ -1,27 +1,36 @@
 """What a sweep found, as a figure."""
 
+from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ..core.parameters import Choice
-from .summary import by_setting, headline, measures, summarise, varied
+from ..core.spelling import option
+from .summary import headline, summarise
+from .table import by_setting, measures, numbered
 
 MOST_CURVES = 12
 
 
-def plot_sweep(table: pd.DataFrame, measure: str | None = None) -> Any:
-    """A matplotlib Figure: curves with bands if several steps were kept, a heat map for two parameters, or points."""
+def plot_sweep(table: pd.DataFrame, measure: str | None = None, by: str | Sequence[str] | None = None) -> Any:
+    """A matplotlib Figure: curves with bands if several steps were kept, a heat map for two parameters, or points.
+
+    `by` is as for `summarise`.
+    """
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(7, 4.5), layout="constrained", dpi=130)
-    axes, names = figure.subplots(), varied(table)
-    if table["run"].duplicated().any() and measure in (None, *measures(table)):
-        _curves(axes, table, names, measure or measures(table)[0])
+    axes, (rows, names) = figure.subplots(), numbered(table, by)
+    if rows.index.has_duplicates and measures(rows) and measure in (None, *measures(rows)):
+        _curves(axes, rows, names, measure or measures(rows)[0])
     else:
-        summary = summarise(table)
-        measure = Choice("measure", None, options=list(summary.columns.drop(names))).check(measure or headline(table))
-        is_full_grid = len(names) == 2 and summary[names].nunique().prod() == len(summary)
+        summary = summarise(table, by)
+        measure = Choice(option("measure"), None, options=list(summary.columns.drop(names))).check(
+            measure or headline(table)
+        )
+        is_full_grid = len(names) == 2 and summary[names].nunique(dropna=False).prod() == len(summary)
         (_heat_map if is_full_grid else _points)(axes, summary, names, measure)
     # A $ in a user's name is not mathematics.
     for words in figure.findobj(lambda artist: hasattr(artist, "set_parse_math")):
@@ -36,13 +45,14 @@ def caption(values: Any) -> str:
 def _curves(axes: Any, table: pd.DataFrame, names: list[str], measure: str) -> None:
     settings = by_setting(table, names)
     if settings.ngroups > MOST_CURVES:
+        instead = f", or plot {option('measure', 'success_rate')}" if "solved_at" in table else ""
         raise ValueError(
-            f"{settings.ngroups} curves would be unreadable: pick at most {MOST_CURVES} settings, or plot "
-            "measure='success_rate'."
+            f"{settings.ngroups} curves would be unreadable: pick at most {MOST_CURVES} settings{instead}."
         )
     for values, rows in settings:
         # A run that stopped early keeps its last value, or the curve would show only the stragglers.
-        runs = rows.pivot(index="step", columns="run", values=measure).ffill()
+        # At a step that only other runs report, it lies on its own line.
+        runs = rows.set_index("step", append=True)[measure].astype(float).unstack(0).sort_index().interpolate("index")
         low, middle, high = runs.quantile([0.25, 0.5, 0.75], axis=1).to_numpy()
         (line,) = axes.plot(runs.index, middle, label=caption(values if names else ()))
         axes.fill_between(runs.index, low, high, color=line.get_color(), alpha=0.2, linewidth=0)
@@ -51,8 +61,12 @@ def _curves(axes: Any, table: pd.DataFrame, names: list[str], measure: str) -> N
 
 
 def _heat_map(axes: Any, summary: pd.DataFrame, names: list[str], measure: str) -> None:
-    across, up = (pd.unique(summary[name]) for name in names)
-    grid = summary.pivot(index=names[1], columns=names[0], values=measure).loc[up, across]
+    (columns, across), (rows, up) = (
+        pd.factorize(summary[name], sort=pd.api.types.is_numeric_dtype(summary[name]), use_na_sentinel=False)
+        for name in names
+    )
+    grid = np.empty((len(up), len(across)))
+    grid[rows, columns] = summary[measure]
     limits = {"vmin": 0, "vmax": 1} if measure == "success_rate" else {}
     axes.figure.colorbar(axes.imshow(grid, origin="lower", aspect="auto", **limits), label=measure)
     for axis, values, name in zip((axes.xaxis, axes.yaxis), (across, up), names, strict=True):

@@ -1,47 +1,31 @@
 """What a sweep found, as a table."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-
-def varied(table: pd.DataFrame) -> list[str]:
-    """The parameters that have more than one value."""
-    if not isinstance(table, pd.DataFrame):
-        raise ValueError(f"A sweep's table is needed, not {table!r}. For a file, use read_results(path).")
-    parameters = table.columns[1 : table.columns.get_loc("random_seed")]
-    return [name for name in parameters if table[name].nunique(dropna=False) > 1]
+from .table import by_setting, measures, numbered
 
 
-def measures(table: pd.DataFrame) -> list[str]:
-    columns = table.columns[table.columns.get_loc("step") + 1 : table.columns.get_loc("status")]
-    return [
-        name for name in columns if name != "solved_at" and table[name].dtype == float and table[name].notna().any()
-    ]
-
-
-def by_setting(table: pd.DataFrame, names: list[str]) -> Any:
-    return table.groupby(names or (lambda _: 0), sort=False, dropna=False)
-
-
-def summarise(table: pd.DataFrame, by: Sequence[str] | None = None) -> pd.DataFrame:
-    """A row for each setting (or each value of the parameters in `by`), from each run's last step.
+def summarise(table: pd.DataFrame, by: str | Sequence[str] | None = None) -> pd.DataFrame:
+    """A row for each setting (or each value of the columns in `by`), from each run's last step.
 
     `success_rate` has an exact (Clopper-Pearson) 95% interval. `median_solved_at` counts a run that was not solved as
     taking for ever, so it is infinite unless at least half were. The measures are means over the runs that are "ok".
+    The table may be sorted, filtered or joined from several. A run that is in it twice counts once.
     """
     from scipy.stats import beta
 
-    names, last = varied(table) if by is None else list(by), table.drop_duplicates("run", keep="last")
+    table, names = numbered(table, by)
+    last = table[table["step"] == table.groupby(level=0)["step"].transform("max")].sort_index()
     ok = last["status"] == "ok"
     runs = last[names].assign(
         runs=1, diverged=last["status"] == "diverged", failed=~ok & (last["status"] != "diverged")
     )
     summary = by_setting(runs, names)[["runs", "diverged", "failed"]].sum()
     if "solved_at" in last:
-        times = by_setting(runs.assign(time=last["solved_at"].where(ok).fillna(np.inf)), names)["time"]
+        times = by_setting(runs.assign(time=last["solved_at"].astype(float).where(ok).fillna(np.inf)), names)["time"]
         solved, count = times.agg(lambda time: np.isfinite(time).sum()).to_numpy(int), summary["runs"].to_numpy()
         summary = summary.assign(
             solved=solved,
@@ -51,7 +35,9 @@ def summarise(table: pd.DataFrame, by: Sequence[str] | None = None) -> pd.DataFr
             median_solved_at=times.agg(lambda time: np.quantile(time, 0.5, method="inverted_cdf")).to_numpy(),
         )
     for name in measures(table):
-        summary[name] = by_setting(runs.assign(value=last[name].where(ok)), names)["value"].mean().to_numpy()
+        summary[name] = (
+            by_setting(runs.assign(value=last[name].astype(float).where(ok)), names)["value"].mean().to_numpy()
+        )
     return summary.reset_index(drop=not names)
 
 
