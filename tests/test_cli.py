@@ -165,8 +165,9 @@ def test_a_fault_in_a_users_rule_is_placed(run, tmp_path, monkeypatch, body, mes
     code, _, err = run("--load faulty.py train --rule faulty")
     assert code == 1 and message in err
     (tmp_path / "x.toml").write_text("[grid]\nrule = 'faulty'")
-    code, _, err = run("--load faulty.py sweep x.toml")
-    assert code == 1 and "1 of the runs failed" in err
+    for _ in ("run", "repeated"):
+        code, _, err = run("--load faulty.py sweep x.toml")
+        assert code == 1 and "1 of the runs failed" in err
 
 
 def test_a_taken_port(run, monkeypatch):

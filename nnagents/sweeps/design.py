@@ -146,18 +146,28 @@ class Design:
             return dict.fromkeys(self.values, settings)
         return dict(zip(self.values, np.unravel_index(settings, [len(v) for v in self.values.values()]), strict=True))
 
-    def groups(self, runs: np.ndarray) -> list[Group]:
+    def _seeds(self, runs: np.ndarray) -> np.ndarray:
         settings, turns = np.divmod(runs, len(self.seeds))
-        places = self._places(settings)
+        if self._own_seeds is not None:
+            return np.array([self._own_seeds[place] for place in self._places(settings)["random_seed"]])
         seeds = (
             self.seeds.start + self.seeds.step * turns
             if isinstance(self.seeds, range)
             else np.asarray(self.seeds)[turns]
         )
-        if self._own_seeds is not None:
-            seeds = np.array([self._own_seeds[place] for place in places["random_seed"]])
-        elif not self.paired:
-            seeds = seeds * self.setting_count + settings
+        return seeds if self.paired else seeds * self.setting_count + settings
+
+    def table(self, runs: np.ndarray) -> pd.DataFrame:
+        """These runs' settings and seeds. A setting is None if it is left out, or is an object without a name."""
+        places, columns = self._places(runs // len(self.seeds)), {}
+        for name in self.names:
+            which, used = pd.factorize(places[name])
+            labels = (label(self.values[name][place]) for place in used)
+            columns[name] = np.array([v if isinstance(v, str | int | float) else None for v in labels], object)[which]
+        return pd.DataFrame(columns | {"random_seed": self._seeds(runs)})
+
+    def groups(self, runs: np.ndarray) -> list[Group]:
+        places, seeds = self._places(runs // len(self.seeds)), self._seeds(runs)
         structure = np.zeros(len(runs), np.int64)
         for name, kinds in self._kinds.items():
             structure = pd.factorize(structure * (len(kinds) + 1) + kinds[places[name]])[0]

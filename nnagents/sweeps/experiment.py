@@ -4,8 +4,8 @@ import logging
 import os
 import signal
 from collections import deque
-from collections.abc import Iterator
-from concurrent.futures import Future
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Future
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
@@ -23,9 +23,10 @@ from ..engines.agents import NotCompilable
 from ..models import MODELS, NetworkModel
 from ..models.extensions import is_built_in
 from .design import Design, Group
-from .fingerprint import fingerprint
+from .fingerprint import fingerprint, rounding
 from .plan import Plan, Stop
-from .results import ResultsFile
+from .rerun import require_same_runs
+from .results import ResultsFile, is_failure
 from .running import many_runs, quietly, run_groups, run_pickled
 
 log = logging.getLogger("nnagents")
@@ -35,6 +36,7 @@ _SECONDS_WORTH_WORKERS = 5.0  # starting them takes about two
 _SECONDS_A_LINK = {True: 2e-9, False: 6e-7}  # for one example, roughly: compiled or not
 _SECONDS_A_MESA_STEP = 1e-4
 _LANES = 32
+_SPARE_SECONDS = 1.0  # for checking more of a file's runs than are needed
 
 
 def sweep(
@@ -62,7 +64,7 @@ def sweep(
     workers     processes; by default all cores, if the sweep is long enough to gain from them
     executor    any `concurrent.futures` executor, or a Dask client, in place of ours
     out         a CSV file to write as runs finish, and to resume from. Its path is then what is given back, so that
-                memory stays flat; `read_results` loads it
+                memory stays flat; `read_results` loads it. Some of its finished runs are made again, as a check
     """
     experiment = Experiment(
         model_class, parameters, seeds=seeds, paired=paired, max_steps=max_steps, every=every, stop=stop, engine=engine
@@ -98,8 +100,13 @@ class Experiment:
             ENGINE.check(engine),
         )
         self._reasons: set[str] = set()
-        self.errors = 0  # runs that raised
+        self._failed: set[int] = set()
         self._survey()
+
+    @property
+    def errors(self) -> int:
+        """How many runs raised an error, those that a file already had included."""
+        return len(self._failed)
 
     def _measures(self, model_class: type[NetworkModel]) -> list[str]:
         """A user's subclass may collect more."""
@@ -164,25 +171,64 @@ class Experiment:
     ) -> Any:
         if workers is not None:
             workers = Number(option("workers"), None, low=1, high=100_000, whole=True).check(workers)
+        self._failed.clear()
         with ExitStack() as stack:
-            file = (
-                None
-                if out is None
-                else stack.enter_context(ResultsFile(Path(out).expanduser(), fingerprint(self.design, self.plan)))
-            )
-            done, tables = file.runs if file else 0, []
-            bar = stack.enter_context(tqdm(total=self.design.run_count, initial=done, unit="run", disable=not progress))
-            for count, table in stack.enter_context(closing(self.chunks(done, workers, executor))):
-                if file:
-                    file.append(table, count)
-                else:
-                    tables.append(table)
-                bar.update(count)
+            file = None
+            if out is not None:
+                maths = rounding() if executor is None else None  # an executor's workers may be any machines
+                file = ResultsFile(Path(out).expanduser(), fingerprint(self.design, self.plan), maths)
+                stack.enter_context(file)
+            try:
+                if file and file.runs:
+                    self._check(file, workers, executor, progress)
+                done, tables = file.runs if file else 0, []
+                bar = tqdm(total=self.design.run_count, initial=done, unit="run", disable=not progress)
+                with bar, closing(self.chunks(done, workers, executor)) as chunks:
+                    for count, table in chunks:
+                        if file:
+                            file.append(table, count)
+                        else:
+                            tables.append(table)
+                        bar.update(count)
+            except Exception as error:
+                if isinstance(error, BrokenExecutor) or type(error).__name__ == "KilledWorker":  # the second is Dask's
+                    raise _killed_worker(file) from error
+                raise
         return file.path if file else pd.concat(tables, ignore_index=True)
+
+    def _check(self, file: ResultsFile, workers: int | None, executor: Any, progress: bool) -> None:
+        """Before a file's runs are taken as done."""
+
+        def run(runs: np.ndarray, groups_of: Callable[[np.ndarray], list[Group]]) -> pd.DataFrame:
+            tables = []
+            bar = tqdm(desc="checking", total=len(runs), unit="run", leave=False, disable=not progress)
+            with bar, closing(self._in_chunks(runs, groups_of, workers, executor)) as chunks:
+                for count, table in chunks:
+                    tables.append(table)
+                    bar.update(count)
+            return pd.concat(tables)
+
+        spare = min(self.chunk, int(_SPARE_SECONDS / self.seconds * self.design.run_count))
+        require_same_runs(file, self.design, run, spare)
+        for rows in file.blocks(["status"]):
+            self._note_errors(rows)
 
     def chunks(self, first: int = 0, workers: int | None = 1, executor: Any = None) -> Any:
         """From run `first` on, in order: how many runs have just finished, and their rows."""
-        remaining = self.design.run_count - first
+        runs = range(first, self.design.run_count)
+        with closing(self._in_chunks(runs, self.design.groups, workers, executor)) as chunks:
+            for count, table in chunks:
+                self._note_errors(table)
+                yield count, table
+
+    def _in_chunks(
+        self,
+        runs: range | np.ndarray,
+        groups_of: Callable[[np.ndarray], list[Group]],
+        workers: int | None,
+        executor: Any,
+    ) -> Any:
+        remaining = len(runs)
         if workers is None:
             worthwhile = self.seconds * remaining / self.design.run_count > _SECONDS_WORTH_WORKERS
             workers = 32 if executor else loky.cpu_count() if worthwhile else 1
@@ -191,8 +237,8 @@ class Experiment:
             max(-(-remaining // (4 * workers)) if workers > 1 else remaining, _LANES if self.chunk >= _LANES else 1),
         )
         size -= size % _LANES if _LANES < size < remaining else 0
-        starts = range(first, self.design.run_count, size)
-        jobs = (self.design.groups(np.arange(start, min(start + size, self.design.run_count))) for start in starts)
+        starts = range(0, remaining, size)
+        jobs = (groups_of(np.asarray(runs[start : start + size])) for start in starts)
         with ExitStack() as stack:
             if executor is None and min(workers, len(starts)) > 1:
                 # Ctrl-C is for this process to deal with. Workers that outlive a kill time out.
@@ -211,14 +257,13 @@ class Experiment:
             for start, (table, reasons) in zip(starts, stack.enter_context(closing(results)), strict=True):
                 for reason in reasons:
                     self._tell(reason)
-                self._note_errors(table)
-                yield min(size, self.design.run_count - start), table
+                yield min(size, remaining - start), table
 
     def _note_errors(self, table: pd.DataFrame) -> None:
-        failed = table[~table["status"].isin(["ok", "diverged"])]
+        failed = table[is_failure(table["status"])]
         if len(failed) and not self.errors:
             log.warning(f"Run {failed['run'].iloc[0]} failed, and the rest go on. {failed['status'].iloc[0]}")
-        self.errors += failed["run"].nunique()
+        self._failed.update(failed["run"].astype(int))
 
     def _farm_out(self, jobs: Iterator[list[Group]], executor: Any, window: int) -> Any:
         """Only a window of chunks is ever out, so memory does not grow with the sweep."""
@@ -235,3 +280,12 @@ class Experiment:
             if not isinstance(pool, loky.ProcessPoolExecutor):  # that one is about to be killed
                 for future in waiting:
                     future.cancel()
+
+
+def _killed_worker(file: ResultsFile | None) -> ChildProcessError:
+    way_on = (
+        f"The {file.runs:,} finished runs are in {file.path}, and the same command goes on from there."
+        if file
+        else f"With {option('out', 'results.csv')}, finished runs are kept, and the same call goes on from there."
+    )
+    return ChildProcessError(f"A worker was killed or crashed, perhaps for lack of memory. {way_on}")

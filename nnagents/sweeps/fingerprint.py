@@ -1,17 +1,15 @@
-"""Tells one experiment from another, so that their results are never mixed."""
+"""Tells one experiment from another by what it asks for. Code goes by its name: `rerun` checks what it does."""
 
 import hashlib
-import inspect
-from collections.abc import Iterator
-from types import CodeType
+import json
+import re
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from ..core.activations import Activation
-from ..core.parameters import Parameter
-from ..core.rule import Phase, Repeat, Rule
-from ..core.usercode import is_ours, reachable
+from ..core.arithmetic import cos, exp, log, sin, tanh
+from ..core.parameters import label
 from ..models.extensions import is_built_in
 from ..tasks import Task
 from .design import Design
@@ -19,61 +17,40 @@ from .plan import Plan
 
 
 def fingerprint(design: Design, plan: Plan) -> str:
-    """Covers all that the rows depend on, users' data and code included. That is not the engine or the workers."""
-    digest = hashlib.sha256()
-    known: dict[int, str] = {}
-
-    def describe(value: Any) -> str:
-        if isinstance(value, float | int | str):
-            return repr(value)
-        if id(value) not in known:
-            known[id(value)] = hashlib.sha256("\0".join(_parts(value)).encode()).hexdigest()
-        return known[id(value)]
-
-    digest.update(
-        repr(
-            [describe(plan.model_class), plan.max_steps, plan.every, plan.stop, design.is_grid, design.paired]
-        ).encode()
-    )
-    digest.update(np.asarray(design.seeds, np.int64).tobytes())
+    """Covers the settings, seeds, options, data and names. The engine and the workers change no row."""
+    stop = plan.stop and [plan.stop.measure, plan.stop.comparison, plan.stop.bound]
+    options = [plan.model_class.__name__, plan.max_steps, plan.every, stop, design.is_grid, design.paired]
+    digest = hashlib.sha256(json.dumps([options, _hash(np.asarray(design.seeds, np.int64))]).encode())
     for name, values in design.values.items():
-        digest.update(repr([name, *map(describe, values)]).encode())
+        described = {key: _describe(value) for key, value in {id(value): value for value in values}.items()}
+        digest.update(json.dumps([name, [described[id(value)] for value in values]]).encode())
     return digest.hexdigest()
 
 
-def _parts(value: Any) -> Iterator[str]:
-    inner: Any = ()
-    if value is None or isinstance(value, str | bytes | int | float | Phase | Repeat):
-        yield repr(value)
-    elif isinstance(value, Task | Rule | Activation) and is_built_in(value):
-        yield value.name
-    elif isinstance(value, np.ndarray):
-        yield hashlib.sha256(value.tobytes()).hexdigest()
-    elif isinstance(value, list | tuple | dict | frozenset):
-        inner = (
-            list(value.items())
-            if isinstance(value, dict)
-            else sorted(value, key=repr)
-            if isinstance(value, frozenset)
-            else value
-        )
-        yield str(len(inner))
-    elif isinstance(value, CodeType):
-        inner = [value.co_code, value.co_consts, value.co_names]
-    elif isinstance(value, Task):
-        inner = [value.name, value.kind, value.examples, value.held_out]
-    elif isinstance(value, Rule | Activation | Parameter):
-        inner = [part for name, part in vars(value).items() if name not in ("pure", "help")]
-    else:
-        yield getattr(value, "__name__", type(value).__name__)
-        inner = [
-            getattr(part, "__code__", part) for part in [value, *reachable([value]).values()] if _is_definition(part)
-        ]
-    for part in inner:
-        yield from _parts(part)
+def rounding() -> str:
+    """Tells this machine's and release's maths functions from others, whose last bits may differ."""
+    return _hash(np.array([function(i / 250) for function in (exp, log, tanh, sin, cos) for i in range(1, 2000)]))[:16]
 
 
-def _is_definition(value: Any) -> bool:
-    if isinstance(value, list | tuple | dict):
-        return all(map(_is_definition, value.values() if isinstance(value, dict) else value))
-    return isinstance(value, str | int | float | np.ndarray) or (inspect.isfunction(value) and not is_ours(value))
+def without_addresses(text: str) -> str:
+    """An object's place in memory shows in its text, and differs from one process to the next."""
+    return re.sub(r" at 0x[0-9a-fA-F]+", "", text)
+
+
+def _describe(value: Any) -> Any:
+    """As plain data. A subclass's keywords may be anything."""
+    if isinstance(value, str | int | float | None):
+        return value
+    if isinstance(value, Task) and not is_built_in(value):
+        return [value.name, value.kind, _hash(value.examples), _hash(value.held_out)]
+    if isinstance(value, Mapping | list | tuple):
+        return list(map(_describe, value.items() if isinstance(value, Mapping) else value))
+    if isinstance(value, set | frozenset):
+        return sorted(map(_describe, value), key=str)
+    if hasattr(value, "tolist"):  # NumPy's arrays and numbers, and a Series
+        return _describe(value.tolist())
+    return without_addresses(str(getattr(value, "__name__", label(value))))
+
+
+def _hash(array: np.ndarray) -> str:
+    return hashlib.sha256(str(array.shape).encode() + array.tobytes()).hexdigest()

@@ -1,18 +1,22 @@
 """A sweep's CSV file. A small record beside it says which experiment it is from and how much of it is complete."""
 
+import io
 import json
 import os
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import pandas as pd
 from filelock import FileLock, Timeout
 
-from ..core.files import as_cell, require_writable, write_atomically
+from ..core.files import as_cell, require_free, require_writable, write_atomically
 from ..models.supervised import WEIGHT_RANGE
 
-VERSION = 1
+VERSION = 2
+_BLOCK_ROWS = 100_000
+_ESCAPE = r"^'(?= *[-=+@\t\r])"
 _TEXT = ("hidden", "target_function", "rule", "activation", "output_activation", "schedule", "status")
 
 
@@ -20,7 +24,7 @@ def read_results(path: str | os.PathLike[str]) -> pd.DataFrame:
     """The table that `sweep` would have given, to the last bit."""
     table = pd.read_csv(path, dtype=dict.fromkeys(_TEXT, str), keep_default_na=False, na_values=[""])
     for name in table.columns.intersection(_TEXT):
-        table[name] = table[name].str.replace(r"^'(?= *[-=+@\t\r])", "", regex=True)
+        table[name] = table[name].str.replace(_ESCAPE, "", regex=True)
     if "weight_range" in table and not pd.api.types.is_numeric_dtype(table["weight_range"]):  # numbers beside "fan-in"
         table["weight_range"] = table["weight_range"].astype(object).map(WEIGHT_RANGE.parse, na_action="ignore")
     return table
@@ -31,9 +35,33 @@ def as_csv(table: pd.DataFrame, header: bool = True) -> str:
     return table.assign(**texts).to_csv(index=False, header=header, lineterminator="\n")
 
 
+def as_text(table: pd.DataFrame) -> pd.DataFrame:
+    """The cells as `ResultsFile.blocks` would give them back."""
+    return pd.concat(_text_blocks(io.StringIO(as_csv(table))))
+
+
+def _text_blocks(source: Any, columns: list[str] | None = None) -> Iterator[pd.DataFrame]:
+    with pd.read_csv(source, dtype=str, na_filter=False, usecols=columns, chunksize=_BLOCK_ROWS) as blocks:
+        for block in blocks:
+            escaped = [name for name, cells in block.items() if cells.str.startswith("'").any()]
+            yield block.assign(**{name: block[name].str.replace(_ESCAPE, "", regex=True) for name in escaped})
+
+
+def is_failure(status: Any) -> Any:
+    """Whether a status, or each of a column of them, is an error that the run raised."""
+    return (status != "ok") & (status != "diverged")
+
+
 class ResultsFile:
-    def __init__(self, path: Path, experiment: str) -> None:
-        self.path, self.experiment = path, experiment
+    """Locks the file, and takes up what is in it. `runs` is how many are finished.
+
+    `experiment` is the sweep's fingerprint, and `rounding` that of the maths functions, if it is known. A file keeps
+    the `version` that it was begun with. Version 1 had another kind of fingerprint, which is carried along unread.
+    """
+
+    def __init__(self, path: Path, experiment: str, rounding: str | None) -> None:
+        self.path, self.version = path, VERSION
+        self._experiment, self._rounding, self.rounds_alike = experiment, rounding, rounding is not None
         self._record = path.with_name(f"{path.name}.progress")
         self._lock = FileLock(path.with_name(f".{path.name}.lock"), timeout=0)
         self.runs = self._size = self._checksum = 0
@@ -47,7 +75,9 @@ class ResultsFile:
         try:
             if self.path.exists() and self.path.stat().st_size:
                 self._resume()
-            self._write_record()
+            else:
+                require_free(self._record, unless_it_starts='{"version"', unless_it_holds='"crc32"')
+                self._write_record()
         except BaseException:
             self._lock.release()
             raise
@@ -56,31 +86,46 @@ class ResultsFile:
     def __exit__(self, *_: object) -> None:
         self._lock.release()
 
+    def refusal(self, reason: str) -> ValueError:
+        """The error for a file that this sweep may not go on with."""
+        return ValueError(f"{self.path} {reason} Write to another file, or move this one away.")
+
+    @property
+    def columns(self) -> list[str]:
+        """The file's header."""
+        return list(pd.read_csv(self.path, nrows=0))
+
+    def blocks(self, columns: list[str] | None = None) -> Iterator[pd.DataFrame]:
+        """The finished rows as text, some at a time: every column, or `run` and these."""
+        return _text_blocks(self.path, columns and ["run", *columns])
+
     def _resume(self) -> None:
-        elsewhere = "Write to another file, or move this one away."
         try:
             record = json.loads(self._record.read_bytes())
-            experiment, self.runs, self._size, self._checksum = (
-                record[key] for key in ("experiment", "runs", "bytes", "crc32")
+            version, experiment, self.runs, self._size, self._checksum = (
+                record[key] for key in ("version", "experiment", "runs", "bytes", "crc32")
             )
         except (OSError, ValueError, LookupError, TypeError):
-            raise ValueError(
-                f"{self.path} exists, without a readable {self._record.name} to show that it is this sweep's. "
-                f"{elsewhere}"
+            raise self.refusal(
+                f"exists, without a readable {self._record.name} to show that it is this sweep's."
             ) from None
-        if record.get("version") != VERSION:
+        if version not in (1, VERSION):
             raise ValueError(f"{self.path} was begun by a newer nnagents. Upgrade to go on with it.")
-        if experiment != self.experiment:
-            raise ValueError(f"{self.path} holds the results of a different experiment. {elsewhere}")
+        if version == VERSION and experiment != self._experiment:
+            raise self.refusal("holds the results of a different experiment.")
+        if self.runs:
+            self.version, self._experiment = version, experiment
+            self.rounds_alike &= record.get("rounding") == self._rounding
         with self.path.open("rb") as file:
             checksum = 0
             while block := file.read(min(2**20, self._size - file.tell())):
                 checksum = zlib.crc32(block, checksum)
         if checksum != self._checksum or self.path.stat().st_size > self._size + record.get("appending", 0):
-            raise ValueError(f"{self.path} has been changed since the sweep wrote it. {elsewhere}")
+            raise self.refusal("has been changed since the sweep wrote it.")
         os.truncate(self.path, self._size)  # what a kill left of the last chunk
 
     def append(self, table: pd.DataFrame, runs: int) -> None:
+        """Add the rows of so many runs. After a kill, either all of them count or none."""
         data = as_csv(table, header=not self._size).encode()
         self._write_record(appending=len(data))
         with self.path.open("ab") as file:
@@ -96,8 +141,9 @@ class ResultsFile:
 
     def _write_record(self, appending: int = 0) -> None:
         record = {
-            "version": VERSION,
-            "experiment": self.experiment,
+            "version": self.version,
+            "experiment": self._experiment,
+            "rounding": self._rounding if self.rounds_alike else None,
             "runs": self.runs,
             "bytes": self._size,
             "crc32": self._checksum,

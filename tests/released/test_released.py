@@ -37,8 +37,6 @@ def test_a_run_of_format_1_goes_on(name, engine):
 
 @pytest.mark.parametrize("name", CASES["SWEEPS"])
 def test_a_sweep_of_format_1_resumes(name, tmp_path):
-    if name == "own-rule":
-        pytest.skip("its fingerprint holds one Python's bytecode")
     model_class, grid, options = CASES["SWEEPS"][name]
     for path in FOLDER.glob(f"{name}-begun.*"):
         shutil.copy(path, tmp_path)

@@ -14,6 +14,7 @@ from distributed import Client, LocalCluster
 
 from nnagents import Dataset, Link, MultilayerModel, Rule, read_results, sweep
 from nnagents.cli import main
+from nnagents.rules import RULES
 
 EXPERIMENT = "seeds = 800\nmax_steps = 100\n[grid]\nlearning_rate = { from = 0.1, to = 0.3, step = 0.2 }\n"
 
@@ -48,6 +49,7 @@ def test_ctrl_c_and_kill_then_resume(tmp_path, uninterrupted):
             assert "Traceback" not in process.stderr.read()
         assert process.returncode == code and results.read_text().count("\n") < 1600
     assert main(["sweep", str(tmp_path / "x.toml")]) == 0
+    assert not list(tmp_path.glob("*.draft"))
     pd.testing.assert_frame_equal(read_results(results), uninterrupted, check_exact=True)
 
 
@@ -63,6 +65,20 @@ def test_dask_with_a_lost_worker(tmp_path, uninterrupted):
         os.kill(pids[busy], getattr(signal, "SIGKILL", signal.SIGTERM))
         assert run.result() == 0
     pd.testing.assert_frame_equal(read_results(results), uninterrupted, check_exact=True)
+
+
+def test_a_killed_worker_says_how_to_go_on(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setitem(RULES, "mortal", RULES["backprop"])  # so that it is taken out again afterwards
+    (tmp_path / "mortal.py").write_text(
+        "import os\nfrom nnagents import Link, Rule\nclass Mortal(Link):\n    def setup(self):\n"
+        f"        if self.learning_rate == 2 and os.getpid() != {os.getpid()}: os._exit(1)\n"
+        "RULE = Rule('mortal', link=Mortal)"
+    )
+    (tmp_path / "x.toml").write_text("seeds = 40\nmax_steps = 0\n[grid]\nrule = 'mortal'\nlearning_rate = [1, 2]")
+    assert main(["--load", "mortal.py", "sweep", "x.toml", "--workers", "2"]) == 1
+    assert "x-results.csv, and the same command goes on" in capsys.readouterr().err
+    assert main(["--load", "mortal.py", "sweep", "x.toml"]) == 0 and len(read_results("x-results.csv")) == 80
 
 
 def small(path, **changes):
@@ -116,6 +132,10 @@ def test_other_and_edited_files_are_left_alone(tmp_path):
     with pytest.raises(ValueError, match="exists"):
         small(tmp_path / "data.csv")
     assert (tmp_path / "data.csv").read_text() == "precious"
+    (tmp_path / "new.csv.progress").write_text("chapter 2 is done")
+    with pytest.raises(ValueError, match=r"new\.csv\.progress exists"):
+        small(tmp_path / "new.csv")
+    assert (tmp_path / "new.csv.progress").read_text() == "chapter 2 is done"
     path = small(tmp_path / "runs.csv")
     for edited in (path.read_text() + "my note\n", path.read_text().replace("ok", "no")):
         path.write_text(edited)
