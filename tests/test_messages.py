@@ -137,3 +137,16 @@ def test_a_bad_value_in_an_experiment_file_is_named(errors_of, text, message):
     Path("t.csv").write_text(GATE)
     Path("x.toml").write_text(text)
     assert message in errors_of("sweep x.toml")
+
+
+def test_the_way_out_of_too_many_curves_can_be_typed(errors_of):
+    Path("x.toml").write_text("every = 1\nmax_steps = 1\n[grid]\nexamples_per_epoch = { from = 1, to = 13 }")
+    assert "--measure success_rate" in errors_of("sweep x.toml --plot plot.png")
+    errors_of("sweep x.toml --plot plot.png --measure success_rate", code=0)
+
+
+def test_what_train_chose_can_be_typed_to_repeat_the_run(capsys):
+    main(["train", "--epochs", "1"])
+    first, report = capsys.readouterr().out.split("\n", 1)
+    main(["train", "--epochs", "1", *shlex.split(first.partition("so chosen: ")[2])])
+    assert capsys.readouterr().out.split("\n", 1)[1] == report

@@ -39,6 +39,8 @@ def run(options: argparse.Namespace) -> None:
     out = options.out or options.experiment.with_name(f"{options.experiment.stem}-results.csv")
     out = out.expanduser()
     Choice("The ending of --out", None, options=(".csv",)).check(out.suffix.lower())
+    if options.measure and not options.plot:
+        raise ValueError("--measure is what --plot draws, so give that too.")
     if options.plot:
         Choice("The ending of --plot", None, options=(".png", ".svg", ".pdf")).check(options.plot.suffix.lower())
         require_free(options.plot, unless_it_holds=PLOT_MAKER)

@@ -157,10 +157,10 @@ def _save(model: Any, path: str, resumed: bytes) -> None:
 
 
 def _report(model: Any) -> str:
-    chosen = ", ".join(f"{name}={value}" for name, value in model.chosen.items())
+    chosen = " ".join(option(name, value) for name, value in model.chosen.items())
     lines = [
         f"{type(model).__name__} after {model.progress.ticks:,} {model.TICK}s. Left out, so chosen: "
-        f"{chosen or 'nothing'}."
+        f"{chosen or 'nothing'}"
     ]
     if not isinstance(model, DeltaModel) and not len(model.task.held_out) and len(model.task.examples) <= 32:
         lines += ["", *_truth_table(model), ""]
