@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from nnagents import DeltaModel, MultilayerModel, PerceptronModel
+from nnagents import DeltaModel, MultilayerModel, NetworkModel, PerceptronModel
 from nnagents.rules import BUILT_IN
 
 PAGE = Path(__file__).with_name("reference.md")
@@ -18,13 +18,15 @@ def table(parameters):
 
 
 def updated():
-    own = [p for p in PerceptronModel.PARAMETERS if p not in MultilayerModel.PARAMETERS]
+    general = NetworkModel.PARAMETERS.values()
     sections = [
-        f"### MultilayerModel\n\n{table(MultilayerModel.PARAMETERS)}",
+        f"### NetworkModel\n\n{table(general)}",
+        "### MultilayerModel\n\nAs `NetworkModel`, with this in place of `wiring`:\n\n"
+        + table(p for p in MultilayerModel.PARAMETERS.values() if p not in general),
         *(f'### With `rule="{r.name}"`\n\n{table(r.parameters.values())}' for r in BUILT_IN if r.parameters),
-        "### PerceptronModel\n\nAs the multilayer model, without `hidden`, the activations and `rule`, and "
-        f"with:\n\n{table(own)}",
-        f"### DeltaModel\n\n{table(DeltaModel.PARAMETERS)}",
+        "### PerceptronModel\n\nAs `NetworkModel`, without `wiring`, the activations, `loss` and `rule`, and with:\n\n"
+        + table(p for p in PerceptronModel.PARAMETERS.values() if p not in general),
+        f"### DeltaModel\n\n{table(DeltaModel.PARAMETERS.values())}",
     ]
     tables = "\n\n".join(["", *sections, ""])
     return re.sub(r"(?s)(?<=<!-- generated -->).*(?=<!-- end -->)", lambda _: tables, PAGE.read_text(encoding="utf-8"))

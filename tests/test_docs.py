@@ -16,6 +16,12 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # What each example has to print.
 EXAMPLES = {
     "compare_rules": r"contrastive-hebbian +8 +100",
+    "direct_feedback": r"learns +yes(.*\n)+ +engines agree +yes",
+    "dropout": r"held out: (9\d|100)%",
+    "elman": r"0\.2\d 0\.[01]\d 0\.2\d",
+    "pruning": r"^[12]?\d of 33 links are left, and 100%",
+    "skip_links": r"100 +(9\d|100) ",
+    "softmax": r"\[0.7 0.2 0.1\]\s+\[0.1 0.3 0.6\]",
     "learning_rates": r"\n50 ",
     "own_rule": r"learns +yes",
     "perceptron_against_multilayer": r"xor PerceptronModel +not solved.*\nxor MultilayerModel +solved",

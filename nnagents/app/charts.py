@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
-from ..models import DeltaModel, NetworkModel, PerceptronModel
+from ..models import BaseModel, DeltaModel, PerceptronModel
 from ..models.schedule import KINDS
+from ..tasks.task import MEASURED_ROWS
 
 Option = dict[str, Any]
 
@@ -15,7 +16,7 @@ COLOURS = ["#222222", "#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#5
 SHADES = dict(zip(KINDS, ["#009e7326", "#e69f0026", "#7f7f7f26"], strict=True))
 
 
-def curve(model: NetworkModel, measure: str) -> list[list[float]]:
+def curve(model: BaseModel, measure: str) -> list[list[float]]:
     history = model.datacollector.model_vars
     ticks, values = history[model.TICK], history[measure]
     stride = 1 << max(0, math.ceil(math.log2(len(ticks) / MOST_POINTS)))  # a power of two, so that points stay put
@@ -69,7 +70,9 @@ def plot(x: str, y: str, series: list[Option], x_axis: Option | None = None, y_a
 def errors(model: Any, kept: Sequence[Any] = (), log: bool = False) -> Option:
     curves = [("this run" if kept else "training", curve(model, "epoch_error"))]
     if len(model.task.held_out):
-        curves.append(("held out", curve(model, "test_error")))
+        curves.append(
+            ("held out" + " (sample)" * (len(model.task.held_out) > MEASURED_ROWS), curve(model, "test_error"))
+        )
     curves += [(run.name, run.points) for run in kept]
     series = [line(name, [p for p in points if p[1] > 0 or not log]) for name, points in curves]
     last = max((points[-1][0] for _, points in curves if points), default=0)
@@ -90,7 +93,7 @@ def rule_learned(model: PerceptronModel) -> Option:
         ends = [[x, -(bias + w1 * x) / w2] for x in (-2, 2)]
     elif w1:
         ends = [[-(bias + w2 * y) / w1, y] for y in (-2, 2)]
-    examples = model.examples.tolist()
+    examples = model.task.examples.tolist()
     points = [
         {
             "type": "scatter",
@@ -114,12 +117,12 @@ def over_trials(model: DeltaModel, y: str, measures: Sequence[str], y_axis: Opti
         for name, colour in zip(measures, ("#0072b2", "#d55e00"), strict=True)
     ]
     areas: dict[str, list[Any]] = {kind: [] for kind in KINDS}
-    stride, start = -(-model.last_tick // 1000) | 1, 0
+    stride, start = -(-len(model.trial_kinds) // 1000) | 1, 0
     for kind, run in groupby(model.trial_kinds[::stride].tolist()):
-        end = min(start + stride * len(list(run)), model.last_tick)
+        end = min(start + stride * len(list(run)), len(model.trial_kinds))
         areas[KINDS[kind]].append([{"xAxis": start}, {"xAxis": end}])
         start = end
-    option = plot("Trials", y, series, {"min": 0, "max": model.last_tick, "splitLine": {"show": False}}, y_axis)
+    option = plot("Trials", y, series, {"min": 0, "max": len(model.trial_kinds), "splitLine": {"show": False}}, y_axis)
     shading = [
         line(
             kind,

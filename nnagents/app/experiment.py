@@ -6,9 +6,11 @@ import pandas as pd
 import tomli_w
 
 from ..core.parameters import Number, Settings, label
-from ..models import MODELS, NetworkModel
+from ..models import BaseModel
+from ..models.extensions import row_label
 from ..sweeps import Experiment, summarise
 from ..sweeps.file import span
+from .model_pages import MODEL_PAGES
 from .session import Session
 
 MOST_RUNS, MOST_SETTINGS = 50_000, 400
@@ -93,14 +95,14 @@ class PageSweep:
             else runs
         ).head(most)
 
-    def model_of(self, row: pd.Series) -> NetworkModel:
+    def model_of(self, row: pd.Series) -> BaseModel:
         objects: Settings = {
             name: value
             for name, values in self.grid.items()
             for value in values
-            if label(value) is not value and label(value) == row[name]
+            if label(value) is not value and row_label(value) == row[name]
         }
-        return MODELS[self.page].from_row(row, **objects)
+        return MODEL_PAGES[self.page].from_row(row, **objects)
 
     def as_toml(self) -> str:
         grid = {

@@ -7,13 +7,13 @@ from typing import Any
 import pandas as pd
 
 from ..core.parameters import label
-from ..models import MODELS
 from ..sweeps.plots import caption
 from ..sweeps.results import as_csv
 from ..sweeps.summary import headline
 from ..sweeps.table import measures
 from . import charts
 from .experiment import NOTHING, SEEDS, STEPS, PageSweep
+from .model_pages import MODEL_PAGES
 from .widgets import Bench, box, button, chart, control, table, text
 
 MOST_LISTED = 200
@@ -60,8 +60,8 @@ def _form(bench: Bench) -> None:
         "chooser",
         "model",
         space.model_page,
-        lambda page: setattr(space, "model_page", {name: name for name in MODELS}[page]),
-        options=list(MODELS),
+        lambda page: setattr(space, "model_page", {name: name for name in MODEL_PAGES}[page]),
+        options=list(MODEL_PAGES),
     )
     given = ", ".join(f"{name.replace('_', '-')} {label(value)}" for name, value in session.given.items())
     text(f"Other settings are as on that model's page: {given or 'the defaults'}.", "hint")

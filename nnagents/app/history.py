@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from ..core.agents import Agent
-from ..models import NetworkModel
+from ..core.base_agent import Agent
+from ..models import BaseModel
 
 MOST_SAMPLES = 200
 
 
 class History:
-    def __init__(self, model: NetworkModel) -> None:
+    def __init__(self, model: BaseModel) -> None:
         self.model = model
         self.samples: list[tuple[int, np.ndarray]] = []
         self._gap = 1  # in examples

@@ -160,14 +160,14 @@ def _test_inputs(bench: Bench) -> None:
     session, model = bench.session, bench.session.model
     if verdicts.has_choosers(model):
         for i in range(model.task.inputs):
-            value = f"{session.test_inputs.get(i, model.OFF):g}"
+            value = f"{session.test_inputs.get(i, model.task.scoring.off):g}"
             control(
                 bench,
                 "chooser",
                 f"input-{i + 1}",
                 value,
                 partial(_choose_input, bench, i),
-                options=[f"{model.OFF:g}", "1"],
+                options=[f"{model.task.scoring.off:g}", "1"],
             )
     else:
         row = verdicts.example_number(model)

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from ..core.agents import Agent, Link
+from ..core.agents import Link
+from ..core.base_agent import Agent
 from ..core.network import Snapshot
 from ..core.rule import Phase
-from ..models import NetworkModel
+from ..models import BaseModel
 from .working import show_working
 
 
@@ -31,7 +32,7 @@ class Message:
 
 
 class Replay:
-    def __init__(self, model: NetworkModel) -> None:
+    def __init__(self, model: BaseModel) -> None:
         self.model, self.network = model, model.network
         self.stretches: list[Stretch] = []  # of the latest example
         self.animated = False
@@ -41,7 +42,7 @@ class Replay:
         model, first = self.model, self.model.progress.phase
         if model.stopped:
             return
-        before, example = self.network.snapshot(), model.next_example
+        before, example = self.network.snapshot(), model.runner.next_example(model.engines.agents, model.progress)
         advance()
         stretch = Stretch(before, example, range(first, model.progress.phase or len(self.network.phases)))
         self.stretches = [] if model.diverged else [*(self.stretches if first else []), stretch]
@@ -49,25 +50,28 @@ class Replay:
         self.count += 1
 
     def messages(self, last_phase_only: bool = False) -> list[tuple[Phase, list[Message]]]:
-        found: list[tuple[Phase, list[Message]]] = []
-        with self.network.looking():
+        def listen() -> list[tuple[Phase, list[Message]]]:
+            found: list[tuple[Phase, list[Message]]] = []
             for phase, run in self._again(self.stretches[-1:] if last_phase_only else self.stretches):
                 found.append((phase, []))
                 self._eavesdrop(found[-1][1])
                 run()
-        return found
+            return found
+
+        return self.network.look(listen)
 
     def working(self, agent: Agent) -> list[tuple[Phase, list[str]]]:
         """For each phase in which the agent worked something out, the sums with their numbers filled in."""
-        with self.network.looking():
-            found = [(phase, show_working(agent, run)) for phase, run in self._again(self.stretches)]
+        found = self.network.look(
+            lambda: [(phase, show_working(agent, run)) for phase, run in self._again(self.stretches)]
+        )
         return [(phase, lines) for phase, lines in found if lines]
 
     def _again(self, stretches: list[Stretch]) -> Iterator[tuple[Phase, Callable[[], None]]]:
         for stretch in stretches:
             self.network.restore(stretch.before)
             if stretch.phases.start == 0:
-                self.model.present(stretch.example)
+                self.model.runner.protocol.work.present(self.network, stretch.example)
             for number in stretch.phases:
                 yield self.network.phases[number], partial(self.network.run_phase, number)
 

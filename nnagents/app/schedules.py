@@ -4,6 +4,8 @@ import contextlib
 import functools
 from typing import Any
 
+import numpy as np
+
 from ..core.parameters import Settings
 from ..models import DeltaModel
 from ..models.schedule import PAPER_BLOCKS
@@ -25,12 +27,10 @@ def six_schedules(settings: Settings, seed: int) -> charts.Option:
 def _end(settings: tuple[tuple[str, Any], ...]) -> dict[str, float | None]:
     """All the trials in one go, which is much quicker than stepping and measuring each."""
 
-    def run(engine: Any) -> dict[str, float | None]:
-        engine.train(model.train_on, model.examples, model.rows(engine, model.example_keys, 0, model.last_tick), 0.0)
-        return model.measure(engine, model.last_tick, None, {})
-
-    with contextlib.suppress(ArithmeticError, ValueError):  # a schedule that diverges or is too long gets no bar
+    with contextlib.suppress(ArithmeticError, ValueError), np.errstate(all="ignore"):
         model = DeltaModel(**dict(settings))
-        if model.last_tick <= MOST_TRIALS:
-            return model.on_engine(run)
+        if len(model.trial_kinds) <= MOST_TRIALS:  # one that is too long, or diverges, gets no bar
+            end = model.on_engine(model.runner.to_the_end)
+            if not end.diverged:
+                return {name: value.item() for name, value in end.measures.items()}
     return {"correct": None, "incorrect": None}

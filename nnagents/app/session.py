@@ -6,9 +6,11 @@ from contextlib import contextmanager
 from typing import Any
 
 from ..core.parameters import Parameter, Settings, label
-from ..models import MODELS, NetworkModel
+from ..models import BaseModel
 from ..models.extensions import is_built_in
 from ..tasks import TASKS, Task
+from ..tasks.dataset import Dataset
+from .model_pages import MODEL_PAGES
 from .sharing import essential_settings, parse_setting
 from .trainer import Trainer
 
@@ -17,7 +19,7 @@ log = logging.getLogger("nnagents")
 
 class Session:
     def __init__(self, page: str) -> None:
-        self.page, self.model_class = page, MODELS[page]
+        self.page, self.model_class = page, MODEL_PAGES[page]
         self.given: Settings = {}  # what the user has set; the model chooses the rest
         self.keep_seed = False
         self.message = ""
@@ -52,13 +54,13 @@ class Session:
     def setup(self) -> None:
         self.start(self.model_class(**self.given, random_seed=self.model.random_seed if self.keep_seed else None))
 
-    def start(self, model: NetworkModel) -> None:
+    def start(self, model: BaseModel) -> None:
         self.trainer = Trainer(model, self.trainer.speed)
         self.test_inputs = {}
         if self.selected not in {agent.name for agent in model.network.agents}:
             self.selected = None
 
-    def open(self, model: NetworkModel) -> None:
+    def open(self, model: BaseModel) -> None:
         """Take over a model from a link, a file or a sweep, with its settings and its seed."""
         self.given, self.keep_seed = essential_settings(model), True
         task = self.given.get("target_function")
@@ -91,7 +93,8 @@ class Session:
         return [
             name
             for name, value in self.wanted.items()
-            if name not in ("engine", "random_seed") and value != now.get(name)
+            if name not in ("engine", "random_seed")
+            and value != (getattr(now.get(name), "origin", None) or now.get(name))
         ]
 
     def value(self, name: str) -> Any:
@@ -105,8 +108,12 @@ class Session:
 
     def without(self, name: str, given: Settings) -> Settings:
         """Less one setting, and those that would not outlast a change to it."""
-        dropped = [name, *(self.wanted["rule"].parameters if name == "rule" else ())]
-        return self.model_class.without_rivals(name, {key: value for key, value in given.items() if key not in dropped})
+        dropped = [
+            name,
+            *self.model_class.replaced_by(name),
+            *(self.wanted["rule"].parameters if name == "rule" else ()),
+        ]
+        return {key: value for key, value in given.items() if key not in dropped}
 
     def set(self, name: str, text: str) -> None:
         """Empty text leaves the setting to the model."""
@@ -115,9 +122,16 @@ class Session:
         given = self.without(name, self.given) | ({name: self.parse(name, text)} if text.strip() else {})
         value = self.model_class.resolve(given)[name]
         in_force = self.model.parameters.get(name)
-        if in_force and in_force.live and (name != "target_function" or self.model.fits(value)):
+        if in_force and in_force.live and (name != "target_function" or self._can_switch_to(value)):
             setattr(self.model, name, value)
             if name == "target_function":
                 self.trainer.task_since = self.model.progress
                 self.test_inputs.pop(-1, None)
         self.given = given
+
+    def _can_switch_to(self, task: Task) -> bool:
+        """A table needs a network that scales its numbers, and a gate one that does not."""
+        is_alike = (
+            isinstance(task, Dataset) == isinstance(self.model.task, Dataset) or not self.model.progress.has_learnt
+        )
+        return is_alike and self.model.fits(task)

@@ -5,17 +5,16 @@ import io
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
-from ..core.activations import Activation
 from ..core.files import as_cell
 from ..core.parameters import Parameter, Settings, check_names, label, refusal
-from ..core.rule import Rule
-from ..models import MODELS, NetworkModel
-from ..models.extensions import is_built_in
-from ..tasks import TASKS, Task, named_task
+from ..models import BaseModel
+from ..models.extensions import EXTENSIONS, is_built_in
+from ..tasks import TASKS, named_task
 from ..tasks.dataset import Dataset
+from .model_pages import MODEL_PAGES
 
 
-def essential_settings(model: NetworkModel) -> Settings:
+def essential_settings(model: BaseModel) -> Settings:
     """The few settings that, with the seed, build the same model."""
     settings = {name: value for name, value in model.settings.items() if name not in ("engine", "random_seed")}
     given = {
@@ -44,20 +43,20 @@ def parse_setting(parameter: Parameter, text: str) -> Any:
     return task
 
 
-def address(page: str, model: NetworkModel) -> str:
+def address(page: str, model: BaseModel) -> str:
     settings = essential_settings(model) | {"random_seed": model.random_seed}
     return f"/{page}?" + urlencode({name: label(value) for name, value in settings.items()})
 
 
-def model_at(page: str, query: str) -> NetworkModel:
+def model_at(page: str, query: str) -> BaseModel:
     texts = dict(parse_qsl(query))
     texts.pop("engine", None)
-    declared = MODELS[page].declared(texts)
-    check_names(texts, declared, MODELS[page].__name__)
-    return MODELS[page](**{name: parse_setting(declared[name], text) for name, text in texts.items()})
+    declared = MODEL_PAGES[page].declared(texts)
+    check_names(texts, declared, MODEL_PAGES[page].__name__)
+    return MODEL_PAGES[page](**{name: parse_setting(declared[name], text) for name, text in texts.items()})
 
 
-def script(model: NetworkModel) -> str:
+def script(model: BaseModel) -> str:
     """Python that builds this model with its present settings, and trains it as far as it has got."""
     imports, notes, arguments = [type(model).__name__], [], []
     for name, value in (essential_settings(model) | {"random_seed": model.random_seed}).items():
@@ -65,7 +64,7 @@ def script(model: NetworkModel) -> str:
         if isinstance(value, Dataset) and value.source:
             imports.append("read_table")
             code = f"read_table({', '.join(f'{key}={option!r}' for key, option in value.source.items())})"
-        elif isinstance(value, Rule | Activation | Task) and not is_built_in(value):
+        elif isinstance(value, EXTENSIONS) and not is_built_in(value):
             notes.append(f"# {name} is your own: import {code} from your file, and pass it in place of its name.\n")
         arguments.append(f"    {name}={code},\n")
     return (
@@ -77,7 +76,7 @@ def script(model: NetworkModel) -> str:
     )
 
 
-def history(model: NetworkModel) -> str:
+def history(model: BaseModel) -> str:
     columns = model.datacollector.model_vars
     text = io.StringIO()
     csv.writer(text).writerows([map(as_cell, columns), *zip(*columns.values(), strict=True)])

@@ -8,9 +8,9 @@ from typing import Any
 import markdown
 import solara
 
-from ..models import MODELS
 from . import sharing
 from .experiments_page import experiments_page
+from .model_pages import MODEL_PAGES
 from .pages import delta_page, network_page
 from .widgets import Address, Bench, Download, Ticker, box, button, text
 from .workspace import Workspace
@@ -43,7 +43,7 @@ def Shell() -> None:
 
     with box("nn"):
         solara.Style(STYLE)
-        Address(address=sharing.address(space.page, session.model) if space.page in MODELS else f"/{space.page}")
+        Address(address=sharing.address(space.page, session.model) if space.page in MODEL_PAGES else f"/{space.page}")
         Download(file=solara.use_memo(lambda: json.dumps(space.download), [space.download["number"]]))
         beat = {
             "running": bool(space.sweep and space.sweep.running),

@@ -10,13 +10,15 @@ from typing import Any
 
 import numpy as np
 
-from ..models import NetworkModel
+from ..models import BaseModel
+from ..runs.work import Respond
 from .history import History
 from .replay import Replay
 
 FRAME_SECONDS = 0.008  # of training; the rest of a frame is for drawing
 LIVE_LINKS = 5_000  # a larger network gets a simpler view
 AGENT_LINKS = 50  # a larger network needs the compiled engine to look alive
+MEASURED_AT_ONCE = 100_000  # links times rows
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ def compiled_is_ready() -> bool:
 
 
 class Trainer:
-    def __init__(self, model: NetworkModel, speed: int = NORMAL) -> None:
+    def __init__(self, model: BaseModel, speed: int = NORMAL) -> None:
         self.model, self.speed = model, speed
         self.forever = False
         self.until: int | None = None  # the tick that "train once", or a rerun, is heading for
@@ -118,7 +120,14 @@ class Trainer:
     def respond(self, inputs: np.ndarray) -> np.ndarray:
         """The hidden and output activations for many inputs. Changes nothing."""
         self.use_engine("auto" if compiled_is_ready() else "agents")
-        return self.model.on_engine(lambda engine: engine.each(self.model.respond_to, np.ascontiguousarray(inputs)))
+        activations = self.model.on_engine(lambda engine: engine.each(Respond(all_nodes=True), inputs))[0]
+        return activations[:, [not node.is_input for node in self.model.nodes]]
+
+    def measure(self, name: str) -> Any:
+        """One of the model's measures: as it is now if that is quick to find, or else as the last step left it."""
+        model: Any = self.model
+        is_quick = not model.sampled and len(model.links) * len(model.task.all_rows.table) <= MEASURED_AT_ONCE
+        return getattr(model, name) if is_quick and not self.running else model.MEASURES[name].recorded(model)
 
     def use_engine(self, name: str) -> None:
         model: Any = self.model
@@ -129,9 +138,9 @@ class Trainer:
         model, began, shown = self.model, time.perf_counter(), self.model.progress.shown
         seconds = FRAME_SECONDS * (1 + len(model.links) / 1000)  # reading and drawing a big network takes long anyway
         affordable = self._pace * seconds
-        goal = min(model.progress.ticks + ticks, model.last_tick or math.inf)
+        goal = min(model.progress.ticks + ticks, model.runner.protocol.last_step or math.inf)
         while not model.stopped:
-            left = model.tick_length - model.progress.shown_this_tick
+            left = model.runner.protocol.step_length - model.progress.shown_this_tick
             cut_short = left > 2 * affordable
             last = cut_short or model.progress.ticks + 1 >= goal or time.perf_counter() - began > seconds
             count = min(left - 1, int(affordable) + 1 if cut_short else left) if last else left

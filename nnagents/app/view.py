@@ -1,38 +1,38 @@
 """What the network view draws: NetLogo's world, in its own coordinates (y upward)."""
 
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from ..core.agents import Node
 from ..core.network import Network
-from ..models import DeltaModel, NetworkModel, PerceptronModel
+from ..models import BaseModel, DeltaModel, PerceptronModel
 from .trainer import LIVE_LINKS, SPEEDS, Trainer
 from .working import number
 
 
-def layout(model: NetworkModel) -> dict[str, Any]:
+def layout(model: BaseModel) -> dict[str, Any]:
     """What stays the same until the next setup."""
     network = model.network
-    xs = [-6.0, 0.0, 5.0] if len(network.layers) == 3 else np.linspace(-6, 5, len(network.layers)).tolist()
+    bias, layers = network.groups["bias"], _layers(network)
+    xs = [-6.0, 0.0, 5.0] if len(layers) == 3 else np.linspace(-6, 5, len(layers)).tolist()
     if len(model.links) > LIVE_LINKS:
         return {
             "nodes": [],
             "links": [],
-            "layers": [[x, len(layer)] for x, layer in zip(xs, network.layers, strict=True)],
+            "layers": [[x, len(layer)] for x, layer in zip(xs, layers, strict=True)],
         }
     perceptron = isinstance(model, PerceptronModel)
-    places = dict.fromkeys(network.bias, (1.5 if perceptron else -4.0, 6.0, 0.5))
-    for x, layer in zip(xs, network.layers, strict=True):
+    places = dict.fromkeys(bias, (1.5 if perceptron else -4.0, 6.0, 0.5))
+    for x, layer in zip(xs, layers, strict=True):
         gap = min(4.0, 9.6 / len(layer))
         middle = 2.0 if perceptron and len(layer) == 2 else 0.0
-        radius = min(0.6 if layer[0].incoming else 0.5, 0.42 * gap)
+        radius = min(0.5 if layer[0].is_input else 0.6, 0.42 * gap)
         places |= {node: (x, middle + gap * (i - (len(layer) - 1) / 2), radius) for i, node in enumerate(layer)}
     captions = _captions(model)
     numbers = {node: i for i, node in enumerate(model.nodes)}
     nodes = [
-        {"name": node.name, "caption": captions.get(node, node.name), "at": places[node], "mark": _mark(network, node)}
+        {"name": node.name, "caption": captions.get(node, node.name), "at": places[node], "mark": _mark(node)}
         for node in model.nodes
     ]
     links = [[numbers[link.source], numbers[link.destination]] for link in model.links]
@@ -40,8 +40,8 @@ def layout(model: NetworkModel) -> dict[str, Any]:
         "nodes": nodes,
         "links": links,
         "layers": [],
-        "top": 7.2 if network.bias else 3.2,
-        "bottom": -5.2 if network.bias else -3.4,
+        "top": 7.2 if bias else 3.2,
+        "bottom": -5.2 if bias else -3.4,
     }
 
 
@@ -52,8 +52,12 @@ def _captions(model: Any) -> dict[Node, str]:
     return dict(zip(model.network.inputs + model.network.outputs, names, strict=True))
 
 
-def _mark(network: Network, node: Node) -> str:
-    return "1" if node in network.bias else "Σ" if node.incoming else ""
+def _layers(network: Network) -> list[list[Node]]:
+    return [nodes for name, nodes in network.groups.items() if nodes and name != "bias"]
+
+
+def _mark(node: Node) -> str:
+    return "1" if node.group == "bias" else "" if node.is_input else "Σ"
 
 
 def activations(trainer: Trainer) -> list[float]:
@@ -65,8 +69,7 @@ def scene(trainer: Trainer, show_weights: bool, selected: str | None) -> dict[st
     model = trainer.model
     if trainer.is_large:
         sizes = [
-            [abs(link.weight) for node in layer for link in node.incoming[:50]]
-            for _, layer in pairwise(model.network.layers)
+            [abs(link.weight) for node in layer for link in node.incoming[:50]] for layer in _layers(model.network)[1:]
         ]
         return {
             "bands": [f"|w| ≈ {np.mean(band):.3f}" for band in sizes],
@@ -87,14 +90,14 @@ def _slow_motion(trainer: Trainer) -> dict[str, Any]:
     replay, network = trainer.replay, trainer.model.network
     ((phase, messages),) = replay.messages(last_phase_only=True)
     numbers = {link: i for i, link in enumerate(network.links)}
-    depths = {node: depth for depth, layer in enumerate(network.layers) for node in layer}
+    depths = {node: depth for depth, layer in enumerate(_layers(network)) for node in layer}
     # Messages move in waves, a layer at a time, in the order in which the phase reaches the layers.
     senders = [depths[m.link.destination] if m.backward else depths[m.link.destination] - 1 for m in messages]
     waves = sorted(set(senders), reverse=phase.backward)
     stretch = replay.stretches[-1]
     caption = f"{phase.method.replace('_', ' ')}  (phase {stretch.phases[-1] + 1} of {len(network.phases)})"
-    if phase.broadcast:
-        caption += f": the error {number(network.squared_error())} is broadcast"
+    if phase.broadcast is True:
+        caption += f": the error {number(network.loss())} is broadcast"
     return {
         "messages": [
             [

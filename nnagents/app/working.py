@@ -4,11 +4,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from ..core.agents import Agent
 from ..core.arithmetic import OPERATIONS, StandIn
+from ..core.base_agent import Agent
+from ..core.state import set_state, state_of
 
 _INFIX = {"add": ("+", 2), "sub": ("−", 2), "mul": ("×", 3), "truediv": ("/", 3), "pow": ("^", 4)}
-_INFIX |= {"lt": ("<", 1), "le": ("≤", 1), "eq": ("=", 1), "ne": ("≠", 1)}
+_INFIX |= {"lt": ("<", 1), "le": ("≤", 1), "eq": ("=", 1), "ne": ("≠", 1), "and": ("and", 0), "or": ("or", 0)}
 _LONGEST = 12  # operations, one inside the other; beyond that the value stands for them
 
 
@@ -23,6 +24,8 @@ class Worked(StandIn, float):
     def apply(self, operation: str, *operands: Any) -> Any:
         if not all(isinstance(operand, float | int) for operand in operands):
             return NotImplemented
+        if operation == "add" and getattr(operands[0], "name", "") == "back_inbox" and not float(operands[0]):
+            return operands[1]  # an output with nothing ahead of it
         value = OPERATIONS[operation](*map(float, operands))
         result = Worked(value)
         result.depth = 1 + max(getattr(operand, "depth", 0) for operand in operands)
@@ -32,18 +35,20 @@ class Worked(StandIn, float):
 
 def show_working(agent: Agent, run: Callable[[], None]) -> list[str]:
     """Lines such as "weight = weight + change = 0.5 + 0.01 = 0.51" for what `run` makes the agent calculate."""
-    for name, value in agent.state.items():
+    for name, value in state_of(agent).items():
         if type(value) is float:
             setattr(agent, name, _named(name, value))
     for method in {"receive", "receive_back"} & set(dir(agent)):
         setattr(agent, method, partial(_hear, agent, method))
     run()
     results = {
-        name: value for name, value in agent.state.items() if getattr(value, "operation", "") and name != "draws"
+        name: value
+        for name, value in state_of(agent).items()
+        if getattr(value, "operation", "") and name != "stream_position"
     }
     names = {id(value): name for name, value in results.items()}
     for other in agent.model.network.agents:  # messages have carried the stand-ins abroad
-        other.state = {name: float(v) if isinstance(v, Worked) else v for name, v in other.state.items()}
+        set_state(other, {name: float(v) if isinstance(v, Worked) else v for name, v in state_of(other).items()})
     lines = []
     for name, value in sorted(results.items(), key=lambda item: item[1].depth):
         forms = [name, _written(value, names, words=True), _written(value, names, words=False), number(value)]

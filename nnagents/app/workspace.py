@@ -2,21 +2,22 @@
 
 from typing import Any
 
-from ..models import MODELS, NetworkModel
+from ..models import BaseModel
 from . import sharing
 from .experiment import Form, PageSweep
+from .model_pages import MODEL_PAGES
 from .session import Session
 
 
 class Workspace:
     def __init__(self, page: str, query: str) -> None:
         self.sessions: dict[str, Session] = {}
-        self.forms = {name: Form(name) for name in MODELS}
+        self.forms = {name: Form(name) for name in MODEL_PAGES}
         self.model_page = "multilayer"  # the last one shown; experiments start from its settings
         self.sweep: PageSweep | None = None
         self.download: dict[str, Any] = {"number": 0}
         self.turn_to(page)
-        if query and page in MODELS:
+        if query and page in MODEL_PAGES:
             with self.session.reporting():
                 self.session.open(sharing.model_at(page, query))
                 self.session.keep_seed = "random_seed=" in query
@@ -35,10 +36,10 @@ class Workspace:
 
     def turn_to(self, page: str) -> None:
         self.page, self.info = page, False
-        if page in MODELS:
+        if page in MODEL_PAGES:
             self.model_page = page
 
-    def open(self, page: str, model: NetworkModel) -> None:
+    def open(self, page: str, model: BaseModel) -> None:
         self.turn_to(page)
         self.session.open(model)
 

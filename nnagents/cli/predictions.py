@@ -6,15 +6,15 @@ import pandas as pd
 
 from ..core.files import as_cell
 from ..core.parameters import did_you_mean
-from ..models import DeltaModel
+from ..models import NetworkModel
 from ..tables.cells import lines
 from ..tables.frame import READING_OPTIONS, read_frame
 
 
 def predictions(model: Any, path: str, reading: dict[str, Any]) -> tuple[str, list[str]]:
     """The table as CSV, with its own cells unchanged, and notes on how it was read."""
-    if isinstance(model, DeltaModel):
-        raise ValueError("--predict is for the multilayer and perceptron models.")
+    if not isinstance(model, NetworkModel):
+        raise ValueError("--predict is not for the delta model, which has no task.")
     names = model.task.column_names
     labels = [
         column.name

@@ -14,8 +14,9 @@ from tqdm.contrib.logging import logging_redirect_tqdm
 from ..core.files import name_for_old, require_free, write_atomically
 from ..core.parameters import Choice, Number, Parameter, check_names
 from ..core.spelling import on_command_line, option
-from ..models import MODELS, DeltaModel
-from ..models.saving import SIGNATURE, load
+from ..models import MODELS, NetworkModel
+from ..models.loading import load
+from ..models.saving import SIGNATURE
 from ..rules import RULES
 from ..tasks import TABLE_SUFFIXES
 from ..tasks.table import OPTIONS, read_table
@@ -24,6 +25,7 @@ from .tables import add_table_options, table_options
 
 DEFAULT_EPOCHS = 100
 AGENT_LINKS = 50  # a larger network repays the second or two that Numba takes to load
+AGENT_ROWS = 10_000  # and so does a longer table, since the report covers every row
 
 
 def _parameters() -> dict[str, dict[str, Parameter]]:
@@ -38,7 +40,7 @@ def _parameters() -> dict[str, dict[str, Parameter]]:
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", help=f"{', '.join(MODELS)} (default: multilayer)")
+    parser.add_argument("--model", help=f"{', '.join(MODELS)} (default: multilayer, or network with --wiring)")
     parser.add_argument(
         "--epochs",
         "--steps",
@@ -51,6 +53,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         help="write the run there at the end, or on Ctrl-C; another run there is kept beside it",
     )
     parser.add_argument("--resume", metavar="FILE", help="go on with a saved run")
+    parser.add_argument(
+        "--accept-changes", action="store_true", help="resume it although your rule now behaves differently"
+    )
     parser.add_argument(
         "--predict",
         metavar="TABLE",
@@ -79,7 +84,8 @@ def run(options: argparse.Namespace) -> None:
     if options.predict:
         predictions(model, options.predict, reading)  # so that a bad table fails before the wait
     if steps is None:
-        steps = 0 if options.resume and options.predict else (model.last_tick or math.inf) - model.progress.ticks
+        left = (model.runner.protocol.last_step or math.inf) - model.progress.ticks
+        steps = 0 if options.resume and options.predict else left
     try:
         _train(model, DEFAULT_EPOCHS if steps == math.inf else steps)
     finally:
@@ -91,7 +97,7 @@ def run(options: argparse.Namespace) -> None:
         sys.stderr.writelines(f"{options.predict}: {note}\n" for note in notes)
         sys.stdout.write(answers)
     if model.diverged:
-        raise ValueError(f"The run diverged after {model.TICK} {model.progress.ticks}. Try a lower --learning-rate.")
+        raise ValueError(f"The run diverged after {model.TICK} {model.progress.ticks}, so it cannot go on.")
 
 
 def _model(options: argparse.Namespace, reading: dict[str, Any]) -> Any:
@@ -101,8 +107,10 @@ def _model(options: argparse.Namespace, reading: dict[str, Any]) -> Any:
         for name in section
         if (text := getattr(options, name)) is not None
     }
-    resumed = load(options.resume) if options.resume else None
-    model_class = Choice("--model", None, options=MODELS).check(options.model or "multilayer")
+    resumed = load(options.resume, accept_changes=options.accept_changes) if options.resume else None
+    model_class = Choice("--model", None, options=MODELS).check(
+        options.model or ("network" if "wiring" in texts else "multilayer")
+    )
     if resumed and options.model and type(resumed) is not model_class:
         raise ValueError(f"{options.resume} holds a {type(resumed).__name__}, but --model is {options.model}.")
     if "rule" in texts:
@@ -123,7 +131,8 @@ def _model(options: argparse.Namespace, reading: dict[str, Any]) -> Any:
     for name, value in settings.items() if resumed else ():
         if value != model.settings[name]:
             setattr(model, name, value)
-    if "engine" not in settings and len(model.links) > AGENT_LINKS:
+    is_large = len(model.links) > AGENT_LINKS or len(model.runner.protocol.examples) > AGENT_ROWS
+    if "engine" not in settings and is_large:
         model.engine = "auto"
     return model
 
@@ -133,7 +142,7 @@ def _train(model: Any, steps: int) -> None:
     with logging_redirect_tqdm(), tqdm(total=steps, unit=model.TICK, disable=not steps) as bar:
         while bar.n < steps and not model.stopped:
             model.step()
-            bar.set_postfix({headline: getattr(model, headline)}, refresh=False)
+            bar.set_postfix({headline: model.MEASURES[headline].recorded(model)}, refresh=False)
             bar.update()
 
 
@@ -162,11 +171,11 @@ def _report(model: Any) -> str:
         f"{type(model).__name__} after {model.progress.ticks:,} {model.TICK}s. Left out, so chosen: "
         f"{chosen or 'nothing'}"
     ]
-    if not isinstance(model, DeltaModel) and not len(model.task.held_out) and len(model.task.examples) <= 32:
+    if isinstance(model, NetworkModel) and not len(model.task.held_out) and len(model.task.examples) <= 32:
         lines += ["", *_truth_table(model), ""]
     for name in model.MEASURES:
         value = getattr(model, name)
-        if value is not None or name == "solved_at":
+        if name != "sampled" and (value is not None or (name == "solved_at" and model.task.outputs)):
             lines.append(
                 f"{name:<15}{'not solved' if value is None else f'{value:.6g}' if isinstance(value, float) else value}"
             )

@@ -22,6 +22,7 @@ class Activation:
 
 
 def sigmoid(z: float) -> float:
+    """The logistic function, which rises from 0 to 1."""
     return 1.0 / (1.0 + exp(-z))  # our exp gives infinity rather than an error, and this gives 0
 
 
@@ -29,5 +30,6 @@ SIGMOID = Activation("sigmoid", sigmoid, lambda z, a: a * (1.0 - a), pure=True)
 TANH = Activation("tanh", tanh, lambda z, a: 1.0 - a * a, pure=True)
 RELU = Activation("relu", lambda z: maximum(z, 0.0), lambda z, a: where(z > 0.0, 1.0, 0.0), pure=True)
 LINEAR = Activation("linear", lambda z: z, lambda z, a: 1.0, pure=True)
+SOFTMAX = Activation("softmax", exp, lambda z, a: a, pure=True)  # the rest is the whole group's work: see softmax.py
 
-ACTIVATIONS = {activation.name: activation for activation in (SIGMOID, TANH, RELU, LINEAR)}
+ACTIVATIONS = {activation.name: activation for activation in (SIGMOID, TANH, RELU, LINEAR, SOFTMAX)}

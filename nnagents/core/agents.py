@@ -1,200 +1,161 @@
 """Nodes and links. Each knows its own state and the messages that reached it, and nothing else.
 
-    forward:   node.send       ->  link.forward   ->  next node's receive
-    backward:  node.send_back  ->  link.backward  ->  previous node's receive_back
+To learn from one example, the network sets the inputs' `activation` and the outputs' `target`, and then calls
 
-As written here they do backpropagation. Other rules override a method or two.
+    1. propagate       on each node, first to last:   send       ->  link.forward   ->  the next node's receive
+    2. backpropagate   on each node, last to first:   send_back  ->  link.backward  ->  the previous node's receive_back
+    3. update          on each link
+
+As written here that is backpropagation. Other rules override a method or two.
 """
 
-import functools
+from __future__ import annotations
+
 import math
+from collections.abc import Callable
 from typing import Any
 
-import mesa
-
-from .activations import Activation
-from .arithmetic import cos, draw, log, sqrt, where
-
-# An agent's state is every attribute but its wiring, which includes the labels that say who it is.
-LABELS = frozenset({"model", "unique_id", "pos", "name"})
-WIRING = LABELS | {"is_output", "function", "slope", "incoming", "outgoing"}
-WIRING |= {"source", "destination", "fan_in", "carries_back"}
-# Every link is given these. The values are for a model that has no such parameter.
-LINK_PARAMETERS = {"learning_rate": 0.0, "momentum": 0.0, "weight_decay": 0.0, "batch_size": 1, "weight_range": 0.0}
+from .arithmetic import draw, where
+from .base_agent import Agent
+from .pooling import GroupMessage
+from .state import declared
 
 
-class Agent(mesa.Agent):
-    """What nodes and links share. A number in a subclass's body is more state: each agent starts with its own copy."""
-
-    __slots__ = ("draws", "key", "lesioned", "name")  # slots make training twice as fast
-
-    def __init__(self, model: mesa.Model, name: str) -> None:
-        super().__init__(model)
-        self.name = name
-        self.lesioned = False
-        self.key = self.draws = 0.0  # this agent's own random stream, and how far it has got
-        for attribute in _numbers_in(type(self)):  # type: ignore[arg-type]
-            setattr(self, attribute, getattr(type(self), attribute))
-
-    @property
-    def state(self) -> dict[str, Any]:
-        """What saving, rolling back, compiling and the inspector take this agent to be."""
-        return {name: getattr(self, name) for name in self.state_names()}
-
-    @state.setter
-    def state(self, state: dict[str, Any]) -> None:
-        for name, value in state.items():
-            setattr(self, name, value)
-        for name in vars(self).keys() - WIRING - state.keys():
-            delattr(self, name)
-
-    def state_names(self) -> list[str]:
-        own_class: type = type(self)
-        return _state_slots(own_class) + [name for name in vars(self) if name not in WIRING]
-
-    def setup(self) -> None:
-        """Called once before training, when parameters, starting weights and noise are ready."""
-
-    def uniform(self, low: float = 0.0, high: float = 1.0) -> float:
-        self.draws += 1.0
-        return low + (high - low) * draw(self.key, self.draws)
-
-    def normal(self, spread: float = 1.0) -> float:
-        radius = sqrt(-2.0 * log(1.0 - self.uniform()))  # Box-Muller
-        return spread * radius * cos(self.uniform(0.0, math.tau))
-
-    def lesion(self) -> None:
-        """Silence this agent in both directions until it is healed."""
-        self.lesioned = True
-
-    def heal(self) -> None:
-        self.lesioned = False
-
-    def __repr__(self) -> str:
-        return f"<{type(self).__name__} {self.name}>"
-
-
-@functools.lru_cache(maxsize=64)
-def _state_slots(agent_class: type) -> list[str]:
-    return [name for base in agent_class.__mro__ for name in vars(base).get("__slots__", ()) if name not in WIRING]
-
-
-@functools.lru_cache(maxsize=64)
-def _numbers_in(agent_class: type) -> list[str]:
-    return [name for name in dir(agent_class) if name[0] != "_" and isinstance(getattr(agent_class, name), float | int)]
-
-
+@declared
 class Node(Agent):
-    """The model sets an input node's `activation` and an output node's `target`. The bias is an input that stays 1."""
+    """Sums the messages that reach it, and sends on a function of the sum. The bias is an input that stays 1."""
 
-    __slots__ = (
-        "activation",
-        "back_inbox",
-        "function",
-        "gradient",
-        "inbox",
-        "incoming",
-        "is_output",
-        "net_input",
-        "outgoing",
-        "slope",
-        "target",
-    )
+    # Its state, as it starts.
+    inbox: float = 0.0  # the messages that came forward, summed as they arrive
+    net_input: float = 0.0  # that sum, when it was last collected
+    activation: float = 0.0
+    target: float = 0.0  # what an output should have answered; if the example does not say, its own answer
+    has_target: bool = False
+    back_inbox: float = 0.0  # the messages that came back, summed
+    gradient: float = 0.0  # how fast the error would fall if net_input rose
 
-    def __init__(self, model: mesa.Model, name: str, activation: Activation, is_output: bool = False) -> None:
-        self.is_output = is_output
-        self.function, self.slope = activation.function, activation.slope
-        self.incoming: tuple[Link, ...] = ()
-        self.outgoing: tuple[Link, ...] = ()
-        self.activation = self.target = self.net_input = self.gradient = 0.0
-        self.inbox = 0.0  # messages from the layer before, summed as they arrive
-        self.back_inbox = 0.0  # and from the layer after
-        super().__init__(model, name)
+    # Its wiring, which the network gives it.
+    group: str
+    is_input: bool
+    is_output: bool
+    function: Callable[[float], float]  # such as the sigmoid
+    slope: Callable[[float, float], float]  # the function's derivative, from net_input and activation
+    incoming: tuple[Link, ...]
+    outgoing: tuple[Link, ...]
+    delayed_incoming: tuple[Any, ...]
 
     def propagate(self) -> None:
-        if self.incoming:
-            self.net_input, self.inbox = self.inbox, 0.0
+        """The forward pass: work out the activation, and send it on."""
+        if not self.is_input:
+            self.net_input = self.collect()
             self.activation = self.activate(self.net_input)
         self.send(self.activation)
 
     def backpropagate(self) -> None:
-        error = self.target - self.activation if self.is_output else self.back_inbox
-        self.back_inbox = 0.0
+        """The backward pass. An output's error is its miss; a hidden node's is what its links have brought back."""
+        error, self.back_inbox = self.back_inbox, 0.0
+        if self.is_output:
+            error = error + (self.target - self.activation)
         self.gradient = self.local_gradient(error)
         self.send_back(self.gradient)
 
     def activate(self, net_input: float) -> float:
+        """The activation for a net input."""
         return self.function(net_input)
 
     def local_gradient(self, error: float) -> float:
+        """The chain rule. For a sigmoid the slope is activation * (1 - activation)."""
         return self.slope(self.net_input, self.activation) * error
 
     def send(self, message: float) -> None:
+        """Hand a number to every outgoing link."""
         if self.lesioned:
             message = self.activation = 0.0
         for link in self.outgoing:
             link.forward(message)
 
     def send_back(self, message: float) -> None:
+        """Hand a number to every incoming link."""
         if self.lesioned:
             message = self.gradient = 0.0
         for link in self.incoming:
             link.backward(message)
 
     def receive(self, message: float) -> None:
+        """Called by an incoming link."""
         self.inbox = self.inbox + message
 
     def receive_back(self, message: float) -> None:
+        """Called by an outgoing link."""
         self.back_inbox = self.back_inbox + message
 
+    def collect(self) -> float:
+        """Empty the inbox and give its sum, with whatever is due on delayed links."""
+        for link in self.delayed_incoming:
+            link.deliver()
+        total, self.inbox = self.inbox, 0.0
+        return total
 
+    def tell_group(self, value: float, then: Callable[[GroupMessage], None]) -> None:
+        """Once every node of the group has told it a number, `then` is called with their `sum` and `maximum`."""
+        self._network.pools[self.group].hear(self, value, then)
+
+
+@declared
 class Link(Agent):
-    """Keeps what last passed each way, and learns from that alone."""
+    """Multiplies what passes by its weight. It keeps what last passed each way, and learns from that alone."""
 
-    __slots__ = (
-        *("source", "destination", "fan_in", "carries_back"),
-        *("weight", "signal", "gradient", "change", "pending", "waited", "frozen"),
-        *LINK_PARAMETERS,
-    )
-    learning_rate: float
-    momentum: float
-    weight_decay: float
-    batch_size: int
-    weight_range: Any
+    # Its state, as it starts.
+    weight: float = 0.0
+    signal: float = 0.0  # what last came forward: the source's activation
+    gradient: float = 0.0  # what last came back: the destination's gradient
+    change: float = 0.0  # the last one applied to the weight
+    batch_sum: float = 0.0  # the changes proposed so far in this batch
+    batch_count: float = 0.0
+    frozen: bool = False
 
-    def __init__(self, model: mesa.Model, source: Node, destination: Node, fan_in: int) -> None:
-        self.source, self.destination, self.fan_in = source, destination, fan_in
-        self.carries_back = bool(source.incoming)  # inputs and the bias have nothing to learn
-        self.weight = 0.0
-        self.signal = 0.0  # what last came forward
-        self.gradient = 0.0  # what last came back
-        self.change = 0.0  # the last one applied to the weight
-        self.pending = self.waited = 0.0  # the changes proposed so far in this batch, and how many they are
-        self.frozen = False
-        super().__init__(model, f"{source.name}->{destination.name}")
+    # Its copies of the model's settings, if the model has them.
+    learning_rate: float = 0.0
+    momentum: float = 0.0
+    weight_decay: float = 0.0
+    batch_size: int = 1
+    weight_range: Any = 0.0
+
+    # Its wiring, which the network gives it.
+    source: Node
+    destination: Node
+    delay: int  # in examples; see delays.py
+    carries_back: bool  # not to an input, which has nothing to learn, nor into the past
+    fan_in: int  # how many nodes, the bias apart, fed the destination when this link was made
+    given_weight: float | None  # to start with, in place of a random one
 
     def forward(self, signal: float) -> None:
+        """Called by the source."""
         if not self.lesioned:
             self.signal = signal
             self.destination.receive(self.transmit(signal))
 
     def backward(self, gradient: float) -> None:
+        """Called by the destination."""
         if not self.lesioned:
             self.gradient = gradient
             if self.carries_back:
                 self.source.receive_back(self.transmit_back(gradient))
 
     def transmit(self, signal: float) -> float:
+        """What the destination gets of a signal."""
         return self.weight * signal
 
     def transmit_back(self, gradient: float) -> float:
+        """What the source gets of a gradient."""
         return self.weight * gradient
 
     def weight_change(self) -> float:
+        """The learning rule: a step down the slope of the error."""
         return self.learning_rate * self.gradient * self.signal
 
     def update(self) -> None:
-        """Apply the change that the rule proposes. An option that is off costs no arithmetic."""
+        """Add the change that the rule proposes to the weight. An option that is off costs no arithmetic."""
         if self.frozen or self.lesioned:
             return
         change = self.weight_change()
@@ -202,30 +163,33 @@ class Link(Agent):
             self._add_to_batch(change)
             return
         if self.momentum or self.weight_decay:
-            change = self._adjusted(change)
+            change = self._with_decay_and_momentum(change)
         self.change = change
         self.weight = self.weight + change
 
-    def _adjusted(self, change: float) -> float:
+    def _with_decay_and_momentum(self, change: float) -> float:
         if self.weight_decay:
             change = change - self.learning_rate * self.weight_decay * self.weight
         return change + self.momentum * self.change if self.momentum else change
 
     def _add_to_batch(self, change: float) -> None:
-        pending, waited = self.pending + change, self.waited + 1.0
-        due = waited >= self.batch_size
-        self.change = where(due, self._adjusted(pending), self.change)
-        self.weight = where(due, self.weight + self.change, self.weight)
-        self.pending, self.waited = where(due, 0.0, pending), where(due, 0.0, waited)
+        # where(a, b, c) is "b if a else c". The compiled engine cannot follow an `if` on a number that changes.
+        total, count = self.batch_sum + change, self.batch_count + 1.0
+        full = count >= self.batch_size
+        self.change = where(full, self._with_decay_and_momentum(total), self.change)
+        self.weight = where(full, self.weight + self.change, self.weight)
+        self.batch_sum, self.batch_count = where(full, 0.0, total), where(full, 0.0, count)
 
     def draw_weight(self) -> None:
-        """Number 0 of the link's stream is kept for this, so that a rule's noise cannot move the starting weights."""
+        """Start within ± weight_range. Number 0 of the link's stream is kept for this, so no rule's noise moves it."""
         limit = math.sqrt(3 / self.fan_in) if isinstance(self.weight_range, str) else self.weight_range
-        self.weight = 2.0 * limit * draw(self.key, 0.0) - limit
+        drawn = 2.0 * limit * draw(self.stream_key, 0.0) - limit
+        self.weight = drawn if self.given_weight is None else self.given_weight
 
     def freeze(self) -> None:
         """Go on carrying messages, but stop learning."""
         self.frozen = True
 
     def unfreeze(self) -> None:
+        """Learn again."""
         self.frozen = False

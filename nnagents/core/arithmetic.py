@@ -17,6 +17,7 @@ class StandIn:
     __slots__ = ()
 
     def apply(self, operation: str, *operands: Any) -> Any:
+        """Stand in for the result of one of the `OPERATIONS`."""
         raise NotImplementedError
 
     def __neg__(self) -> Any:
@@ -28,6 +29,9 @@ class StandIn:
     def __abs__(self) -> Any:
         return self.apply("abs", self)
 
+    def __invert__(self) -> Any:
+        return self.apply("not", self)
+
 
 def _overload(method: str, operation: str, swapped: bool) -> None:
     def heard(self: StandIn, other: Any) -> Any:
@@ -36,7 +40,7 @@ def _overload(method: str, operation: str, swapped: bool) -> None:
     setattr(StandIn, f"__{method}__", heard)
 
 
-for _name in ("add", "sub", "mul", "truediv", "pow"):
+for _name in ("add", "sub", "mul", "truediv", "pow", "and", "or"):
     _overload(_name, _name, swapped=False)
     _overload(f"r{_name}", _name, swapped=True)
 for _name in ("lt", "le", "eq", "ne"):
@@ -69,17 +73,26 @@ sin = _function("sin")
 
 
 def where(condition: Any, if_true: float, if_false: float) -> float:
-    """A pure rule's `if`. Both values are worked out first."""
-    if isinstance(condition, StandIn):
-        return condition.apply("where", condition, if_true, if_false)
+    """A pure rule's `if`. Both values are worked out first. Comparisons may be joined with &, | and ~."""
+    if type(condition) is not bool:
+        if isinstance(condition, StandIn):
+            return condition.apply("where", condition, if_true, if_false)
+        condition = is_true(condition)
     return if_true if condition else if_false
 
 
+def is_true(condition: Any) -> bool:
+    """As `bool`, except that Python's ~True, the whole number -2, is false."""
+    return bool(condition) and not (type(condition) is int and condition == -2)
+
+
 def maximum(a: float, b: float) -> float:
+    """A pure rule's `max`."""
     return where(a < b, b, a)
 
 
 def minimum(a: float, b: float) -> float:
+    """A pure rule's `min`."""
     return where(b < a, b, a)
 
 
@@ -93,5 +106,8 @@ def draw(key: float, n: float) -> float:
 OPERATIONS: dict[str, Callable[..., Any]] = {
     **{name: getattr(operator, name) for name in ("add", "sub", "mul", "truediv", "pow", "neg", "abs")},
     **{name: getattr(operator, name) for name in ("lt", "le", "eq", "ne")},
+    "and": lambda a, b: bool(a and b),
+    "or": lambda a, b: bool(a or b),
+    "not": operator.not_,
     **{function.__name__: function for function in (exp, log, sqrt, tanh, cos, sin, where, draw)},
 }

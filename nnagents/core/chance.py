@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 AGENT_STREAM, EXAMPLE_STREAM = 1, 2
+WIRING_STREAM = 1_000  # and on, one for each connection
 ORDERS = ("random", "shuffled", "fixed")
 UNIT = 2.0**53  # a float holds 53 bits, so keys and counters can be an agent's ordinary state
 
@@ -36,14 +37,27 @@ def draws(keys: np.ndarray, start: int, count: int) -> np.ndarray:
     return splitmix((keys * UNIT).astype(np.uint64)[:, None], np.arange(start, start + count, dtype=np.uint64))
 
 
-def example_rows(keys: np.ndarray, start: int, count: int, size: int, order: str, draws: Draws = draws) -> np.ndarray:
-    """For each key, which of a task's `size` rows are shown as examples number start to start + count."""
+def example_rows(
+    keys: np.ndarray,
+    start: int,
+    count: int,
+    size: int,
+    order: str,
+    draws: Draws = draws,
+    sequences: np.ndarray | None = None,
+) -> np.ndarray:
+    """For each key, which of a task's `size` rows are shown as examples number start to start + count.
+
+    `sequences` numbers each row's sequence from 0. They are shuffled whole, unless the order is fixed.
+    """
     if order == "fixed":
         return (np.arange(start, start + count) % size)[None]
-    if order == "random":
+    if order == "random" and sequences is None:
         drawn = draws(keys, start, count)
         return np.multiply(drawn, size, out=drawn).astype(np.int32)
     skipped = start % size
     passes = -(-(skipped + count) // size)
     ranks = draws(keys, start - skipped, passes * size).reshape(len(keys), passes, size)
+    if sequences is not None:
+        ranks = ranks[:, :, sequences]
     return ranks.argsort(kind="stable").reshape(len(keys), -1)[:, skipped : skipped + count]

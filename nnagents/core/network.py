@@ -1,176 +1,215 @@
-"""Wires agents into layers, presents an example and calls the rule's phases. It does none of their arithmetic."""
+"""Presents an example and calls the rule's phases on the agents. It does none of their arithmetic."""
 
-import copy
-import functools
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
-from itertools import chain, count, pairwise
-from typing import Any
+import math
+from collections.abc import Callable, Iterable
+from functools import cached_property, partial
+from typing import Any, NamedTuple, TypeVar
 
-import mesa
-
-from .activations import LINEAR, Activation
-from .agents import LINK_PARAMETERS, Agent, Link, Node
-from .arithmetic import draw
+from .activations import SOFTMAX
+from .arithmetic import log, maximum, where
+from .blueprint import SQUARED_ERROR
+from .delays import DelayedLink
+from .graph import Graph
 from .parameters import Settings
-from .rule import Phase, Rule
+from .pooling import Pool
+from .rule import Phase
+from .state import Copy, Roll
+from .usercode import is_ours
 
-MAX_LINKS = 250_000
-_IMMUTABLE = frozenset({float, int, bool, str, type(None)})
-
-Snapshot = tuple[list[dict[str, Any]], Any]
-
-
-def count_links(sizes: Sequence[int]) -> int:
-    return sum((before + 1) * after for before, after in pairwise(sizes))
+Result = TypeVar("Result")
+_TINY = 1e-300  # keeps a logarithm finite
 
 
-class Network:
-    def __init__(
-        self,
-        model: mesa.Model,
-        sizes: Sequence[int],
-        rule: Rule,
-        parameters: Settings,
-        activation: Activation,
-        output_activation: Activation,
-        bias: bool = True,
-    ) -> None:
-        self.model, self.rule = model, rule
-        self.activations = (activation, output_activation)
-        self.bias = [rule.node(model, "bias", LINEAR)] if bias else []
-        self.inputs = [rule.node(model, f"in{i + 1}", LINEAR) for i in range(sizes[0])]
-        numbers = count(1)
-        hidden = [[rule.node(model, f"h{next(numbers)}", activation) for _ in range(size)] for size in sizes[1:-1]]
-        self.outputs = [rule.node(model, f"out{i + 1}", output_activation, is_output=True) for i in range(sizes[-1])]
-        self.layers = [list(self.inputs), *hidden, list(self.outputs)]  # in the order in which they are called
-        self.nodes = self.bias + [node for layer in self.layers for node in layer]
-        self.links = self._connect()
-        getattr(mesa.Agent, "_ids", {}).pop(model, None)  # Mesa 3.3 would keep every model alive through this
-        self.agents: list[Agent] = [*self.nodes, *self.links]
-        self.parameters: Settings = {}
-        for name, value in (LINK_PARAMETERS | parameters).items():
-            self.set_parameter(name, value)
-        self.error = 0.0
-        self.plan_phases()
+class Snapshot(NamedTuple):
+    """All that running or editing a network can change."""
 
-    def _connect(self) -> list[Link]:
-        links: list[Link] = []
-        outgoing: dict[Node, list[Link]] = {node: [] for node in self.nodes}
-        for before, after in pairwise(self.layers):
-            for node in after:
-                node.incoming = tuple(
-                    self.rule.link(self.model, source, node, len(before)) for source in self.bias + before
-                )
-                links += node.incoming
-        for link in links:
-            outgoing[link.source].append(link)
-        for node in self.nodes:
-            node.outgoing = tuple(outgoing[node])
-        return links
+    agents: Copy
+    parameters: Settings
+    error: float
+    mesa_streams: Any
 
-    def set_parameter(self, name: str, value: Any) -> None:
-        self.parameters[name] = value
-        for agent in self.agents if name in self.rule.parameters else self.links:
-            setattr(agent, name, value)
 
-    def parameters_of(self, agent: Agent) -> Collection[str]:
-        return self.parameters if isinstance(agent, Link) else self.rule.parameters
+class Network(Graph):
+    """Agents that can be shown examples."""
 
-    def setup(self, key: float) -> None:
-        """Give every agent its own random stream, and every link its starting weight."""
-        self.present([0.0] * len(self.inputs))
-        for number, agent in enumerate(self.agents):
-            agent.key = draw(key, number)
-        for link in self.links:
-            link.draw_weight()
-        for agent in self.agents:
-            agent.setup()
+    error = 0.0  # the squared error of the latest answer
+    training = True
 
-    def plan_phases(self) -> None:
-        """Work out once which methods each phase calls, and in what order."""
-        respond = self.rule.phases(self.rule.respond, self.parameters)
-        self.phases = respond + self.rule.phases(self.rule.learn, self.parameters)
-        self._phase_calls = [self._calls(phase) for phase in self.phases]
-        self._responding = [call for calls in self._phase_calls[: len(respond)] for call in calls]
-        self._phase_calls[len(respond) - 1].append(self._note_error)
-        self._learning = [call for calls in self._phase_calls for call in calls]
-
-    def group(self, name: str) -> Sequence[Any]:
-        inputs, *hidden_layers, outputs = self.layers
-        hidden = [node for layer in hidden_layers for node in layer]
-        groups: dict[str, Sequence[Any]] = {
-            "nodes": self.bias + inputs + hidden + outputs,
-            "inputs": self.bias + inputs,
-            "neurons": hidden + outputs,
-            "hidden": hidden,
-            "outputs": outputs,
-            "links": self.links,
-        }
-        return groups[name]
-
-    def _calls(self, phase: Phase) -> list[Callable[[], Any]]:
-        agents = self.group(phase.agents)
-        methods = [getattr(agent, phase.method) for agent in (reversed(agents) if phase.backward else agents)]
-        return [functools.partial(self._broadcast, methods)] if phase.broadcast else methods
-
-    def _broadcast(self, methods: list[Callable[[float], None]]) -> None:
-        error = self.squared_error()
-        for method in methods:
-            method(error)
-
-    def _note_error(self) -> None:
-        self.error = self.squared_error()
-
-    def squared_error(self) -> float:
-        error = 0.0
-        for node in self.outputs:  # not sum(), whose rounding depends on the Python version
-            miss = node.target - node.activation
-            error = error + miss * miss
-        return error
-
-    def present(self, example: Sequence[float]) -> None:
-        """An example is its inputs, then its targets."""
+    def present(self, example: Iterable[float], gaps: bool = False) -> None:
+        """An example is its inputs, then its targets. With `gaps`, targets may be NaN or left out."""
         values = iter(example)
-        for node in self.bias:
+        for node in self.groups["bias"]:
             node.activation = 1.0
         for node in self.inputs:
             node.activation = next(values)
         for node in self.outputs:
-            node.target = next(values, 0.0)
-
-    def respond(self) -> list[float]:
-        for call in self._responding:
-            call()
-        return [node.activation for node in self.outputs]
+            node.target, node.has_target = next(values, math.nan), True
+            if gaps:
+                node.has_target = node.target == node.target
+                node.target = where(node.has_target, node.target, 0.0)
+        for link in self._delayed_links:
+            link.begin_example()
 
     def learn(self) -> float:
-        """Every phase in turn. Gives the squared error from before the weights changed."""
-        for call in self._learning:
-            call()
+        """Every phase in turn: for backpropagation, propagate, backpropagate and update. Gives the squared error."""
+        self.training = True
+        for number in range(len(self.phases)):
+            for call in self._calls[number]:
+                call()
         return self.error
 
+    def respond(self) -> None:
+        """Only the phases that give the answer."""
+        self.training = False
+        for number in range(self._respond_count):
+            for call in self._calls[number]:
+                call()
+
     def run_phase(self, number: int) -> None:
-        for call in self._phase_calls[number]:
+        """One of the phases of `learn`."""
+        self.training = True
+        for call in self._calls[number]:
             call()
 
+    def drop_waiting(self, condition: float = True) -> None:
+        """Forget the messages that are on their way, if the condition holds. That is how a sequence starts."""
+        for node in self.nodes:
+            node.inbox, node.back_inbox = where(condition, 0.0, node.inbox), where(condition, 0.0, node.back_inbox)
+        for link in self._delayed_links:
+            link.drop_queue(condition)
+
+    def require_delivery(self) -> None:
+        """Refuse nodes that would never hear their delayed links, because they empty the inbox themselves."""
+
+        def try_it() -> None:
+            unheard = dict.fromkeys(self._delayed_links)
+            for link in unheard:
+                link.__dict__["deliver"] = partial(unheard.pop, link, None)
+            self.present([0.0] * len(self.inputs), gaps=True)
+            self.respond()
+            for link in unheard:
+                raise ValueError(
+                    f"{type(link.destination).__name__} never hears the delayed link {link.name}. Have it take its net "
+                    "input from self.collect(), in place of self.inbox."
+                )
+
+        if not all(is_ours(type(link.destination)) for link in self._delayed_links):
+            self.look(try_it)
+
+    # Which methods the phases call. An edit has this worked out again.
+
+    @cached_property
+    def phases(self) -> list[Phase]:
+        """The rule's, with repeats written out."""
+        return self.rule.phases(self.rule.respond + self.rule.learn, self.parameters)
+
+    @cached_property
+    def pools(self) -> dict[str, Pool]:
+        """For each group's shared messages."""
+        return {name: Pool(nodes) for name, nodes in self.groups.items()}
+
+    @cached_property
+    def _respond_count(self) -> int:
+        return len(self.rule.phases(self.rule.respond, self.parameters))
+
+    @cached_property
+    def _delayed_links(self) -> list[DelayedLink]:
+        return [link for link in self.links if isinstance(link, DelayedLink)]
+
+    @cached_property
+    def _calls(self) -> list[list[Callable[[], Any]]]:
+        of_phase = {phase: self._calls_of(phase) for phase in set(self.phases)}
+        calls = [of_phase[phase] for phase in self.phases]
+        calls[self._respond_count - 1] = [*calls[self._respond_count - 1], self._note_answer]
+        return calls
+
+    def _calls_of(self, phase: Phase) -> list[Callable[[], Any]]:
+        agents: list[Any] = list(self.links) if phase.agents == "links" else []
+        for name, role in [("bias", "input"), *((group.name, group.role) for group in self.wiring.groups)]:
+            if phase.reaches(name, role):
+                agents += self.groups[name]
+        methods = [getattr(agent, phase.method) for agent in (reversed(agents) if phase.backward else agents)]
+        return [partial(self._broadcast, phase, methods)] if phase.broadcast else methods
+
+    def _broadcast(self, phase: Phase, methods: list[Callable[[Any], None]]) -> None:
+        messages: dict[Any, Callable[[], Any]] = {True: self.loss, "errors": self.misses, "taught": self.is_taught}
+        message = messages[phase.broadcast]()
+        for method in methods:
+            method(message)
+
+    def _note_answer(self) -> None:
+        for node in self.outputs:
+            if node.has_target is not True:  # so that no rule sees an error there
+                node.target = where(node.has_target, node.target, node.activation)
+        for link in self._delayed_links:
+            link.move_queue()
+        self.error = self.squared_error()
+
+    # How good the answer is. Sums are written out, because sum()'s rounding depends on the Python version.
+
+    def misses(self) -> tuple[float, ...]:
+        """Each output's target less its activation, or 0 if it has no target."""
+        return tuple(where(node.has_target, node.target - node.activation, 0.0) for node in self.outputs)
+
+    def is_taught(self) -> float:
+        """1 if the example has any target, and otherwise 0."""
+        taught = 0.0
+        for node in self.outputs:
+            taught = where(node.has_target, 1.0, taught)
+        return taught
+
+    def squared_error(self) -> float:
+        """Summed over the outputs that have a target."""
+        error = 0.0
+        for node in self.outputs:
+            miss = node.target - node.activation
+            if node.has_target is not True:
+                miss = where(node.has_target, miss, 0.0)
+            error = error + miss * miss
+        return error
+
+    def loss(self) -> float:
+        """The squared error, or twice the cross-entropy: backpropagation follows the gradient of half of this."""
+        if self.blueprint.loss == SQUARED_ERROR:
+            return self.squared_error()
+        total = 0.0
+        for node in self.outputs:
+            fit = node.target * log(maximum(node.activation, _TINY))
+            if self.blueprint.activation_of(self.wiring.group(node.group)) is not SOFTMAX:
+                fit = fit + (1.0 - node.target) * log(maximum(1.0 - node.activation, _TINY))
+            total = total - where(node.has_target, 2.0 * fit, 0.0)
+        return total
+
+    # Going back.
+
+    @cached_property
+    def _roll(self) -> Roll:
+        return Roll(self.agents)
+
     def snapshot(self) -> Snapshot:
-        return self._copied([agent.state for agent in self.agents]), self.mesa_streams
+        """The network as it is now, to `restore`."""
+        return Snapshot(Copy(self._roll), self.parameters, self.error, self.mesa_streams)
 
     def restore(self, snapshot: Snapshot) -> None:
-        states, self.mesa_streams = snapshot
-        for agent, state in zip(self.agents, self._copied(states), strict=True):
-            agent.state = state
+        """Undo all that has happened since, edits included."""
+        if snapshot.agents.roll is not vars(self).get("_roll"):
+            self.take_agents(snapshot.agents.roll.agents)
+            self._roll = snapshot.agents.roll
+        snapshot.agents.restore()
+        _, self.parameters, self.error, self.mesa_streams = snapshot
+        for pool in self.pools.values():
+            pool.told.clear()
 
-    @contextmanager
-    def looking(self) -> Iterator[None]:
-        """Whatever happens inside is undone, so that looking never changes a run."""
-        before, error = self.snapshot(), self.error
+    def look(self, action: Callable[[], Result], before: Snapshot | None = None) -> Result:
+        """Do something and undo it, so that looking never changes a run."""
+        before = before or self.snapshot()
         try:
-            yield
-        finally:
-            self.restore(before)
-            self.error = error
+            result = action()
+            self.restore(before)  # in here, so that Ctrl-C cannot leave it half done
+        except BaseException:
+            despite_interrupts(partial(self.restore, before))
+            raise
+        return result
 
     @property
     def mesa_streams(self) -> Any:
@@ -182,8 +221,11 @@ class Network:
         self.model.random.setstate(states[0])
         self.model.rng.bit_generator.state = states[1]
 
-    def _copied(self, states: list[dict[str, Any]]) -> list[dict[str, Any]]:
-        """Lists and the like must be copied, but not the agents that they may mention."""
-        if _IMMUTABLE.issuperset(map(type, chain.from_iterable(map(dict.values, states)))):
-            return states
-        return copy.deepcopy(states, {id(kept): kept for kept in (self.model, *self.agents)})
+
+def despite_interrupts(undo: Callable[[], None]) -> None:
+    """Undo something in full, even if Ctrl-C is pressed again meanwhile."""
+    while True:
+        try:
+            return undo()
+        except KeyboardInterrupt:
+            continue

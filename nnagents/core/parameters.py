@@ -22,9 +22,22 @@ def did_you_mean(word: object, known: Iterable[str]) -> str:
 
 
 def refusal(name: str, value: object, allowed: str, known: Iterable[str] = ()) -> ValueError:
+    """The error for a value that is not allowed."""
     hint = did_you_mean(value, known) if isinstance(value, str) else ""
     value = float(value) if isinstance(value, float) else value  # NumPy's would show as np.float64(...)
     return ValueError(f"{name} is {reprlib.repr(value)}, but must be {allowed}.{hint}")
+
+
+def require_flag(name: str, value: object) -> None:
+    """Refuse anything but True and False: "no" would count as true."""
+    if isinstance(value, str) or value not in (True, False):
+        raise refusal(name, value, "True or False")
+
+
+def require_subclass(name: str, value: object, base: type) -> None:
+    """Refuse anything but a class of that kind."""
+    if not (isinstance(value, type) and issubclass(value, base)):
+        raise refusal(name, value, f"a subclass of {base.__name__}")
 
 
 def label(value: Any) -> Any:
@@ -34,7 +47,10 @@ def label(value: Any) -> Any:
 
 @dataclass(frozen=True)
 class Parameter:
-    """A keyword of a model. A default of None leaves the choice to the model; a live one may change mid-run."""
+    """A keyword of a model. A default of None leaves the choice to the model; a live one may change mid-run.
+
+    In the body of a model's class it is also the attribute by which the setting is read and changed.
+    """
 
     name: str
     default: Any
@@ -42,8 +58,15 @@ class Parameter:
     _: KW_ONLY
     live: bool = False
 
+    def __get__(self, model: Any, owner: type | None = None) -> Any:
+        return self if model is None else label(model._settings[self.name])
+
+    def __set__(self, model: Any, value: Any) -> None:
+        model._set(self, value)
+
     @property
     def allowed(self) -> str:
+        """What it may be, as the end of "it must be ..."."""
         raise NotImplementedError
 
     def check(self, value: Any) -> Any:
@@ -57,6 +80,8 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Number(Parameter):
+    """A number within limits."""
+
     _: KW_ONLY
     low: float = -math.inf
     high: float = math.inf
@@ -105,8 +130,8 @@ class Choice(Parameter):
 
     @property
     def allowed(self) -> str:
-        own = f", or your own {self.kind.__name__}" if isinstance(self.kind, type) else ""
-        return f"one of {', '.join(self.options)}{own}"
+        own = [f"your own {self.kind.__name__}"] if isinstance(self.kind, type) else []
+        return ", or ".join([f"one of {', '.join(self.options)}"] * bool(self.options or not own) + own)
 
     def check(self, value: Any) -> Any:
         if isinstance(value, self.kind):
@@ -137,6 +162,7 @@ class Converted(Parameter):
 
 
 def check_names(given: Iterable[str], declared: Collection[str], owner: str) -> None:
+    """Refuse a keyword that is not declared."""
     for name in given:
         if name not in declared:
             hint = did_you_mean(name, declared) or f" It has {', '.join(declared)}."

@@ -1,69 +1,36 @@
-"""Finds what a user's classes and functions depend on."""
+"""Tells users' code from ours, and finds the place in it where something went wrong."""
 
-import inspect
+import sysconfig
 import traceback
 from collections.abc import Iterable
 from pathlib import Path
 from types import CodeType
 from typing import Any
 
-_LIBRARIES = ("nnagents", "mesa", "builtins", "typing", "numpy", "math", "random", "logging")
+_PACKAGE = str(Path(__file__).parents[1])
+_AGENTS = tuple(str(Path(_PACKAGE, part)) for part in ("core/agents.py", "rules", "models/delta.py"))
+LIBRARY_FOLDERS = tuple(sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib"))
 
 
 def is_ours(code: Any) -> bool:
-    return str(getattr(code, "__module__", "")).partition(".")[0] in _LIBRARIES
-
-
-def reachable(roots: Iterable[Any]) -> dict[str, Any]:
-    """By name: the members of these classes, and the globals, closures and defaults of their functions, and so on."""
-    found: dict[str, Any] = {}
-    waiting, seen = list(roots), set()
-    while waiting:
-        code = waiting.pop()
-        if id(code) in seen or not (inspect.isclass(code) or inspect.isfunction(code)) or is_ours(code):
-            continue
-        seen.add(id(code))
-        if inspect.isclass(code):
-            members = {
-                f"{code.__name__}.{name}": getattr(v, "fget", getattr(v, "__func__", v))
-                for name, v in vars(code).items()
-                if not name.startswith("__") or inspect.isfunction(v)
-            }
-            waiting += code.__bases__
-        else:
-            members = {name: code.__globals__[name] for name in names_in(code.__code__) if name in code.__globals__}
-            members |= inspect.getclosurevars(code).nonlocals
-            members |= {f"default {i} of {code.__qualname__}": value for i, value in enumerate(code.__defaults__ or ())}
-        used = names_in(code.__code__) if inspect.isfunction(code) else []
-        for name, value in list(members.items()):
-            members |= _contents(name, value, used)
-        for name, value in members.items():
-            found[name if found.get(name, value) is value else f"{name} ({len(found)})"] = value
-        waiting += members.values()
-    return found
-
-
-def _contents(name: str, value: Any, used: list[str], depth: int = 3) -> dict[str, Any]:
-    """Of a module or an object that holds settings."""
-    if inspect.ismodule(value):
-        inside = (
-            {}
-            if value.__name__.partition(".")[0] in _LIBRARIES
-            else {key: vars(value)[key] for key in used if key in vars(value)}
-        )
-    else:
-        inside = {} if callable(value) or is_ours(type(value)) else getattr(value, "__dict__", {})
-    found = {f"{name}.{key}": part for key, part in inside.items()}
-    for key, part in list(found.items()) if depth else ():
-        found |= _contents(key, part, used, depth - 1)
-    return found
+    """Whether a class or function is part of this package, or of what its classes are built on."""
+    return str(getattr(code, "__module__", "")).partition(".")[0] in ("nnagents", "mesa", "builtins", "dataclasses")
 
 
 def names_in(code: CodeType) -> list[str]:
+    """The globals and attributes that a function mentions."""
     return [
         *code.co_names,
         *(name for inner in code.co_consts if isinstance(inner, CodeType) for name in names_in(inner)),
     ]
+
+
+def place_of(error: BaseException) -> str:
+    """Such as " in weight_change (my_rules.py, line 7)": the innermost line of the user's, or else of our agents."""
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if not frame.filename.startswith((_PACKAGE, *LIBRARY_FOLDERS))]
+    found = own or [frame for frame in frames if frame.filename.startswith(_AGENTS)]
+    return f" in {found[-1].name} ({Path(found[-1].filename).name}, line {found[-1].lineno})" if found else ""
 
 
 def located(error: BaseException, files: Iterable[Any]) -> str:

@@ -1,1 +1,1 @@
-"""What gets examples through a network: the agents themselves, or a recording of them."""
+"""Engines take examples through a network: on its agents, or through a compiled recording of them."""

@@ -1,64 +1,49 @@
-"""How a model gets examples through its agents. `compiled/` offers the same calls, faster."""
+"""The plain engine, which calls the agents' own methods. See interface.py for what each call does."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 
 import numpy as np
 
 from ..core.chance import draws
 from ..core.network import Network
-
-Work = Callable[[Sequence[float]], Sequence[float]]  # puts one example through the agents and reports some numbers
-
-
-class NotCompilable(ValueError):
-    """Says why a model cannot run on the compiled engine."""
-
-
-def is_data(value: object) -> bool:
-    """Whether a parameter can vary without a new recording. A zero cannot, so that `if self.momentum:` works."""
-    return type(value) is float and value != 0
-
-
-def require_finite(numbers: Iterable[float]) -> None:
-    if not all(map(math.isfinite, numbers)):
-        raise FloatingPointError("its numbers stopped being finite")
+from .interface import Work
 
 
 class AgentEngine:
+    """An `Engine` for one run."""
+
     draws = staticmethod(draws)
 
     def __init__(self, network: Network) -> None:
         self.network = network
 
-    @contextmanager
-    def all_or_nothing(self) -> Iterator[None]:
-        """If anything goes wrong inside, the agents are left as they were."""
-        before = self.network.snapshot()
-        try:
-            yield
-            require_finite(link.weight for link in self.network.links)
-        except BaseException as error:
-            if isinstance(error, TypeError) and "NoneType" in str(error):
-                error.add_note(f"(Does a method of the rule {self.network.rule.name!r} lack its return?)")
-            self.network.restore(before)
-            raise
-
-    def train(self, work: Work, table: np.ndarray, rows: np.ndarray, total: float) -> float:
-        """Work through the rows in turn, and add the first number that each reports to `total`."""
+    def train(self, work: Work, table: np.ndarray, rows: np.ndarray, totals: np.ndarray) -> np.ndarray:
+        """Work through the rows, and sum their errors."""
+        network, total = self.network, totals.item()
         for example in table[rows[0]].tolist():
-            total += work(example)[0]
-        require_finite([total])
-        return total
+            total += work(network, example)[0]
+        return np.array([total], float)
 
-    def each(self, work: Work, table: np.ndarray) -> np.ndarray:
-        """What each row of the table reports. Changes nothing."""
-        with self.network.looking():
-            return np.array([work(example) for example in table.tolist()], dtype=float)
+    def each(self, work: Work, table: np.ndarray, starts: np.ndarray | None = None) -> np.ndarray:
+        """What every row reports."""
+        network, before = self.network, self.network.snapshot()
 
-    def means(self, work: Work, table: np.ndarray) -> list[float]:
+        def reports() -> np.ndarray:
+            found = []
+            for number, example in enumerate(table.tolist()):
+                if number and (starts is None or starts[number]):
+                    network.restore(before)
+                found.append(work(network, example))
+            return np.array([found], float)
+
+        return network.look(reports, before)
+
+    def totals(self, work: Work, table: np.ndarray, starts: np.ndarray | None = None) -> np.ndarray:
+        """The rows' reports, added up."""
+        reports = self.each(work, table, starts)
         with np.errstate(all="ignore"):
-            totals = self.each(work, table).cumsum(axis=0)[-1]  # adds in order, as the compiled engine does
-        require_finite(totals)
-        return (totals / len(table)).tolist()
+            return reports.cumsum(axis=1)[:, -1]  # sum() would not add in order
+
+    def weights_are_finite(self) -> np.ndarray:
+        """Whether all are."""
+        return np.array([all(math.isfinite(link.weight) for link in self.network.links)])

@@ -1,120 +1,87 @@
-"""What the three models share: stepping by tick, example or phase, on either engine, and stopping safely."""
+"""What all models share: stepping by tick, example or phase, each wholly or not at all."""
 
-import functools
 import logging
 import os
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any, ClassVar, TypeVar
 
 import mesa
 import numpy as np
 
-from ..core.agents import Link, Node
-from ..core.chance import AGENT_STREAM, EXAMPLE_STREAM, stream_keys
-from ..core.network import Network
-from ..core.parameters import Number, Settings, did_you_mean
+from ..core.blueprint import Blueprint
+from ..core.chance import AGENT_STREAM, stream_keys
+from ..core.graph import LINK_PARAMETERS
+from ..core.network import Network, Snapshot, despite_interrupts
+from ..core.parameters import Number, Settings
 from ..core.rule import Phase
-from ..engines.agents import AgentEngine, NotCompilable, require_finite
+from ..core.spelling import option
+from ..core.usercode import place_of
+from ..core.wiring import Wiring
+from ..engines.choice import Engines
+from ..engines.interface import Engine
+from ..runs.protocols import Protocol
+from ..runs.runner import Progress, Runner
 from .configured import ConfiguredModel
+from .measures import Measure
+from .mesa_model import history_mark
+from .structure import StructureMixin
 
 log = logging.getLogger("nnagents")
-
-Measures = dict[str, Any]  # floats, with NaN for "none"; in a sweep, arrays of them
+Result = TypeVar("Result")
 _EXAMPLES = Number("examples", None, low=1, whole=True)
 
 
-@dataclass(frozen=True)
-class Progress:
-    ticks: int = 0
-    shown: int = 0  # examples, in all
-    shown_this_tick: int = 0
-    error_this_tick: float = 0.0
-    phase: int = 0  # the next one of the example under way
-    measures: Measures = field(default_factory=dict)
+class BaseModel(StructureMixin, ConfiguredModel):
+    """A subclass gives the wiring, the `rule` and the protocol. The `runner` takes the `network` through it."""
 
-
-class NetworkModel(ConfiguredModel):
     TICK: ClassVar[str]  # what a step is called
-    MEASURES: ClassVar[dict[str, type]]
-    MEASURES_EVERY_TICK: ClassVar[bool] = True  # False if no measure depends on an earlier one
+    MEASURES: ClassVar[dict[str, Measure]]
 
     def __init_subclass__(cls, **options: Any) -> None:
-        """The tick count and the measures become attributes: `model.epoch`, `model.epoch_error`."""
         super().__init_subclass__(**options)
-        if "TICK" in vars(cls):
-            setattr(cls, cls.TICK, property(lambda model: model.progress.ticks))
-        for name, kind in vars(cls).get("MEASURES", {}).items():
-            setattr(cls, name, property(functools.partial(_measured, name, kind)))
-
-    def __init__(self, *, rng: Any = None, **given: Any) -> None:
-        super().__init__(rng=rng, **given)
-        self.network = self.build()
-        self.nodes, self.links = self.network.nodes, self.network.links
-        self._named = {agent.name: agent for agent in self.network.agents}
-        self.example_keys = stream_keys([self.random_seed], EXAMPLE_STREAM)
-        self._agent_engine = AgentEngine(self.network)
-        self._compiled_engine: Any = None
-        self.why_not_compiled: str | None = None
-        self.diverged = False
-        self.set_up(stream_keys([self.random_seed], AGENT_STREAM).tolist())
-        self.progress = Progress()
-        self._measure_afresh()
-        columns = (self.TICK, *self.MEASURES, "diverged", "random_seed")
-        self.datacollector = mesa.DataCollector({name: name for name in columns})
-        self.datacollector.collect(self)
-
-    # What each model defines. Sweeps call these too, with an engine that holds many runs.
+        members = (member for base in reversed(cls.__mro__) for member in vars(base).values())
+        cls.MEASURES = {member.name: member for member in members if isinstance(member, Measure)}
 
     @classmethod
-    def extent(cls, settings: Settings) -> tuple[list[int], int, int | None]:
-        """The layers' sizes, the examples in a tick and the last tick, without building anything."""
+    def wiring_for(cls, settings: Settings) -> Wiring:
+        """What there is."""
         raise NotImplementedError
 
-    def build(self) -> Network:
+    @classmethod
+    def protocol_for(cls, settings: Settings) -> Protocol:
+        """What happens to it."""
         raise NotImplementedError
 
-    @property
-    def examples(self) -> np.ndarray:
-        """The table that `rows` picks from."""
-        raise NotImplementedError
+    @classmethod
+    def blueprint_for(cls, settings: Settings) -> Blueprint:
+        """The wiring with its rule, activations and loss."""
+        parts = cls.FIXED | settings
+        names = (parts.keys() & {"rule", "activation", "output_activation", "loss"}) - parts["rule"].parameters.keys()
+        return Blueprint(cls.wiring_for(settings), **{name: parts[name] for name in names})
 
-    def rows(self, engine: Any, keys: np.ndarray, start: int, count: int) -> np.ndarray:
-        raise NotImplementedError
-
-    def measure(self, engine: Any, ticks: int, error: Any, before: Measures) -> Measures:
-        """`error` is the mean over the tick's examples, and `before` the last measures. At the start both are empty."""
-        raise NotImplementedError
-
-    @property
-    def tick_length(self) -> int:
-        return 1
-
-    @property
-    def last_tick(self) -> int | None:
-        """When the model stops itself, if it ever does."""
-        return None
-
-    # The work that an engine does, or records.
-
-    def set_up(self, key: Sequence[float]) -> Sequence[float]:
-        self.network.setup(key[0])
-        return [0.0]
-
-    def present(self, example: Sequence[float]) -> None:
-        self.network.present(example)
-
-    def train_on(self, example: Sequence[float]) -> Sequence[float]:
-        self.present(example)
-        return [self.network.learn()]
-
-    def respond_to(self, inputs: Sequence[float]) -> Sequence[float]:
-        """The activations of the hidden nodes, then the outputs."""
-        self.network.present(inputs)
-        self.network.respond()
-        return [node.activation for node in self.nodes if node.incoming]
-
-    # Stepping.
+    def __init__(self, *, rng: Any = None, **kwargs: Any) -> None:
+        """Make the agents, draw their weights, and take the first measures."""
+        own_attributes = vars(self).keys() - {"_given", "_saved_settings"}
+        super().__init__(rng=rng, **kwargs)
+        settings, blueprint = self._settings, self.blueprint_for(self._settings)
+        parameters = {
+            name: settings[name] for name in (*LINK_PARAMETERS, *blueprint.rule.parameters) if name in settings
+        }
+        key = stream_keys([self.random_seed], AGENT_STREAM).item()
+        self.diverged = False
+        self.why_diverged: str | None = None
+        self.network = Network(self, blueprint, parameters, key)
+        self.engines = Engines(self.network)
+        self.network.set_up(key)
+        self.network.require_delivery()
+        self._begin(Runner.for_seeds(self.protocol_for(settings), [self.random_seed]))
+        recorded = {name: partial(measure.recorded) for name, measure in self.MEASURES.items()}
+        others = {name: name for name in ("diverged", "random_seed")}
+        self.datacollector = mesa.DataCollector({self.TICK: self.TICK} | recorded | others)
+        self.datacollector.collect(self)
+        self._our_attributes = vars(self).keys() - own_attributes | {"_our_attributes"}
 
     def step(self) -> None:
         """One tick, or the rest of the one under way."""
@@ -123,7 +90,7 @@ class NetworkModel(ConfiguredModel):
             return
         tick = self.progress.ticks
         while self.progress.ticks == tick and not self.diverged:
-            self.step_examples(self.tick_length)
+            self.step_examples(self.runner.protocol.step_length)
 
     def step_examples(self, count: int = 1) -> None:
         """Up to `count` examples, but not past the end of the tick. An example under way is finished, and no more."""
@@ -132,127 +99,116 @@ class NetworkModel(ConfiguredModel):
             while self.progress.phase and not self.diverged:
                 self.step_phase()
         elif not self.stopped:
-            count = max(1, min(count, self.tick_length - self.progress.shown_this_tick))
-            self._attempt(lambda engine: self._train(engine, count), fast=True)
+            count = max(1, min(count, self.runner.protocol.step_length - self.progress.shown_this_tick))
+            self._advance(lambda engine: self.runner.train(engine, self.progress, count), self.engine)
 
     def step_phase(self) -> Phase:
         """The next phase of the next example. Gives that phase."""
         phase = self.network.phases[self.progress.phase]
         if not self.stopped:
-            self._attempt(self._run_phase)
+            self._advance(lambda _: self.runner.run_phase(self.network, self.progress), "agents")
         return phase
 
     @property
     def stopped(self) -> bool:
-        return self.diverged or self.progress.ticks == self.last_tick
+        """Whether the run has diverged or reached its end."""
+        return self.diverged or self.progress.ticks == self.runner.protocol.last_step
 
     @property
-    def next_example(self) -> list[float]:
-        return self.examples[self.rows(self._agent_engine, self.example_keys, self.progress.shown, 1)[0, 0]].tolist()
+    def why_not_compiled(self) -> str | None:
+        """The reason, if `engine="auto"` has fallen back on the agents."""
+        return self.engines.why_not_compiled
 
-    def _train(self, engine: Any, count: int) -> Progress:
-        rows = self.rows(engine, self.example_keys, self.progress.shown, count)
-        return self._after(
-            engine, count, engine.train(self.train_on, self.examples, rows, self.progress.error_this_tick)
-        )
+    def on_engine(self, action: Callable[[Engine], Result]) -> Result:
+        """Look at the network through the engine in force."""
+        return self.engines.run(self.engine, action)
 
-    def _run_phase(self, engine: Any) -> Progress:
-        now = self.progress
-        if now.phase == 0:
-            self.present(self.next_example)
-        self.network.run_phase(now.phase)
-        if now.phase + 1 < len(self.network.phases):
-            return replace(now, phase=now.phase + 1)
-        require_finite([now.error_this_tick + self.network.error])
-        return self._after(engine, 1, now.error_this_tick + self.network.error)
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write everything that `load` needs to go on with this run. It may replace a saved run, but no other file."""
+        from .saving import save
 
-    def _after(self, engine: Any, count: int, error: float) -> Progress:
-        now = self.progress
-        shown = now.shown_this_tick + count
-        if shown < self.tick_length:
-            return Progress(now.ticks, now.shown + count, shown, error, measures=now.measures)
-        return Progress(
-            now.ticks + 1, now.shown + count, measures=self.measure(engine, now.ticks + 1, error / shown, now.measures)
-        )
+        save(self, path)
 
-    def _attempt(self, advance: Callable[[Any], Progress], fast: bool = False) -> None:
-        tick = self.progress.ticks
+    def __reduce__(self) -> tuple[Any, ...]:
+        from .saving import reduced
+
+        return reduced(self)
+
+    def _begin(self, runner: Runner, earlier: Progress | None = None) -> None:
+        """Take up a protocol, and measure the network on it."""
         try:
-            self.progress = self.on_engine(advance, fast)
+            progress = _unless_diverged(self.on_engine(lambda engine: runner.begin(engine, earlier)))
         except ArithmeticError as error:
-            self.diverged = True
-            log.warning(
-                f"The run diverged in {self.TICK} {tick + 1}: {error}. It has stopped, and keeps its last finite "
-                "weights. Try a lower learning_rate."
-            )
-        if self.diverged or self.progress.ticks > tick:
-            self.datacollector.collect(self)
+            raise ValueError(f"With these settings the network cannot give an answer: {_cause(error)}.") from error
+        self.runner, self.progress = runner, progress
 
-    def _measure_afresh(self) -> None:
-        try:
-            measures = self.on_engine(lambda engine: self.measure(engine, self.progress.ticks, None, {}))
-        except ArithmeticError as error:
-            raise ValueError(f"With these settings the network cannot give an answer: {error}.") from error
-        self.progress = replace(self.progress, measures=measures)
+    def _advance(self, action: Callable[[Engine], Progress], engine: str) -> None:
+        """Make some progress and record it. A run that diverges instead is put back, and stops."""
 
-    # Engines.
-
-    def on_engine(self, action: Callable[[Any], Any], fast: bool = True) -> Any:
-        """Do something with the engine in force, all of it or none."""
-        wanted = self._settings["engine"]
-        if fast and (wanted == "compiled" or (wanted == "auto" and not self.why_not_compiled)):
+        def attempt(before: Snapshot) -> None:
+            tick = self.progress.ticks
             try:
-                if self._compiled_engine is None:
-                    from ..engines.compiled import CompiledEngine  # loads Numba
+                with np.errstate(all="ignore"):
+                    self.progress = _unless_diverged(self.engines.run(engine, action, before))
+            except ArithmeticError as error:
+                self.network.restore(before)
+                self._diverge(error)
+            if self.diverged or self.progress.ticks > tick:
+                self._collect()
 
-                    self.require_own_class()
-                    self._compiled_engine = CompiledEngine(self.network)
-                with self._compiled_engine.all_or_nothing():
-                    return action(self._compiled_engine)
-            except NotCompilable as reason:
-                if wanted == "compiled":
-                    raise
-                self.why_not_compiled = str(reason)
-                log.warning(f"Running on the agents. {reason}")
-        with self._agent_engine.all_or_nothing():
-            return action(self._agent_engine)
+        self._wholly(attempt)
 
-    @classmethod
-    def require_own_class(cls) -> None:
-        if cls.__module__.rpartition(".")[0] != __package__:
-            raise NotCompilable(
-                f"{cls.__name__} is a subclass of a model, and a recording cannot see what it changes. "
-                "To compile, put the change in a Rule(..., pure=True)."
-            )
+    def _diverge(self, error: ArithmeticError) -> None:
+        advice = "" if isinstance(error, ZeroDivisionError) else f" Try a lower {option('learning_rate')}."
+        self.diverged = True
+        self.why_diverged = (
+            f"The run diverged in {self.TICK} {self.progress.ticks + 1}: {_cause(error)}. It has stopped, and keeps "
+            f"the weights from before.{advice}"
+        )
+        log.warning(self.why_diverged)
 
-    # Looking and editing.
+    def _wholly(self, action: Callable[[Snapshot], None]) -> None:
+        """If anything goes wrong inside, Ctrl-C included, the model is put back as it was."""
+        attributes, before, history = dict(vars(self)), self.network.snapshot(), history_mark(self.datacollector)
+
+        def go_back() -> None:
+            self.network.restore(before)
+            history()
+            self.__dict__.update(attributes)
+            for name in vars(self).keys() - attributes.keys():
+                del self.__dict__[name]
+            if not self._in_mesa_step:
+                self._set_clock(self.steps)
+
+        try:
+            action(before)
+        except BaseException:
+            despite_interrupts(go_back)
+            raise
+
+    def _take_step(self, step: Callable[[], None]) -> None:
+        take = partial(super()._take_step, step)
+        if self.progress.phase or type(self).step is not BaseModel.step:  # then it is more than one `_advance`
+            self._wholly(lambda _: take())
+        else:
+            take()
 
     def _change(self, name: str, value: Any) -> None:
         super()._change(name, value)
         if name in self.network.parameters:
             self.network.set_parameter(name, value)
-
-    def node(self, name: str) -> Node:
-        agent = self._named.get(name)
-        if not isinstance(agent, Node):
-            names = [node.name for node in self.nodes]
-            hint = did_you_mean(name, names) or f" The nodes go from {names[0]!r} to {names[-1]!r}."
-            raise ValueError(f"There is no node {name!r}.{hint}")
-        return agent
-
-    def link(self, source: str, destination: str) -> Link:
-        agent = self._named.get(f"{self.node(source).name}->{self.node(destination).name}")
-        if not isinstance(agent, Link):
-            raise ValueError(f"There is no link from {source} to {destination}: links lead to the next layer only.")
-        return agent
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write everything that `load` needs to go on with this run."""
-        from .saving import save
-
-        save(self, path)
+        elif name != "engine":
+            self.runner = replace(self.runner, protocol=self.protocol_for(self._settings))
 
 
-def _measured(name: str, kind: type, model: NetworkModel) -> Any:
-    value = model.progress.measures[name]
-    return kind(value) if value == value else None
+def _unless_diverged(progress: Progress) -> Progress:
+    if progress.diverged:
+        cause = "its error grew a millionfold" if progress.is_finite else "its numbers stopped being finite"
+        raise FloatingPointError(cause)
+    return progress
+
+
+def _cause(error: ArithmeticError) -> str:
+    if isinstance(error, ZeroDivisionError):
+        return f"it divided by zero{place_of(error)}"
+    return f"a number overflowed{place_of(error)}" if isinstance(error, OverflowError) else str(error)

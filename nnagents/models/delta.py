@@ -1,27 +1,48 @@
-"""Wiemeyer's delta network: two inputs and one output under learning, interference and forgetting."""
+"""Wiemeyer's delta network: two inputs and one output under learning, interference and forgetting.
 
-from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar
+    output = s(w1 in1 + w2 in2), with s(x) = 1 / (1 + exp(-gain x))
+
+    trial       inputs  target  rate
+    learning    1, 1    1       learning_rate      (g)
+    pause       1, 0    0       interference_rate  (l)
+    retention   1, 0    0       forgetting_rate    (f)
+
+Every trial changes a weight by its rate * (target - output) * input. The schedule says which kind comes when.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from ..core.activations import SIGMOID
 from ..core.agents import Link
 from ..core.arithmetic import where
 from ..core.network import Network
-from ..core.parameters import ENGINE, SEED, Choice, Converted, Number, Settings
+from ..core.parameters import Choice, Converted, Number, Settings
 from ..core.rule import Rule
+from ..core.spelling import option
+from ..core.wiring import Group, Wiring, in_layers
+from ..engines.interface import Engine
 from ..rules.delta import DeltaNode
-from .base import Measures, NetworkModel
+from ..runs.protocols import Measures, Protocol
+from ..runs.work import Learn, Respond
+from .base import BaseModel
+from .configured import Fixed
+from .measures import Measure
 from .schedule import KINDS, LEARNING, MAX_TRIALS, PAUSE, RETENTION, in_blocks, spelling, trials
 
-# Inputs, target and kind: the stimulus is (1, 1) and the distractor (1, 0).
-TRIALS = np.array([[1, 1, 1, LEARNING], [1, 0, 0, PAUSE], [1, 0, 0, RETENTION]], dtype=float)
+WIRING = in_layers(Group("in", 2, role="input"), Group("out", 1, role="output", bias=False))
+STIMULUS, DISTRACTOR = (1.0, 1.0), (1.0, 0.0)
+# Inputs, target and kind.
+TRIALS = np.array([[*STIMULUS, 1, LEARNING], [*DISTRACTOR, 0, PAUSE], [*DISTRACTOR, 0, RETENTION]])
 READINGS = ("multiplicative", "additive")
 BLOCK_SETTINGS = ("learning_trials", "block", "pause", "retention_trials")
 
 
 class GainNode(DeltaNode):
+    """A sigmoid whose steepness is a parameter."""
+
     gain: float
 
     def activate(self, net_input: float) -> float:
@@ -71,88 +92,130 @@ PRACTICE = Rule(
             live=True,
         ),
     ],
+    needs=["targets", "no-loops"],
     pure=True,
 )
 
 
-class DeltaModel(NetworkModel):
-    """A step is a trial. The defaults are Schmidt's (1998) parameters; docs/reference.md lists them."""
+@dataclass(frozen=True, eq=False)
+class Practice(Protocol):
+    """A schedule of trials, each followed by a test with the stimulus and the distractor."""
 
-    PARAMETERS = (
-        _rate("learning_rate", 2.0, "The rate in a learning trial (g)."),
-        *PRACTICE.parameters.values(),
-        _trials("learning_trials", 100, "Learning trials in all.", low=1),
-        _trials("block", 1, "Learning trials between pauses.", low=1),
-        _trials("pause", None, "Interference trials after each block; if left out, as many as the block had.", low=0),
-        _trials("retention_trials", 100, "Forgetting trials at the end.", low=0),
-        Converted(
-            "schedule",
-            None,
-            "The trials written out, in place of the four settings above.",
-            convert=spelling,
-            spellings='counts of learning, pause and retention trials, as in "50L 20P 10x(5L 1P) 100R"',
-        ),
-        SEED,
-        ENGINE,
-    )
-    TICK = "trial"
-    MEASURES: ClassVar = {"correct": float, "incorrect": float, "w1": float, "w2": float, "finished": bool}
-    MEASURES_EVERY_TICK = False
+    kinds: np.ndarray  # of the trials
+    step_length = 1
+    must_be_finite = ("correct", "incorrect")
+    can_skip_measures = True
 
-    @classmethod
-    def resolve(cls, given: Mapping[str, Any]) -> Settings:
-        settings = super().resolve(given)
-        if settings["schedule"] is not None:
-            for name in BLOCK_SETTINGS:
-                if given.get(name) is not None:
-                    raise ValueError(f"schedule and {name} are both given, but a written schedule replaces {name}.")
-                settings[name] = None
-        _trial_kinds(settings)
-        return settings
-
-    @classmethod
-    def without_rivals(cls, name: str, given: Settings) -> Settings:
-        rivals = BLOCK_SETTINGS if name == "schedule" else ("schedule",) if name in BLOCK_SETTINGS else ()
-        return {key: value for key, value in given.items() if key not in rivals}
-
-    @classmethod
-    def extent(cls, settings: Settings) -> tuple[list[int], int, int | None]:
-        return [2, 1], 1, len(_trial_kinds(settings))
-
-    def build(self) -> Network:
-        self.trial_kinds = _trial_kinds(self._settings)
-        parameters = {name: self._settings[name] for name in ("learning_rate", *PRACTICE.parameters)}
-        return Network(self, [2, 1], PRACTICE, parameters, SIGMOID, SIGMOID, bias=False)
+    @property
+    def last_step(self) -> int:  # type: ignore[override]
+        """It ends with the schedule."""
+        return len(self.kinds)
 
     @property
     def examples(self) -> np.ndarray:
+        """One row for each kind of trial."""
         return TRIALS
 
-    def rows(self, engine: Any, keys: np.ndarray, start: int, count: int) -> np.ndarray:
-        return self.trial_kinds[None, start : start + count].astype(np.int32)
+    @property
+    def work(self) -> Learn:
+        """The links are told the kind, for their rate."""
+        return Learn(_present_trial)
+
+    def rows(self, engine: Engine, keys: np.ndarray, start: int, count: int) -> np.ndarray:
+        """The same for every run."""
+        return self.kinds[None, start : start + count]
+
+    def measure(self, engine: Engine, step: int, error: np.ndarray | None, before: Measures) -> Measures:
+        """The test, and whether the schedule is over."""
+        return self.measure_now(engine, ()) | {"finished": np.bool_(step == self.last_step)}
+
+    def measure_now(self, engine: Engine, names: Collection[str]) -> Measures:
+        """The outputs for the stimulus and the distractor, and the weights."""
+        return dict(zip(("correct", "incorrect", "w1", "w2"), engine.totals(_test, TRIALS[:1]).T, strict=True))
+
+
+def _present_trial(network: Network, trial: Sequence[float]) -> None:
+    network.present(trial)
+    for link in network.links:
+        link.trial_kind = trial[-1]
+
+
+def _test(network: Network, _: Sequence[float]) -> Sequence[float]:
+    weights = [node.outgoing[0].weight if node.outgoing else 0.0 for node in network.inputs]
+    return [*_RESPOND(network, STIMULUS), *_RESPOND(network, DISTRACTOR), *weights]
+
+
+_RESPOND = Respond()
+
+
+class DeltaModel(BaseModel):
+    """A step is a trial. The defaults are Schmidt's (1998) parameters."""
+
+    learning_rate = _rate("learning_rate", 2.0, "The rate in a learning trial (g).")
+    gain, interference_rate, forgetting_rate, random_factor, noise = PRACTICE.parameters.values()
+    learning_trials = _trials("learning_trials", 100, "Learning trials in all.", low=1)
+    block = _trials("block", 1, "Learning trials between pauses.", low=1)
+    pause = _trials(
+        "pause", None, "Interference trials after each block; if left out, as many as the block had.", low=0
+    )
+    retention_trials = _trials("retention_trials", 100, "Forgetting trials at the end.", low=0)
+    schedule = Converted(
+        "schedule",
+        None,
+        "The trials written out, in place of the four settings above.",
+        convert=spelling,
+        spellings='counts of learning, pause and retention trials, as in "50L 20P 10x(5L 1P) 100R"',
+    )
+    rule = Fixed(PRACTICE)
+
+    TICK = "trial"
+    correct = Measure("correct", current=True)
+    incorrect = Measure("incorrect", current=True)
+    w1 = Measure("w1", current=True)
+    w2 = Measure("w2", current=True)
+    finished = Measure("finished", bool)
+
+    @classmethod
+    def wiring_for(cls, settings: Settings) -> Wiring:
+        """Two links and no bias. Their weights start at 0."""
+        return WIRING
+
+    @classmethod
+    def protocol_for(cls, settings: Settings) -> Practice:
+        """The written schedule, or else blocks of learning with their pauses, and then retention."""
+        return Practice(trials(settings["schedule"] or in_blocks(*(settings[name] for name in BLOCK_SETTINGS))))
+
+    @classmethod
+    def resolve(cls, given: Mapping[str, Any]) -> Settings:
+        """Check the settings, and that they make one schedule."""
+        settings = super().resolve(given)
+        for name in BLOCK_SETTINGS if settings["schedule"] is not None else ():
+            if given.get(name) is not None:
+                raise ValueError(
+                    f"{option('schedule')} and {option(name)} are both given, but a written schedule replaces "
+                    f"{option(name)}."
+                )
+            settings[name] = None
+        cls.protocol_for(settings)
+        return settings
+
+    @classmethod
+    def replaced_by(cls, name: str) -> tuple[str, ...]:
+        """A schedule is either written out or made of blocks."""
+        return BLOCK_SETTINGS if name == "schedule" else ("schedule",) if name in BLOCK_SETTINGS else ()
 
     @property
-    def last_tick(self) -> int:
-        return len(self.trial_kinds)
+    def trial(self) -> int:
+        """How many are done."""
+        return self.progress.ticks
+
+    @property
+    def trial_kinds(self) -> np.ndarray:
+        """Of the whole schedule: 0 for learning, 1 for a pause and 2 for retention."""
+        return self.protocol_for(self._settings).kinds
 
     @property
     def trial_kind(self) -> str | None:
         """Of the trial under way, or else of the last one."""
         begun = self.progress.ticks + bool(self.progress.phase)
         return KINDS[self.trial_kinds[begun - 1]] if begun else None
-
-    def present(self, example: Sequence[float]) -> None:
-        super().present(example)
-        for link in self.links:
-            link.trial_kind = example[-1]
-
-    def probe(self, _: Sequence[float]) -> Sequence[float]:
-        return [*self.respond_to([1.0, 1.0]), *self.respond_to([1.0, 0.0]), *(link.weight for link in self.links)]
-
-    def measure(self, engine: Any, ticks: int, error: Any, before: Measures) -> Measures:
-        values = [*engine.means(self.probe, TRIALS[:1]), float(ticks == self.last_tick)]
-        return dict(zip(self.MEASURES, values, strict=True))
-
-
-def _trial_kinds(settings: Settings) -> np.ndarray:
-    return trials(settings["schedule"] or in_blocks(*(settings[name] for name in BLOCK_SETTINGS)))

@@ -1,4 +1,4 @@
-"""Makes users' own rules, activations and tasks known by name, to models, the command line and the dashboard."""
+"""Makes users' own rules, activations, tasks and wirings known by name, to models, commands and the dashboard."""
 
 import contextlib
 import os
@@ -8,48 +8,60 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ..core.activations import ACTIVATIONS, Activation
-from ..core.parameters import refusal
+from ..core.parameters import label, refusal
 from ..core.rule import Rule
 from ..core.usercode import located
+from ..core.wiring import WIRINGS, Wiring
 from ..rules import RULES
 from ..tasks import TASKS, Task, built_in_task
 
-Extension = TypeVar("Extension", Rule, Activation, Task)
+Extension = TypeVar("Extension", Rule, Activation, Task, Wiring)
+EXTENSIONS = Rule | Activation | Task | Wiring
+OWN = " (own)"
 
-_OURS: dict[type, dict[str, Any]] = {Rule: dict(RULES), Activation: dict(ACTIVATIONS)}
+_REGISTRIES: dict[type, dict[str, Any]] = {Rule: RULES, Activation: ACTIVATIONS, Task: TASKS, Wiring: WIRINGS}
+_OURS: dict[type, dict[str, Any]] = {Rule: dict(RULES), Activation: dict(ACTIVATIONS), Wiring: {}}
 
 
-def _ours_by_that_name(extension: Rule | Activation | Task) -> Any:
+def _kind(extension: Any) -> type:
+    return next(kind for kind in _REGISTRIES if isinstance(extension, kind))
+
+
+def _ours_by_that_name(extension: Any) -> Any:
     if isinstance(extension, Task):
         with contextlib.suppress(ValueError):
             return built_in_task(extension.name)
         return None
-    return _OURS[Rule if isinstance(extension, Rule) else Activation].get(extension.name)
+    return _OURS[_kind(extension)].get(extension.name)
 
 
-def is_built_in(extension: Rule | Activation | Task) -> bool:
+def is_built_in(extension: Rule | Activation | Task | Wiring) -> bool:
+    """Whether its name alone brings it back."""
     ours = _ours_by_that_name(extension)
     return ours is extension or (
         isinstance(extension, Task) and ours is not None and ours.to_json() == extension.to_json()
     )
 
 
+def row_label(value: Any) -> Any:
+    """A setting as a sweep's row shows it. Something of the user's own is never shown as one of ours."""
+    is_namesake = isinstance(value, EXTENSIONS) and _ours_by_that_name(value) is not None and not is_built_in(value)
+    return value.name + OWN if is_namesake else label(value)
+
+
 def register(extension: Extension) -> Extension:
-    if not isinstance(extension, Rule | Activation | Task):
-        raise refusal("What is registered", extension, "a Rule, an Activation or a task")
+    """Make a rule, an activation, a task or a wiring known by its name."""
+    if not isinstance(extension, EXTENSIONS):
+        raise refusal("What is registered", extension, "a Rule, an Activation, a task or a Wiring")
     if _ours_by_that_name(extension) is not None and not is_built_in(extension):
-        raise ValueError(
-            f"The name {extension.name!r} is taken by a built-in {type(extension).__name__.lower()}. Choose another."
-        )
-    registry: Any = (
-        RULES if isinstance(extension, Rule) else ACTIVATIONS if isinstance(extension, Activation) else TASKS
-    )
-    registry[extension.name] = extension
+        kind = _kind(extension).__name__.lower()
+        raise ValueError(f"The name {extension.name!r} is taken by a built-in {kind}. Choose another.")
+    _REGISTRIES[_kind(extension)][extension.name] = extension
     return extension
 
 
 def load_extensions(path: str | os.PathLike[str]) -> None:
-    """Run a user's file, and register every rule, activation and task that it has given a name at its top level."""
+    """Run a user's file, and register every rule, activation, task and wiring that has a name at its top level."""
     file = Path(path).expanduser().resolve()
     if not file.is_file():
         raise ValueError(f"There is no file {str(path)!r} to load.")
@@ -58,7 +70,7 @@ def load_extensions(path: str | os.PathLike[str]) -> None:
         names = runpy.run_path(str(file))
     except Exception as error:
         raise ValueError(f"{path} cannot be loaded. {located(error, [file])}") from error
-    found = [value for value in names.values() if isinstance(value, Rule | Activation | Task)]
+    found = [value for value in names.values() if isinstance(value, EXTENSIONS)]
     if not found:
         raise ValueError(
             f"{path} defines nothing to load. Give your rule a name there, as in MINE = Rule('mine', link=MyLink)."

@@ -1,115 +1,80 @@
-"""NetLogo's multilayer network (Rand & Wilensky 2006), with any layers, rule and task."""
+"""NetLogo's multilayer network (Rand & Wilensky 2006), with any layers, rule and task. By default it learns xor:
 
-import math
+    inputs      hidden     output     Each input feeds both hidden nodes, and they feed the output. The node `bias`,
+    in1, in2 -> h1, h2  -> out1       always 1, feeds all three, which are sigmoids. The nine weights start within ±0.1.
+
+No straight line parts xor's 1s from its 0s, so no single node can learn it. Each hidden node draws a line of its own,
+and the output combines the two.
+
+setup   `MultilayerModel()` makes the agents of `wiring_for`, below.
+train   `step()` is an epoch: 500 examples, drawn at random from the four. For each, the nodes `propagate` from first to
+        last, then `backpropagate` from last to first, and then the links `update` their weights, at a rate of 0.5.
+        Those three methods are in core/agents.py.
+test    `predict([0, 1])` only propagates. An output above 0.5 answers 1.
+
+From `step` to the agents:
+
+    BaseModel.step, step_examples     models/base.py      makes the epoch happen wholly or not at all
+    Runner.train                      runs/runner.py      picks the examples, and measures afterwards
+    AgentEngine.train                 engines/agents.py   loops over them
+    Learn                             runs/work.py        presents one, and calls
+    Network.learn                     core/network.py     which calls each phase on each agent
+    Node.propagate                    core/agents.py
+"""
+
+import functools
 import re
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from ..core.activations import ACTIVATIONS, LINEAR, SIGMOID, TANH, Activation
-from ..core.network import Network
-from ..core.parameters import Choice, Converted, Parameter, Settings, check_names
-from ..core.rule import Rule
-from ..rules import RULES
-from ..tasks import Task
-from .supervised import LEARNING_RATE, TARGET_FUNCTION, TRAINING, WEIGHT_RANGE, SupervisedModel, layer_sizes
+from ..core.parameters import Converted, Settings
+from ..core.wiring import Group, Wiring, in_layers
+from . import choices
+from .configured import Fixed
+from .network import NetworkModel
 
 
-def _spell_layers(value: Any) -> str | None:
+def _spelling_of_layers(value: Any) -> str | None:
     parts = list(value) if isinstance(value, list | tuple | range | np.ndarray) else [value]
     text = "-".join(str(int(p)) if isinstance(p, float) and p % 1 == 0 else str(p) for p in parts or [0])
     return text if re.fullmatch(r"0|[1-9][0-9]{0,17}(-[1-9][0-9]{0,17})*", text) else None
 
 
-RULE = Choice("rule", "backprop", "How the weights change.", options=RULES, kind=Rule)
+class MultilayerModel(NetworkModel):
+    """A `NetworkModel` in layers, each fully connected to the next. It takes `hidden` in place of `wiring`."""
 
-
-class MultilayerModel(SupervisedModel):
-    """A step is an epoch. Its keywords are `PARAMETERS` and the rule's own; docs/reference.md lists them."""
-
-    PARAMETERS = (
-        TARGET_FUNCTION,
-        Converted(
-            "hidden",
-            None,
-            "The sizes of the hidden layers.",
-            convert=_spell_layers,
-            spellings='a number of nodes, several as in "4-2" or [4, 2], or 0 for no hidden layer',
-        ),
-        Choice("activation", None, "The hidden nodes' function.", options=ACTIVATIONS, kind=Activation),
-        Choice("output_activation", None, "The output nodes' function.", options=ACTIVATIONS, kind=Activation),
-        RULE,
-        LEARNING_RATE,
-        WEIGHT_RANGE,
-        *TRAINING,
+    hidden = Converted(
+        "hidden",
+        None,
+        "The sizes of the hidden layers.",
+        convert=_spelling_of_layers,
+        spellings='a number of nodes, several as in "4-2" or [4, 2], or 0 for no hidden layer',
     )
+    wiring = Fixed("layers")
 
     @classmethod
-    def declared(cls, given: Mapping[str, Any]) -> dict[str, Parameter]:
-        rule = RULE.check(given.get("rule", RULE.default))
-        declared = super().declared(given)
-        for name in rule.parameters:
-            if name in declared or name in _TAKEN or hasattr(cls, name):
-                raise ValueError(f"Rule {rule.name!r} cannot call a parameter {name!r}: the model uses that name.")
-        for name in given.keys() - declared.keys() - rule.parameters.keys():
-            for other in RULES.values():
-                if name in other.parameters and given[name] is not None:
-                    raise ValueError(
-                        f"{name} is a parameter of the rule {other.name!r}, but the rule is {rule.name!r}."
-                    )
-        return declared | rule.parameters
+    def wiring_for(cls, settings: Settings) -> Wiring:
+        """As many inputs and outputs as the task has, and the hidden layers between them."""
+        task = settings["target_function"]
+        if not task.outputs:
+            raise ValueError(f"{task.name!r} has no targets to say how many outputs there are. Use a NetworkModel.")
+        return layers(task.inputs, cls.PARAMETERS["hidden"].check(settings["hidden"]), task.outputs)
 
     @classmethod
-    def resolve(cls, given: Mapping[str, Any]) -> Settings:
-        settings = super().resolve(given)
-        rule = settings["rule"]
-        chosen = _choose(settings)
-        if rule.suggest:
-            chosen |= rule.suggest(dict(chosen), cls.extent(settings | chosen)[0])
-        declared = cls.declared(settings)
-        check_names(chosen, declared, f"Rule {rule.name!r} suggests a setting, but {cls.__name__}")
-        settings |= {name: declared[name].check(value) for name, value in chosen.items() if given.get(name) is None}
-        cls.require_buildable(settings)
-        return settings
-
-    def build(self) -> Network:
-        settings = self._settings
-        sizes = self.extent(settings)[0]
-        parameters = self.agent_parameters(*settings["rule"].parameters)
-        return Network(self, sizes, settings["rule"], parameters, settings["activation"], settings["output_activation"])
+    def choose(cls, settings: Settings) -> Settings:
+        """NetLogo's settings for a problem like NetLogo's, and others where those would not learn."""
+        hidden = {"hidden": settings["hidden"] or choices.hidden_layers(settings["target_function"])}
+        return hidden | super().choose(settings | hidden)
 
 
-# Attributes of a built model, and columns of a sweep.
-_TAKEN = {"epoch", "diverged", "network", "nodes", "links", "parameters", "progress", "datacollector"}
-_TAKEN |= {"running", "steps", "time", "seed", "run", "status", "left_out", "example_keys", "why_not_compiled"}
-
-
-def _choose(settings: Settings) -> Settings:
-    """The layout, and the numbers that suit it. NetLogo's suit its own problem and little else.
-
-    No number that the user gave is looked at, because a sweep makes this choice once for all such numbers.
-    """
-    task: Task = settings["target_function"]
-    gate = task.inputs <= 2 and task.is_truth_table
-    hidden = settings["hidden"] or ("2" if gate else _enough_hidden(task))
-    shallow_gate = gate and len(layer_sizes(hidden)) <= 1
-    activation = settings["activation"] or (SIGMOID if shallow_gate else TANH)
-    output = settings["output_activation"] or (LINEAR if task.kind == "numbers" else SIGMOID)
-    netlogo = shallow_gate and activation is output is SIGMOID
-    return {
-        "target_function": task,
-        "hidden": hidden,
-        "activation": activation,
-        "output_activation": output,
-        "weight_range": 0.1 if netlogo else "fan-in",
-        "learning_rate": 0.5 if netlogo else 0.1 if output in (SIGMOID, TANH) else 0.01,
-    }
-
-
-def _enough_hidden(task: Task) -> str:
-    if task.name.startswith("encoder-"):
-        return str(math.ceil(math.log2(task.inputs)))
-    if task.inputs == 2 and not task.is_truth_table:
-        return "8-8"
-    return str(min(32, max(8, 2 * task.inputs)))
+@functools.lru_cache(maxsize=64)
+def layers(inputs: int, hidden: str, outputs: int) -> Wiring:
+    """The groups are "in", "h" and "out". Several hidden ones are "layer1", "layer2"..., with nodes h1, h2..."""
+    sizes = [int(size) for size in hidden.split("-") if size != "0"]
+    names = ["h"] if len(sizes) == 1 else [f"layer{number + 1}" for number in range(len(sizes))]
+    return in_layers(
+        Group("in", inputs, role="input"),
+        *(Group(name, size, prefix="h") for name, size in zip(names, sizes, strict=True)),
+        Group("out", outputs, role="output"),
+    )

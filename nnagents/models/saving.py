@@ -1,196 +1,144 @@
-"""Runs as JSON files. A file holds only data: it can pick among code that is already here, but never import any."""
+"""Writes a run as JSON. A file holds only data: it can pick among code that is already here, but never import any."""
 
+import contextlib
 import json
-import math
 import os
-from dataclasses import asdict
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ..core.activations import ACTIVATIONS, Activation
-from ..core.agents import WIRING, Agent
+from ..core.activations import Activation
+from ..core.agents import Link, Node
 from ..core.files import require_free, write_atomically
+from ..core.network import Network
 from ..core.parameters import label
-from ..core.rule import Rule
-from ..rules import RULES
-from ..tasks import Task, built_in_task
-from ..tasks.dataset import Dataset
-from . import MODELS
-from .base import NetworkModel, Progress
-from .extensions import is_built_in
+from ..core.state import state_of
+from ..core.wiring import Wiring
+from ..runs.runner import Progress
+from ..tasks import Task
+from . import MODELS, BaseModel
+from .behaviour import behaviour
+from .extensions import EXTENSIONS, is_built_in
+from .mesa_model import records_of
+from .plain_data import NotPlain, to_plain
 
-FORMAT, VERSION = "nnagents run", 1
+FORMAT, VERSION = "nnagents run", 2
 SIGNATURE = json.dumps({"format": FORMAT})[:-1]  # how every such file starts
+COUNTERS = ("ticks", "shown", "skipped", "shown_this_tick", "phase")
 
 
-class Unloadable(ValueError):
-    """A file that is sound, but needs something that is not here."""
-
-
-def save(model: NetworkModel, path: str | os.PathLike[str]) -> None:
+def save(model: BaseModel, path: str | os.PathLike[str]) -> None:
     """Write the run. It may replace a saved run, but no other file."""
     require_free(Path(path), unless_it_starts=SIGNATURE)
     write_atomically(path, to_text(model))
 
 
-def load(path: str | os.PathLike[str], **own: Any) -> Any:
-    """Go on with a saved run. Hand over your own `rule`, `activation`, `output_activation` or `model` class."""
-    try:
-        data = Path(path).expanduser().read_bytes()
-    except OSError as error:
-        raise ValueError(f"The saved run {str(path)!r} cannot be read: {error.strerror}.") from None
-    return from_text(data, str(path), **own)
+def to_text(model: BaseModel) -> str:
+    """The content of the run's file."""
+    has_own_code = any(_is_own_code(value) for value in model.settings.values())
+    return json.dumps(_to_data(model, strict=True) | {"behaviour": behaviour(model) if has_own_code else None})
 
 
-def to_text(model: NetworkModel) -> str:
-    settings = {name: _saved_setting(value) for name, value in model.settings.items()}
-    page = next(name for name, base in MODELS.items() if isinstance(model, base))
-    progress = asdict(model.progress) | {
-        "measures": {name: _number(value) for name, value in model.progress.measures.items()}
-    }
-    saved = {
+def reduced(model: BaseModel) -> tuple[Any, ...]:
+    """For pickle and copy: the same data, with the user's code and other objects beside it."""
+    from .loading import rebuild
+
+    own = {name: value for name, value in model.settings.items() if _is_own_code(value)}
+    return rebuild, (_to_data(model, strict=False) | {"behaviour": None}, own | {"model": type(model)})
+
+
+def _to_data(model: BaseModel, strict: bool) -> dict[str, Any]:
+    network, collector = model.network, model.datacollector
+    kind = next(name for name, base in MODELS.items() if isinstance(model, base))
+    given = {name: value for name, value in model._given.items() if name not in ("rng", "scenario")}
+    attributes = {name: value for name, value in vars(model).items() if name not in model._our_attributes}
+    return {
         "format": FORMAT,
         "version": VERSION,
-        "model": page,
-        "subclass": None if type(model) is MODELS[page] else type(model).__name__,
-        "settings": settings,
+        "model": kind,
+        "subclass": None if type(model) is MODELS[kind] else type(model).__name__,
+        "settings": {name: _setting(value) for name, value in model.settings.items()},
         "chosen": list(model.chosen),
-        "progress": progress,
+        "given": list(given),
+        "keywords": _what_is_plain(given, strict=True)
+        | _what_is_plain({name: given[name] for name in given.keys() - model.settings.keys()}, strict),
+        "attributes": _what_is_plain(attributes, strict),
+        "attribute_names": list(attributes),
+        "progress": _progress(model.progress),
         "diverged": model.diverged,
+        "why_diverged": model.why_diverged,
+        "running": bool(model.running),
         "mesa_steps": model.steps,
-        "error": model.network.error,
+        "error": float(network.error),
+        "edits": _edits(network),
         "agents": {
-            agent.name: {name: _plain(v, f"{agent.name}.{name}") for name, v in agent.state.items()}
-            for agent in model.network.agents
+            agent.name: {
+                name: to_plain(value, f"{agent.name}.{name}", strict) for name, value in state_of(agent).items()
+            }
+            for agent in network.agents
         },
-        "mesa_streams": model.network.mesa_streams,
-        "history": _plain(model.datacollector.model_vars, "the DataCollector's history"),
+        "unique_ids": [*(agent.unique_id for agent in network.agents), model._last_id],
+        "mesa_streams": network.mesa_streams,
+        "history": {
+            name: to_plain(values, f"The DataCollector's {name!r}", strict)
+            for name, values in collector.model_vars.items()
+        },
+        "records": _what_is_plain(records_of(collector), strict),
     }
-    return json.dumps(saved)
 
 
-def _saved_setting(value: Any) -> Any:
-    if not isinstance(value, Task | Rule | Activation) or is_built_in(value):
-        return label(value)
-    return {"task": value.to_json()} if isinstance(value, Task) else {"own": value.name}
+def _is_own_code(value: Any) -> bool:
+    if isinstance(value, Wiring):
+        activations = [group.activation for group in value.groups if group.activation]
+        classes = [group.node for group in value.groups] + [connect.link for connect in value.connections]
+        return any(classes) or any(map(_is_own_code, activations))
+    return isinstance(value, EXTENSIONS) and not isinstance(value, Task) and not is_built_in(value)
 
 
-def _number(value: Any) -> float | None:
-    return None if math.isnan(value) else float(value)
+def _setting(value: Any) -> Any:
+    if _is_own_code(value):
+        return {"own": value.name}
+    if isinstance(value, Wiring):
+        parts = {"groups": list(map(_fields, value.groups)), "connections": list(map(_fields, value.connections))}
+        return {"wiring": parts | {"name": value.name, "seed": value.seed}}
+    return {"task": value.to_json()} if isinstance(value, Task) and not is_built_in(value) else label(value)
 
 
-def _plain(value: Any, place: str) -> Any:
-    """Refuses whatever would not come back from JSON as it went in."""
-    if isinstance(value, np.generic):
-        value = value.item()
-    if value is None or type(value) in (float, int, bool, str):
-        return value
-    if type(value) is list:
-        return [_plain(item, place) for item in value]
-    if type(value) is dict and all(isinstance(key, str) for key in value):
-        return {key: _plain(item, place) for key, item in value.items()}
-    raise ValueError(f"{place} holds a {type(value).__name__}, but only numbers, text, lists and dicts can be saved.")
+def _fields(part: Any) -> dict[str, Any]:
+    values = {field.name: getattr(part, field.name) for field in fields(part)}
+    return {name: value.name if isinstance(value, Activation) else value for name, value in values.items()}
 
 
-def from_text(data: bytes | str, name: str, **own: Any) -> NetworkModel:
-    try:
-        saved = json.loads(data)
-        if not isinstance(saved, dict) or saved.get("format") != FORMAT:
-            raise Unloadable("it is not a run saved by nnagents")
-        if saved["version"] > VERSION:
-            raise Unloadable(
-                f"it has format version {saved['version']}, from a newer nnagents. This one reads up to {VERSION}: "
-                "upgrade it"
-            )
-        return _rebuild(saved, own)
-    except Unloadable as error:
-        raise ValueError(f"{name} cannot be opened: {error}.") from None
-    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError) as error:
-        cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
-        raise ValueError(f"{name} is damaged, or is not a saved run: {cause}.") from None
+def _what_is_plain(values: dict[str, Any], strict: bool) -> dict[str, Any]:
+    """Loading says what is missing."""
+    plain = {}
+    for name, value in values.items():
+        with contextlib.suppress(NotPlain):
+            plain[name] = to_plain(value, name, strict)
+    return plain
 
 
-def _rebuild(saved: dict[str, Any], own: dict[str, Any]) -> NetworkModel:
-    base = MODELS[saved["model"]]
-    model_class = own.pop("model", base)
-    if saved["subclass"] and model_class is base:
-        raise Unloadable(
-            f"it was saved from your class {saved['subclass']}. Hand it over: load(path, model={saved['subclass']})"
-        )
-    settings = {name: _setting(name, value, own) for name, value in saved["settings"].items()}
-    if own:
-        raise Unloadable(f"it has no {next(iter(own))} of your own to hand over")
-    model = model_class(**settings)
-    model.left_out = set(saved["chosen"])
-    for agent in model.network.agents:
-        agent.state = _checked_state(agent, saved["agents"][agent.name])
-    (version, state, gauss), numpy_state = saved["mesa_streams"]
-    model.network.mesa_streams = (version, tuple(state), gauss), numpy_state
-    model.network.error, model.diverged = float(saved["error"]), bool(saved["diverged"])
-    model.steps = int(saved["mesa_steps"])
-    model.progress = _checked_progress(model, saved["progress"])
-    _restore_history(model, saved["history"])
-    return model
-
-
-def _setting(name: str, value: Any, own: dict[str, Any]) -> Any:
-    if isinstance(value, dict) and "own" in value:
-        extension = own.pop(name, None) or (RULES if name == "rule" else ACTIVATIONS).get(value["own"])
-        if label(extension) != value["own"] or isinstance(extension, str) or is_built_in(extension):  # type: ignore[arg-type]
-            raise Unloadable(
-                f"it uses your own {name} {value['own']!r}. Hand that over with load(path, {name}=...), or with --load"
-            )
-        return extension
-    if name != "target_function":
-        return value
-    if isinstance(value, str):
-        task = built_in_task(value)  # a name only: a file must not make us read a path
-        if task is None:
-            raise ValueError(f"there is no task {value!r}")
-        return task
-    task = Dataset.from_json(value["task"]) if "input_columns" in value["task"] else Task(**value["task"])
-    if not (
-        isinstance(task.name, str) and task.kind in ("bits", "classes", "numbers") and task.inputs > 0 < task.outputs
-    ):
-        raise ValueError("its task makes no sense")
-    return task
-
-
-def _checked_state(agent: Agent, state: dict[str, Any]) -> dict[str, Any]:
-    fresh = agent.state
-    for name in fresh.keys() | state.keys():
-        if name not in fresh and (
-            name in WIRING or name.startswith("__") or hasattr(getattr(type(agent), name, None), "__get__")
-        ):
-            raise ValueError(f"{name!r} is not state of {agent.name}")
-        if isinstance(fresh.get(name), float | int) and not isinstance(state[name], float | int):
-            raise ValueError(f"{agent.name}.{name} is {state[name]!r}, not a number")
-    if not math.isfinite(state.get("weight", 0.0)):
-        raise ValueError(f"the weight of {agent.name} is not finite")
-    return {name: state[name] for name in fresh | state}
-
-
-def _checked_progress(model: NetworkModel, saved: dict[str, Any]) -> Progress:
-    counts = {name: saved[name] for name in ("ticks", "shown", "shown_this_tick", "phase")}
-    if not all(type(count) is int and 0 <= count < 2**62 for count in counts.values()):
-        raise ValueError(f"its counters are {counts}")
-    if counts["phase"] >= len(model.network.phases) or counts["shown"] > (model.last_tick or math.inf):
-        raise ValueError("it is further on than the model can be")
-    measures = {
-        name: math.nan if (value := saved["measures"][name]) is None else float(value) for name in model.MEASURES
+def _progress(progress: Progress) -> dict[str, Any]:
+    measures = {name: float(value.item()) for name, value in progress.measures.items()}
+    return {name: getattr(progress, name) for name in (*COUNTERS, "has_learnt")} | {
+        "error_this_tick": progress.error_this_tick.item(),
+        "scored_this_tick": np.asarray(progress.scored_this_tick).item(),
+        "measures": {name: None if np.isnan(value) else value for name, value in measures.items()},
     }
-    return Progress(**counts, error_this_tick=float(saved["error_this_tick"]), measures=measures)
 
 
-def _restore_history(model: NetworkModel, history: dict[str, list[Any]]) -> None:
-    collector, length = model.datacollector, model.progress.ticks + 1
-    for name in (model.TICK, *model.MEASURES):
-        if len(history[name]) < length or not all(
-            value is None or isinstance(value, float | int) for value in history[name]
-        ):
-            raise ValueError(f"its history of {name} is not whole")
-    collector.model_vars.update({name: list(history[name]) for name in collector.model_vars})
-    if hasattr(collector, "_collection_steps"):  # Mesa 3.5 keeps one for each row
-        collector._collection_steps *= len(history[model.TICK])
+def _edits(network: Network) -> dict[str, Any]:
+    """How the network differs from the one that its wiring makes."""
+    first, present = set(network.first_agents), set(network.agents)
+    added = [agent for agent in network.agents if agent not in first]
+    return {
+        "removed": [agent.name for agent in network.first_agents if agent not in present],
+        "nodes": {agent.name: agent.group for agent in added if isinstance(agent, Node)},
+        "links": {
+            agent.name: [agent.source.name, agent.destination.name, agent.delay, agent.fan_in]
+            for agent in added
+            if isinstance(agent, Link)
+        },
+    }

@@ -12,6 +12,7 @@ from scipy.stats import qmc
 from ..core.parameters import Number, Settings, check_names, refusal
 from ..models import DeltaModel
 from ..models.delta import BLOCK_SETTINGS
+from ..runs.runner import Runner
 from ..tables.cells import lines
 from ..tables.frame import require_distinct_columns
 from .series import RATES
@@ -77,15 +78,14 @@ class Performance:
     def __init__(self, schedules: list[Settings]) -> None:
         from ..engines.compiled import ManyRuns  # loads Numba
 
-        self.models = [DeltaModel(**schedule) for schedule in schedules]
-        self.runs = ManyRuns(self.models[0].network)
+        self.protocols = [DeltaModel.protocol_for(DeltaModel.resolve(schedule)) for schedule in schedules]
+        self.runs = ManyRuns(DeltaModel().network)
 
     def __call__(self, rates: np.ndarray) -> np.ndarray:
-        recorded, runs, columns = self.models[0], self.runs, []
-        for model in self.models:
-            runs.start(recorded.set_up, np.zeros(len(rates)), dict(zip(RATES, rates.T, strict=True)))
-            runs.train(recorded.train_on, recorded.examples, model.rows(runs, model.example_keys, 0, model.last_tick))
-            columns.append(recorded.measure(runs, 0, None, {})["correct"])
+        keys, columns = np.zeros(len(rates)), []
+        for protocol in self.protocols:
+            engine = self.runs.start(keys, dict(zip(RATES, rates.T, strict=True)))
+            columns.append(Runner(protocol, keys).to_the_end(engine).measures["correct"])
         return np.column_stack(columns)
 
 

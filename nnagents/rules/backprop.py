@@ -9,4 +9,4 @@ This is what `Node` and `Link` do unless told otherwise.
 
 from ..core.rule import Rule
 
-BACKPROP = Rule("backprop", pure=True)
+BACKPROP = Rule("backprop", needs=["targets", "no-loops"], pure=True)

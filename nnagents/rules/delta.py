@@ -10,8 +10,10 @@ from ..core.rule import Rule
 
 
 class DeltaNode(Node):
+    """Passes its error back as it is."""
+
     def local_gradient(self, error: float) -> float:
         return error
 
 
-DELTA = Rule("delta", node=DeltaNode, pure=True)
+DELTA = Rule("delta", node=DeltaNode, needs=["targets", "no-loops"], pure=True)

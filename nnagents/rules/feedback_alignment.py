@@ -12,6 +12,8 @@ from ..core.rule import Rule
 
 
 class FeedbackLink(Link):
+    """Has a second weight, for the way back."""
+
     feedback_weight = 0.0
     feedback_range: float
 
@@ -28,5 +30,6 @@ FEEDBACK_ALIGNMENT = Rule(
     parameters=[
         Number("feedback_range", 1.0, "The fixed feedback weights lie within ± this.", low=0, slider=(0, 2, 0.01))
     ],
+    needs=["targets", "no-loops"],
     pure=True,
 )

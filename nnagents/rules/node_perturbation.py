@@ -9,11 +9,14 @@ one) is broadcast after each, and that is all the feedback there is: nothing tra
 from collections.abc import Sequence
 
 from ..core.agents import Link, Node
+from ..core.arithmetic import where
 from ..core.parameters import Number, Settings
 from ..core.rule import UPDATE, Phase, Rule
 
 
 class PerturbedNode(Node):
+    """Tries a nudge, and takes the change in the error for its gradient."""
+
     nudge = 0.0
     clean_error = 0.0
     perturbation: float
@@ -22,8 +25,10 @@ class PerturbedNode(Node):
         self.clean_error = error
 
     def perturb(self) -> None:
-        if self.incoming:
+        if not self.is_input:
             self.nudge = self.normal(self.perturbation)
+            if self.is_output and not self.outgoing:  # without a target, it has no effect on the error
+                self.nudge = where(self.has_target, self.nudge, 0.0)
             self.receive(self.nudge)
         self.propagate()
 
@@ -33,6 +38,8 @@ class PerturbedNode(Node):
 
 
 class OneWayLink(Link):
+    """Hears its destination, and passes nothing back."""
+
     def backward(self, gradient: float) -> None:
         self.gradient = gradient
 
@@ -59,5 +66,6 @@ NODE_PERTURBATION = Rule(
         )
     ],
     suggest=_suggest,
+    needs=["targets", "no-loops"],
     pure=True,
 )

@@ -15,11 +15,14 @@ weight change, and the numbers are not those of their model.
 from collections.abc import Sequence
 
 from ..core.agents import Node
+from ..core.arithmetic import where
 from ..core.parameters import Number, Settings
 from ..core.rule import UPDATE, Phase, Repeat, Rule
 
 
 class PredictiveNode(Node):
+    """Its activation is its value x."""
+
     prediction = 0.0
     prediction_error = 0.0
     inference_rate: float
@@ -35,14 +38,15 @@ class PredictiveNode(Node):
         self.send_back(self.gradient)
 
     def relax(self) -> None:
-        if self.incoming:
-            self.net_input, self.inbox = self.inbox, 0.0
+        if not self.is_input:
+            self.net_input = self.collect()
             self.prediction = self.activate(self.net_input)
-        if self.incoming and not self.is_output:
-            self.activation = self.activation + self.inference_rate * (self.back_inbox - self.prediction_error)
+            if self.is_output:  # one without a target follows its prediction, and so teaches nothing
+                self.activation = where(self.has_target, self.target, self.prediction + self.back_inbox)
+            else:
+                self.activation = self.activation + self.inference_rate * (self.back_inbox - self.prediction_error)
             self.back_inbox = 0.0
-        if not self.is_output:
-            self.send(self.activation)
+        self.send(self.activation)
 
 
 def _suggest(usual: Settings, sizes: Sequence[int]) -> Settings:
@@ -61,5 +65,6 @@ PREDICTIVE_CODING = Rule(
         Number("inference_rate", 0.2, "How far they move each time.", low=0, high=1, live=True, slider=(0, 1, 0.01)),
     ],
     suggest=_suggest,
+    needs=["targets", "no-loops", "no-softmax", "squared-error"],
     pure=True,
 )

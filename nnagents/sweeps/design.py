@@ -12,8 +12,8 @@ import pandas as pd
 
 from ..core.parameters import SEED, Number, Settings, check_names, label, refusal
 from ..core.spelling import option
-from ..engines.agents import is_data
-from ..models import NetworkModel
+from ..engines.interface import is_data
+from ..models import BaseModel
 from ..tables.frame import require_distinct_columns
 from ..tasks import Task
 
@@ -39,7 +39,7 @@ class Group:
 
 
 class Design:
-    def __init__(self, model_class: type[NetworkModel], parameters: Any, seeds: Any, paired: bool) -> None:
+    def __init__(self, model_class: type[BaseModel], parameters: Any, seeds: Any, paired: bool) -> None:
         self.model_class, self.paired = model_class, paired
         self._declared: dict[Any, Any] = {}
         self._checked: dict[Any, Any] = {}

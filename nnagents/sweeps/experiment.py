@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,18 +17,21 @@ import numpy as np
 import pandas as pd
 from tqdm.auto import tqdm
 
-from ..core.network import count_links
+from ..core.blueprint import Blueprint
 from ..core.parameters import ENGINE, Choice, Number, refusal
 from ..core.spelling import option
-from ..engines.agents import NotCompilable
-from ..models import MODELS, NetworkModel
+from ..engines.interface import NotCompilable
+from ..models import MODELS, BaseModel
 from ..models.extensions import is_built_in
+from ..runs.protocols import Training
+from ..runs.stopping import Stop
+from .batches import SideBySide
 from .design import Design, Group
 from .fingerprint import fingerprint, rounding
-from .plan import Plan, Stop
+from .plan import Plan
 from .rerun import require_same_runs
 from .results import ResultsFile, is_failure
-from .running import many_runs, quietly, run_groups, run_pickled
+from .running import model_of, quietly, run_groups, run_pickled
 
 log = logging.getLogger("nnagents")
 
@@ -40,7 +44,7 @@ _SPARE_SECONDS = 1.0  # for checking more of a file's runs than are needed
 
 
 def sweep(
-    model_class: type[NetworkModel] | str,
+    model_class: type[BaseModel] | str,
     parameters: Any,
     *,
     seeds: Any = None,
@@ -73,6 +77,8 @@ def sweep(
 
 
 class Experiment:
+    """The arguments are `sweep`'s."""
+
     def __init__(
         self,
         model_class: Any,
@@ -85,7 +91,7 @@ class Experiment:
         stop: str | None = None,
         engine: str = "auto",
     ) -> None:
-        if not (isinstance(model_class, type) and issubclass(model_class, NetworkModel)):
+        if not (isinstance(model_class, type) and issubclass(model_class, BaseModel)):
             model_class = Choice("model", None, options=MODELS).check(model_class)
         if not isinstance(paired, bool):
             raise refusal("paired", paired, "true or false")
@@ -108,7 +114,7 @@ class Experiment:
         """How many runs raised an error, those that a file already had included."""
         return len(self._failed)
 
-    def _measures(self, model_class: type[NetworkModel]) -> list[str]:
+    def _measures(self, model_class: type[BaseModel]) -> list[str]:
         """A user's subclass may collect more."""
         if model_class in MODELS.values():
             return list(model_class.MEASURES)
@@ -119,34 +125,52 @@ class Experiment:
 
     def _survey(self) -> None:
         """Check every structure before anything runs, and size the chunks for the costliest."""
-        plan, model_class = self.plan, self.plan.model_class
+        plan, model_class, is_sampled = self.plan, self.plan.model_class, False
         compiles: dict[tuple[int, ...], bool] = {}
         self.seconds, self.chunk = 0.0, 16_384
         undeclared = model_class.own_keywords() - model_class.declared({}).keys()
         for group in self.design.structures():
             settings = model_class.resolve({name: v for name, v in group.settings.items() if name not in undeclared})
-            code = [settings[name] for name in ("rule", "activation", "output_activation") if name in settings]
+            blueprint, protocol = model_class.blueprint_for(settings), model_class.protocol_for(settings)
+            code = [blueprint.rule, *blueprint.activations, *blueprint.own_classes]
             if (key := tuple(map(id, code))) not in compiles:
-                compiles[key] = plan.engine != "agents" and self._compiles(group, code)
-            sizes, examples, own_end = model_class.extent(settings)
-            links, steps = count_links(sizes), plan.last_step(own_end)
+                compiles[key] = plan.engine != "agents" and self._compiles(group, blueprint)
+            is_sampled |= isinstance(protocol, Training) and protocol.task.is_sampled
+            links, examples, steps = (
+                blueprint.wiring.link_count,
+                protocol.step_length,
+                plan.last_step(protocol.last_step),
+            )
             each = (links + 3) * examples * max(steps, 1) * _SECONDS_A_LINK[compiles[key]]
-            if not compiles[key]:
+            side_by_side = compiles[key] and model_class in MODELS.values()
+            if not side_by_side:
                 each += steps * _SECONDS_A_MESA_STEP
             self.seconds += each * len(group.runs) * len(self.design.seeds)
-            timely = max(_CHUNK_SECONDS / each, _LANES if compiles[key] and each < 1 else 1)
-            pool = len(settings["target_function"].examples) if settings.get("order") == "shuffled" else 0
-            roomy = min(4e6 / (examples + pool + 10 * links), 2e5 * (plan.every or steps + 1) / (steps + 1))
-            self.chunk = max(1, int(min(self.chunk, timely, roomy)))
+            timely = max(_CHUNK_SECONDS / each, _LANES if side_by_side and each < 1 else 1)
+            in_memory = examples + len(protocol.examples) * protocol.draws_whole_passes + 10 * links
+            small_enough = min(4e6 / in_memory, 2e5 * (plan.every or steps + 1) / (steps + 1))
+            self.chunk = max(1, int(min(self.chunk, timely, small_enough)))
+        if not is_sampled:
+            self._leave_out_sampled()
 
-    def _compiles(self, group: Group, code: list[Any]) -> bool:
+    def _leave_out_sampled(self) -> None:
+        self.plan = replace(self.plan, measures=[name for name in self.plan.measures if name != "sampled"])
+
+    def _compiles(self, group: Group, blueprint: Blueprint) -> bool:
+        """Users' code is tried on one example, so that they hear of a problem before the wait."""
+        code: list[Any] = [blueprint.rule, *blueprint.activations]
+        parts = [part for part in code if part not in self.plan.model_class.FIXED.values()]
+        if not blueprint.own_classes and all(map(is_built_in, parts)):
+            return True
         try:
-            self.plan.model_class.require_own_class()
-            if not all(map(is_built_in, code)):
-                with quietly():
-                    model = self.plan.model_class(**group.settings_of(0))
-                    runs = many_runs(model, Group(group.settings, {}, group.runs[:1], group.seeds[:1]))
-                    runs.train(model.train_on, model.examples, np.zeros((1, 1), np.int64))
+            with quietly():
+                model = model_of(self.plan, group, 0)
+                if type(model) in MODELS.values():
+                    batch = SideBySide(model, group.seeds[:1], {})
+                    batch.runner.train(batch.engine, batch.progress, 1)
+                else:
+                    model.engine = "compiled"
+                    model.step_examples(1)
         except NotCompilable as reason:
             if self.plan.engine == "compiled":
                 raise
@@ -169,6 +193,7 @@ class Experiment:
         out: str | os.PathLike[str] | None = None,
         progress: bool = True,
     ) -> Any:
+        """Make the runs, and give their table or the path of `out`."""
         if workers is not None:
             workers = Number(option("workers"), None, low=1, high=100_000, whole=True).check(workers)
         self._failed.clear()
@@ -179,6 +204,9 @@ class Experiment:
                 file = ResultsFile(Path(out).expanduser(), fingerprint(self.design, self.plan), maths)
                 stack.enter_context(file)
             try:
+                if file and file.version == 1:
+                    self.plan = replace(self.plan, began_in_format_1=True)
+                    self._leave_out_sampled()
                 if file and file.runs:
                     self._check(file, workers, executor, progress)
                 done, tables = file.runs if file else 0, []

@@ -1,5 +1,6 @@
 """Tells one experiment from another by what it asks for. Code goes by its name: `rerun` checks what it does."""
 
+import dataclasses
 import hashlib
 import json
 import re
@@ -10,6 +11,7 @@ import numpy as np
 
 from ..core.arithmetic import cos, exp, log, sin, tanh
 from ..core.parameters import label
+from ..core.wiring import Connect, Group, Wiring
 from ..models.extensions import is_built_in
 from ..tasks import Task
 from .design import Design
@@ -42,7 +44,9 @@ def _describe(value: Any) -> Any:
     if isinstance(value, str | int | float | None):
         return value
     if isinstance(value, Task) and not is_built_in(value):
-        return [value.name, value.kind, _hash(value.examples), _hash(value.held_out)]
+        return [value.name, value.kind, _hash(value.training_rows.table), _hash(value.held_out)]
+    if isinstance(value, Wiring | Group | Connect):
+        return [_describe(getattr(value, field.name)) for field in dataclasses.fields(value)]
     if isinstance(value, Mapping | list | tuple):
         return list(map(_describe, value.items() if isinstance(value, Mapping) else value))
     if isinstance(value, set | frozenset):

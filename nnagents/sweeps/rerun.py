@@ -9,6 +9,7 @@ import pandas as pd
 from ..core.parameters import label
 from .design import Design, Group
 from .differences import differences
+from .format_1 import without_batches
 from .results import ResultsFile, as_text
 
 MOST_STRUCTURES = 64
@@ -117,7 +118,7 @@ def _beyond_rounding(
     """
 
     def nudged(runs: np.ndarray) -> list[Group]:
-        return [_nudged(design, group) for group in design.groups(runs)]
+        return [_nudged(design, group, file.version) for group in design.groups(runs)]
 
     moved = as_text(run(np.sort(differing["run"].astype(int)), nudged)).drop(columns="learning_rate", errors="ignore")
     chaotic_from = differences(again[again["run"].isin(differing["run"])], moved).set_index("run")["step"]
@@ -134,11 +135,12 @@ def _beyond_rounding(
     return unexplained
 
 
-def _nudged(design: Design, group: Group) -> Group:
+def _nudged(design: Design, group: Group, version: int) -> Group:
     if "learning_rate" in group.data:
         return replace(group, data=group.data | {"learning_rate": group.data["learning_rate"] * _NUDGE})
     declared = design.model_class.declared({name: v for name, v in group.settings.items() if v is not None})
-    settings = design.model_class.resolve({name: v for name, v in group.settings.items() if name in declared})
+    given = {name: v for name, v in group.settings.items() if name in declared}
+    settings = design.model_class.resolve(without_batches(given) if version == 1 else given)
     return replace(group, settings=group.settings | {"learning_rate": settings["learning_rate"] * _NUDGE})
 
 

@@ -12,12 +12,12 @@ import pandas as pd
 from filelock import FileLock, Timeout
 
 from ..core.files import as_cell, require_free, require_writable, write_atomically
-from ..models.supervised import WEIGHT_RANGE
+from ..models import NetworkModel
 
 VERSION = 2
 _BLOCK_ROWS = 100_000
 _ESCAPE = r"^'(?= *[-=+@\t\r])"
-_TEXT = ("hidden", "target_function", "rule", "activation", "output_activation", "schedule", "status")
+_TEXT = ("hidden", "wiring", "target_function", "rule", "activation", "output_activation", "schedule", "status")
 
 
 def read_results(path: str | os.PathLike[str]) -> pd.DataFrame:
@@ -26,7 +26,9 @@ def read_results(path: str | os.PathLike[str]) -> pd.DataFrame:
     for name in table.columns.intersection(_TEXT):
         table[name] = table[name].str.replace(_ESCAPE, "", regex=True)
     if "weight_range" in table and not pd.api.types.is_numeric_dtype(table["weight_range"]):  # numbers beside "fan-in"
-        table["weight_range"] = table["weight_range"].astype(object).map(WEIGHT_RANGE.parse, na_action="ignore")
+        table["weight_range"] = (
+            table["weight_range"].astype(object).map(NetworkModel.weight_range.parse, na_action="ignore")
+        )
     return table
 
 

@@ -25,6 +25,7 @@ def named_task(name: str) -> Task | None:
 
 @functools.lru_cache(maxsize=64)
 def built_in_task(name: str) -> Task | None:
+    """Ours by that name, if there is one."""
     if name in TWO_INPUT:
         return two_input(name)
     family, _, number = name.partition("-")
@@ -36,6 +37,7 @@ def built_in_task(name: str) -> Task | None:
 
 
 def as_task(value: Any) -> Task | None:
+    """The task of a name, a path or a function of bits."""
     if isinstance(value, Task):
         return value
     if isinstance(value, os.PathLike) or (isinstance(value, str) and value.lower().endswith(TABLE_SUFFIXES)):

@@ -1,79 +1,147 @@
 """What is learnt: examples as the network sees them."""
 
 from collections.abc import Sequence
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.parameters import refusal
+from ..core.parameters import Choice, refusal
+from .kinds import KINDS
 
-MEASURED_ROWS = 500  # per-epoch measures of a larger task use a fixed sample of this size
+MEASURED_ROWS = 500  # each step's measures of a larger task use a fixed sample of this size
+
+
+class Rows(NamedTuple):
+    """Examples as an engine takes them: inputs, targets and, if there are sequences, whether the row starts one."""
+
+    table: np.ndarray
+    starts: np.ndarray | None
+    scored: int  # how many have a target
 
 
 class Task:
     """Each row of `examples` and `held_out` is an example's inputs, then its targets. `kind` says what the targets are:
 
-    "bits"      each output is 0 or 1
-    "classes"   one output is 1 and the others 0
-    "numbers"   a regression
+    "bits"          each is 0 or 1
+    "signs"         each is -1 or 1
+    "classes"       one is 1 and the others 0
+    "numbers"       a regression
+    "unsupervised"  there are none
 
     A task is not iterable, or `batch_run` would split it into runs.
     """
 
+    labels: list[Any] | None = None  # of the rows
+    sequences: np.ndarray | None = None  # for each row of `examples`, the number of its sequence, counted from 0
+    origin: "Task | None" = None  # the task of which this is a recoding
+
     def __init__(self, name: str, kind: str, inputs: int, examples: Any, held_out: Any = ()) -> None:
         self.name, self.kind = name, kind
+        self.scoring = Choice("kind", None, options=KINDS).check(kind)
         self.examples = np.array(examples, dtype=float, order="C")
         self.held_out = np.array(held_out, dtype=float, order="C").reshape(-1, self.examples.shape[1])
         self.inputs, self.outputs = inputs, self.examples.shape[1] - inputs
-        self.sample, self.held_out_sample = _sample(self.examples), _sample(self.held_out)
         self.input_names = [f"in{i + 1}" for i in range(self.inputs)]  # one for each node
         self.column_names = self.input_names  # one for each value that `encode` takes
         self.output_names = [f"out{i + 1}" for i in range(self.outputs)]
 
-    @property
+    @cached_property
     def is_truth_table(self) -> bool:
-        return self.kind != "numbers" and not len(self.held_out) and bool(np.isin(self.examples, (0, 1)).all())
+        """Whether it is all bits, with nothing held out."""
+        all_bits = np.isin(self.examples, (self.scoring.off, 1)).all()
+        return self.scoring.has_accuracy and not len(self.held_out) and bool(all_bits)
+
+    @property
+    def is_sampled(self) -> bool:
+        """Whether it is too large to be measured whole at every step."""
+        return max(len(self.examples), len(self.held_out)) > MEASURED_ROWS
+
+    @cached_property
+    def has_gaps(self) -> bool:
+        """Whether any target is missing."""
+        return not self.outputs or bool(np.isnan(self.examples).any() or np.isnan(self.held_out).any())
+
+    def has_target(self, table: np.ndarray) -> np.ndarray:
+        """For each row, whether it has any."""
+        return ~np.isnan(table[..., self.inputs : self.inputs + self.outputs]).all(axis=-1)
+
+    @cached_property
+    def training_rows(self) -> Rows:
+        """The examples."""
+        if self.sequences is None:
+            return self._rows(self.examples)
+        return self._rows(np.column_stack([self.examples, np.diff(self.sequences, prepend=-1) != 0]))
+
+    @cached_property
+    def test_rows(self) -> Rows:
+        """The held-out examples."""
+        return self._rows(self.held_out)
+
+    @cached_property
+    def all_rows(self) -> Rows:
+        """The examples, then those held out."""
+        return self._rows(np.vstack([self.examples, self.held_out])) if len(self.held_out) else self.training_rows
+
+    @cached_property
+    def training_sample(self) -> Rows:
+        """All of the examples, or a fixed sample."""
+        return self._sample(self.training_rows)
+
+    @cached_property
+    def test_sample(self) -> Rows:
+        """The same of those held out."""
+        return self._sample(self.test_rows)
+
+    def _rows(self, table: np.ndarray) -> Rows:
+        starts = None if self.sequences is None else table[:, -1] == 1
+        return Rows(table, starts, int(self.has_target(table).sum()))
+
+    def _sample(self, rows: Rows) -> Rows:
+        if len(rows.table) <= MEASURED_ROWS:
+            return rows
+        chance = np.random.default_rng(0)
+        if self.sequences is None:
+            return self._rows(rows.table[np.sort(chance.choice(len(rows.table), MEASURED_ROWS, replace=False))])
+        whole_sequences = chance.random(len(rows.table))[self.sequences].argsort(kind="stable")
+        return self._rows(rows.table[whole_sequences[:MEASURED_ROWS]])
 
     def encode(self, inputs: Any) -> list[float]:
         """The input nodes' activations for one example in the user's units."""
         return numbers("inputs", inputs, self.inputs)
 
     def encode_targets(self, targets: Any) -> list[float]:
-        return numbers("targets", targets, self.outputs)
+        """The same for its targets, of which NaN or None is missing."""
+        return numbers("targets", targets, self.outputs, may_lack=True)
 
     def decode(self, outputs: Sequence[float]) -> Any:
         """The output nodes' activations in the user's units."""
         return list(outputs)
 
     def describe(self, outputs: Sequence[float]) -> str:
-        return (
-            self.output_names[int(np.argmax(outputs))]
-            if self.kind == "classes"
-            else " ".join(f"{x:g}" for x in outputs)
-        )
+        """Outputs, or targets, as a person would read them."""
+        return self.scoring.describe(outputs, self.output_names)
 
     def describe_inputs(self, inputs: Sequence[float]) -> list[str]:
+        """The same for the input nodes' activations."""
         return [f"{x:.4g}" for x in inputs]
 
     def to_json(self) -> dict[str, Any]:
-        arrays = {"examples": self.examples.tolist(), "held_out": self.held_out.tolist()}
-        return {"name": self.name, "kind": self.kind, "inputs": self.inputs, **arrays}
+        """As plain data, in which a missing target is None."""
+        tables = {"examples": self.examples, "held_out": self.held_out}
+        lists = {name: np.where(np.isnan(rows), None, rows).tolist() for name, rows in tables.items()}  # type: ignore[call-overload]
+        return {"name": self.name, "kind": self.kind, "inputs": self.inputs, **lists}
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name}: {self.inputs} inputs, {self.outputs} outputs>"
 
 
-def numbers(name: str, values: Any, count: int) -> list[float]:
+def numbers(name: str, values: Any, count: int, may_lack: bool = False) -> list[float]:
+    """So many finite numbers, as a list, or an error."""
     try:
         array = np.atleast_1d(np.asarray(values, dtype=float))
-        if array.shape == (count,) and np.isfinite(array).all():
+        if array.shape == (count,) and (np.isfinite(array) | (may_lack & np.isnan(array))).all():
             return array.tolist()
     except (TypeError, ValueError):
         pass
-    raise refusal(name, values, f"a list of {count} finite number{'s' * (count > 1)}")
-
-
-def _sample(rows: np.ndarray) -> np.ndarray:
-    if len(rows) <= MEASURED_ROWS:
-        return rows
-    return rows[np.sort(np.random.default_rng(0).choice(len(rows), MEASURED_ROWS, replace=False))]
+    raise refusal(name, values, f"a list of {count} finite number{'s' * (count != 1)}")

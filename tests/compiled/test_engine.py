@@ -7,12 +7,13 @@ import pytest
 
 import nnagents
 from nnagents import Activation, DeltaModel, Link, MultilayerModel, PerceptronModel, Rule, sweep
+from nnagents.core.state import state_of
 from nnagents.rules import BUILT_IN
 
 
 def bits(model):
     states = [
-        {name: float(v).hex() if isinstance(v, float | int) else v for name, v in a.state.items()}
+        {name: float(v).hex() if isinstance(v, float | int) else v for name, v in state_of(a).items()}
         for a in model.network.agents
     ]
     return states, {name: list(values) for name, values in model.datacollector.model_vars.items()}
@@ -60,7 +61,7 @@ def test_the_engines_agree_to_the_last_bit(seed):
                         (link, "weight", 0.5),
                         (link, "learning_rate", 0.2),
                         (model, "learning_rate", 0.3),
-                        (link, "key", link.key),
+                        (link, "weight", link.weight),
                     ]
                 )
             )
@@ -176,18 +177,11 @@ def test_a_rule_wrongly_marked_pure_is_caught(change, message, caplog):
     assert model.epoch == 2 and len(caplog.messages) == 1
 
 
-def test_unmarked_rules_and_subclasses_stay_on_the_agents(caplog):
-    class Mine(MultilayerModel):
-        pass
-
-    for build, message in [
-        (lambda **e: MultilayerModel(rule=Rule("x"), **e), "pure=True"),
-        (Mine, "subclass of a model"),
-    ]:
-        with pytest.raises(ValueError, match=message):
-            build(engine="compiled")
-        build(engine="auto").step()
-        assert sum(message in logged for logged in caplog.messages) == 1
+def test_an_unmarked_rule_stays_on_the_agents(caplog):
+    with pytest.raises(ValueError, match="pure=True"):
+        MultilayerModel(rule=Rule("x"), engine="compiled")
+    MultilayerModel(rule=Rule("x"), engine="auto").step()
+    assert sum("pure=True" in logged for logged in caplog.messages) == 1
 
 
 def test_a_global_changed_between_steps_takes_effect(engine, monkeypatch):

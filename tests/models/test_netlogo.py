@@ -9,6 +9,7 @@ import pytest
 from scipy import stats
 
 from nnagents import MultilayerModel, PerceptronModel
+from nnagents.runs.protocols import Training
 
 RECORDINGS = Path(__file__).parents[1] / "recordings"
 CASES = [
@@ -19,11 +20,11 @@ CASES = [
 
 
 @pytest.mark.parametrize(("model_class", "case"), CASES)
-def test_replay_gives_netlogos_weights_and_errors(model_class, case, engine):
+def test_replay_gives_netlogos_weights_and_errors(model_class, case, engine, monkeypatch):
     settings = {name: case[name] for name in ("target_function", "learning_rate", "examples_per_epoch")}
     model = model_class(**settings, engine=engine)
     shown = np.array([[int(digit) for epoch in case["epochs"] for digit in epoch["inputs"]]])
-    model.rows = lambda engine, keys, start, count: shown[:, start : start + count].copy()
+    monkeypatch.setattr(Training, "rows", lambda self, engine, keys, start, count: shown[:, start : start + count])
     assert {link.name for link in model.links} == set(case["initial_weights"])
     for link in model.links:
         link.weight = case["initial_weights"][link.name]

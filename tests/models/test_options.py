@@ -116,8 +116,8 @@ def test_a_weight_that_overflows_on_an_epochs_last_example_is_rolled_back(engine
 def test_a_look_in_mid_example_leaves_its_error_alone():
     model, unwatched = (MultilayerModel(random_seed=1) for _ in range(2))
     model.step_phase()
-    with model.network.looking():
-        model.train_on([0, 0, 9])
+    model.predict([9, 9])
+    model.evaluate("or")
     model.step()
     unwatched.step()
     assert model.epoch_error == unwatched.epoch_error

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from nnagents import Dataset, DeltaModel, Link, MultilayerModel, PerceptronModel, Rule, load
+from nnagents.core.state import state_of
 from nnagents.rules import BUILT_IN
 
 SHORT = {"examples_per_epoch": 10, "batch_size": 3, "momentum": 0.5, "order": "shuffled"}
@@ -27,7 +28,12 @@ DICEY = Rule("dicey", link=Dicey)
 
 
 def whole(model):
-    return [agent.state for agent in model.network.agents], model.datacollector.model_vars, repr(model), model.chosen
+    return (
+        [state_of(agent) for agent in model.network.agents],
+        model.datacollector.model_vars,
+        repr(model),
+        model.chosen,
+    )
 
 
 @pytest.mark.parametrize(
@@ -89,7 +95,7 @@ def test_a_users_rule_has_to_be_handed_over(name, tmp_path):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda run: run.update(version=2), "from a newer nnagents"),
+        (lambda run: run.update(version=3), "from a newer nnagents"),
         (lambda run: run.pop("format"), "not a run saved by nnagents"),
         (lambda run: run["agents"].pop("h1"), "damaged.*lacks 'h1'"),
         (lambda run: run["agents"]["in1->h1"].pop("weight"), "damaged.*lacks 'weight'"),

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from nnagents import Link, MultilayerModel, PerceptronModel, Rule, Task, sigmoid
+from nnagents.core.state import state_of
 from nnagents.tasks import TWO_INPUT
 
 
@@ -22,7 +23,7 @@ def weights(model):
 
 
 def states(model):
-    return [agent.state for agent in model.network.agents]
+    return [state_of(agent) for agent in model.network.agents]
 
 
 @pytest.mark.parametrize("seed", range(25))
@@ -149,6 +150,7 @@ def test_bad_settings_are_named(settings, message):
 def test_bad_names_and_inputs_are_named():
     model = MultilayerModel()
     for mistake, message in [
+        (lambda: MultilayerModel("xor"), r"keywords only, as in MultilayerModel\(target_function='xor'\)"),
         (lambda: model.node("out"), "Did you mean 'out1'"),
         (lambda: model.link("in1", "out1"), "no link from in1 to out1"),
         (lambda: setattr(model, "learning_rte", 1), "Did you mean 'learning_rate'"),

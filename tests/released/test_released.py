@@ -28,7 +28,7 @@ def test_a_seed_gives_the_run_that_it_gave(name):
     assert_ends_as_it_did(CASES["at_the_save"](name), name)
 
 
-@pytest.mark.parametrize("name", [name for name in CASES["RUNS"] if name != "subclass"])
+@pytest.mark.parametrize("name", CASES["RUNS"])
 def test_a_run_of_format_1_goes_on(name, engine):
     model = load(FOLDER / f"{name}.json", **CASES["HANDED_OVER"].get(name, {}))
     model.engine = engine

@@ -4,8 +4,8 @@ import sys
 import numpy as np
 import pytest
 
-from nnagents import Link, MultilayerModel, Node, Number, Phase, Repeat, Rule, check_rule, sweep
-from nnagents.core.agents import Agent
+from nnagents import Link, MultilayerModel, Node, Number, Phase, Repeat, Rule, check_rule, load, sweep
+from nnagents.core.base_agent import Agent
 from nnagents.models.checking import gradient_angle
 from nnagents.models.delta import PRACTICE
 from nnagents.rules import BUILT_IN
@@ -160,6 +160,11 @@ def test_the_check_finds_faults():
         ({"node": type("Leaky", (Node,), {"slope": 0.1})}, "Leaky.slope has the name"),
         ({"learn": [Phase("updat", "links")]}, "Did you mean 'update'"),
         ({"learn": [Repeat("often", [Phase("propagate")])]}, "times is 'often'"),
+        ({"learn": Phase("update", "links")}, r"learn is .* a list of phases"),
+        ({"respond": ["propagate"]}, "must be a Phase"),
+        ({"parameters": Number("decay", 1)}, "or a list of Number"),
+        ({"pure": "no"}, "True or False"),
+        ({"link": type("Late", (Link,), {"delay": 2})}, "Late.delay has the name"),
         ({"parameters": {"weight": 1}}, "cannot call a parameter 'weight'"),
         ({"parameters": {"hidden": 1}}, "the model uses that name"),
         ({"parameters": [Number("decay", -1, low=0)]}, "decay is -1"),
@@ -181,3 +186,9 @@ def test_a_scripts_own_rule_reaches_other_processes(tmp_path):
     model = MultilayerModel(learning_rate=0.25, random_seed=1)
     model.step()
     assert float(subprocess.check_output([sys.executable, tmp_path / "script.py"])) == model.epoch_error
+
+
+def test_a_rule_may_have_its_own_use_for_loss(tmp_path):
+    rule = Rule("lossy", parameters={"loss": 0.0})
+    MultilayerModel(rule=rule, loss=0.25).save(tmp_path / "run.json")
+    assert load(tmp_path / "run.json", rule=rule).links[0].loss == 0.25

@@ -2,8 +2,10 @@
 
 from typing import Any
 
-from ...core.agents import Agent, Link
+from ...core.agents import Link
+from ...core.base_agent import Agent
 from ...core.parameters import Number
+from ...core.state import state_of
 from .. import charts
 from ..trainer import LIVE_LINKS, SPEEDS
 from ..widgets import Bench, Live, box, chart, control, table, text
@@ -11,8 +13,8 @@ from ..working import number
 
 MOST_MESSAGES = 40
 _NO_LINK = "(the node itself)"
-_BOOKKEEPING = ("key", "draws", "frozen", "lesioned")
-_BATCH_BOOKKEEPING = ("pending", "waited")
+_BOOKKEEPING = ("stream_key", "stream_position", "frozen", "lesioned", "has_target", "taught")
+_BATCH_BOOKKEEPING = ("batch_sum", "batch_count")
 
 
 def _selected(bench: Bench) -> Any:
@@ -75,7 +77,7 @@ def _findings(bench: Bench) -> None:
     unused = _BOOKKEEPING + (_BATCH_BOOKKEEPING if getattr(agent, "batch_size", 1) == 1 else ())
     state = [
         [name, _shown(value)]
-        for name, value in agent.state.items()
+        for name, value in state_of(agent).items()
         if name not in unused and name not in trainer.model.network.parameters
     ]
     table(f"State of {agent.name}", ["variable", "value"], state)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ...tasks.task import MEASURED_ROWS, Task
 from .. import charts
 from ..trainer import Trainer, compiled_is_ready
 from ..widgets import Bench, Live, Maps, chart, control, table
@@ -42,18 +43,23 @@ def _findings(bench: Bench) -> None:
         shades = [[0, *row] for row in (counts / np.maximum(1, counts.sum(axis=1, keepdims=True))).tolist()]
         rows = [[name, *row] for name, row in zip(names, counts.tolist(), strict=True)]
         table(
-            f"Confusion matrix, {'held-out' if len(task.held_out) else 'training'} examples",
+            f"Confusion matrix, {_tested_on(task)} examples",
             ["true \\ answer", *names],
             rows,
             shades=shades,
         )
 
 
+def _tested_on(task: Task) -> str:
+    rows, name = (task.held_out, "held-out") if len(task.held_out) else (task.examples, "training")
+    return name if len(rows) <= MEASURED_ROWS else f"{MEASURED_ROWS} of the {name}"
+
+
 def _tested(trainer: Trainer) -> tuple[np.ndarray, np.ndarray]:
     """Targets and outputs, for the held-out examples if there are any."""
     model: Any = trainer.model
     task = model.task
-    rows = model.signed(task.held_out_sample if len(task.held_out) else task.sample)
+    rows = (task.test_sample if len(task.held_out) else task.training_sample).table
     return rows[:, task.inputs :], trainer.respond(rows[:, : task.inputs])[:, -task.outputs :]
 
 
@@ -61,10 +67,12 @@ def confusion(trainer: Trainer) -> tuple[list[str], np.ndarray]:
     model: Any = trainer.model
     one_node = model.task.outputs == 1
     names = [
-        model.answer(pattern) for pattern in ([[model.OFF], [1.0]] if one_node else np.eye(model.task.outputs).tolist())
+        model.task.describe(pattern)
+        for pattern in ([[model.task.scoring.off], [1.0]] if one_node else np.eye(model.task.outputs).tolist())
     ]
     true, given = (
-        (side[:, 0] > model.threshold).astype(int) if one_node else side.argmax(axis=1) for side in _tested(trainer)
+        (side[:, 0] > model.task.scoring.threshold).astype(int) if one_node else side.argmax(axis=1)
+        for side in _tested(trainer)
     )
     counts = np.zeros((len(names), len(names)), int)
     np.add.at(counts, (true, given), 1)
@@ -77,7 +85,7 @@ def _scatter(trainer: Trainer) -> charts.Option:
     ends = [[end, end] for end in (min(true for true, _ in points), max(true for true, _ in points))]
     series = [
         charts.line("perfect", ends),
-        {"type": "scatter", "name": "held out" if len(task.held_out) else "training", "data": points, "symbolSize": 5},
+        {"type": "scatter", "name": _tested_on(task), "data": points, "symbolSize": 5},
     ]
     return charts.plot(task.output_names[0], "Prediction", series, {"scale": True}, {"scale": True})
 
@@ -87,7 +95,7 @@ def maps(trainer: Trainer) -> dict[str, Any]:
     model: Any = trainer.model
     task = model.task
     side, thinning = (39, 3) if compiled_is_ready() and not model.why_not_compiled else (11, 1)
-    data = model.signed(task.sample[:200])
+    data = task.training_sample.table[:200]
     low, high = data[:, :2].min(axis=0), data[:, :2].max(axis=0)
     margin = (0.25 if task.is_truth_table else 0.06) * np.where(high > low, high - low, 1.0)
     low, high = low - margin, high + margin
@@ -95,9 +103,9 @@ def maps(trainer: Trainer) -> dict[str, Any]:
     x, y = np.meshgrid(low[0] + centres * (high - low)[0], high[1] - centres * (high - low)[1])
     fields = trainer.respond(np.column_stack([x.ravel(), y.ravel()]))
     hidden, outputs, targets = fields[:, : -task.outputs], fields[:, -task.outputs :], data[:, 2:]
-    bounds = (targets.min(), targets.max()) if task.kind == "numbers" else (model.OFF, 1.0)
+    bounds = (targets.min(), targets.max()) if task.kind == "numbers" else (model.task.scoring.off, 1.0)
     classes = task.kind == "classes"
-    names = [node.name for node in model.nodes if node.incoming]
+    names = [node.name for node in model.nodes if not node.is_input]
     return {
         "side": side,
         "classes": classes,

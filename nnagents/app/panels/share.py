@@ -1,9 +1,10 @@
 """Getting a run out of the page, and back in."""
 
-from ...models import MODELS
 from ...models.extensions import is_built_in
-from ...models.saving import from_text, to_text
+from ...models.loading import from_text
+from ...models.saving import to_text
 from .. import sharing
+from ..model_pages import MODEL_PAGES
 from ..widgets import Bench, Copyable, Live, box, button, text, upload
 
 
@@ -16,7 +17,10 @@ def share(bench: Bench) -> None:
 
     def open_run(name: str, data: bytes) -> None:
         model = from_text(data, name)
-        space.open(next(page for page, model_class in MODELS.items() if type(model) is model_class), model)
+        page = next((page for page, model_class in MODEL_PAGES.items() if type(model) is model_class), None)
+        if page is None or model.network.agents != model.network.first_agents:
+            raise ValueError(f"{name} has a wiring of its own, which the dashboard cannot draw. Open it with load().")
+        space.open(page, model)
 
     upload(bench, "Open a saved run", ".json", open_run)
     Copyable(caption="copy link", words=sharing.address(session.page, session.model))

@@ -1,127 +1,115 @@
-"""The same calls as `AgentEngine`: for one model, whose agents stay up to date, and for many runs without agents."""
+"""The compiled engine: for many runs without agents, and for one run whose agents stay up to date."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from operator import attrgetter, call
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 
-from ...core.agents import LABELS, WIRING, Link
-from ...core.network import Network
-from ..agents import NotCompilable, Work, require_finite
-from .kernel import MANY_LANES, ONE_LANE, draws, replay
-from .program import Program, assemble
-from .purity import before_setup, require_marked_pure, surroundings, wiring
-from .recording import Layout, record
+from ...core.network import Network, Snapshot
+from ...core.surroundings import agent_classes, own_code, surroundings
+from ..agents import AgentEngine
+from ..interface import Engine, NotCompilable, Work
+from .kernel import draws
+from .layout import Layout
+from .program import Keeps
+from .programs import CATCHES_AN_ERROR, Job, Programs
+from .purity import before_setup, not_compilable
 
-_FEWEST_FOR_LANES = 6
-_MOST_REGISTERS_FOR_LANES = 200_000  # 50 MB
-
-
-class Programs:
-    """Records each kind of work when it is first asked for, and replays it."""
-
-    def __init__(self, layout: Layout) -> None:
-        require_marked_pure(layout.network)
-        self.layout = layout
-        places = enumerate(layout.slots, len(layout.parameters))
-        self.weights = np.array(
-            [place for place, (agent, name) in places if name == "weight" and isinstance(agent, Link)]
-        )
-        self._programs: dict[tuple[str, int], Program] = {}
-
-    def run(
-        self,
-        work: Work,
-        state: np.ndarray,
-        table: np.ndarray,
-        rows: np.ndarray | None,
-        total: Any = 0.0,
-        each: bool = False,
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The new state and the results. Without `rows` it only looks, at the whole table."""
-        key = (work.__name__, table.shape[1])
-        if key not in self._programs:
-            self._programs[key] = assemble(record(self.layout, work, table.shape[1]), keeps_state=rows is not None)
-        program = self._programs[key]
-        after = np.empty_like(state[:0] if rows is None else state)
-        rows = np.ascontiguousarray(np.arange(len(table))[None] if rows is None else rows, np.int32)
-        totals = np.full((len(state), rows.shape[1] if each else 1, len(program.results)), total)
-        wide = len(state) >= _FEWEST_FOR_LANES and program.registers <= _MOST_REGISTERS_FOR_LANES
-        code = (program.steps, program.last_steps, program.constants, program.results, program.registers)
-        replay(*code, MANY_LANES if wide else ONE_LANE, state, after, table, rows, totals)
-        return after, totals
+Result = TypeVar("Result")
 
 
 class CompiledEngine:
+    """An `Engine` whose runs are the rows of `state`. See interface.py for what each call does.
+
+    Where Python would have raised an error, a run's results are NaN, and it is marked in `raised`.
+    """
+
     draws = staticmethod(draws)
+
+    def __init__(self, programs: Programs, state: np.ndarray) -> None:
+        self.programs, self.state = programs, state
+        self.raised = np.zeros(len(state), bool)
+
+    def train(self, work: Work, table: np.ndarray, rows: np.ndarray, totals: np.ndarray) -> np.ndarray:
+        """Work through the rows, and sum their errors."""
+        self.state, results, raised = self.programs.run(Job(work, Keeps.ALL, table, rows), self.state, totals)
+        self.raised |= raised
+        return results[:, 0, 0]
+
+    def each(self, work: Work, table: np.ndarray, starts: np.ndarray | None = None) -> np.ndarray:
+        """What every row reports."""
+        return self._look(work, table, starts, None)
+
+    def totals(self, work: Work, table: np.ndarray, starts: np.ndarray | None = None) -> np.ndarray:
+        """The rows' reports, added up."""
+        return self._look(work, table, starts, np.zeros(len(self.state)))[:, 0]
+
+    def weights_are_finite(self) -> np.ndarray:
+        """For each run."""
+        return np.isfinite(self.state[:, self.programs.layout.weights]).all(axis=1)
+
+    def keep(self, which: np.ndarray) -> None:
+        """Drop the other runs."""
+        self.state, self.raised = self.state[which], self.raised[which]
+
+    def _look(self, work: Work, table: np.ndarray, starts: np.ndarray | None, totals: np.ndarray | None) -> np.ndarray:
+        keeps = Keeps.NOTHING if starts is None else Keeps.BETWEEN_ROWS
+        outcome = self.programs.run(Job(work, keeps, table, np.arange(len(table))[None], starts), self.state, totals)
+        self.raised |= outcome.raised
+        return outcome.results
+
+
+class CompiledRun:
+    """Takes in any edits to a network's agents or their code, and hands the agents their new state afterwards."""
 
     def __init__(self, network: Network) -> None:
         self.network = network
-        self._has_surroundings = bool(surroundings(network))
-        self._structure: Any = None
-        self._seen: Any = None
+        self._known: _Known | None = None
 
-    @contextmanager
-    def all_or_nothing(self) -> Iterator[None]:
-        """Takes in any edits to the agents, and hands them their new state only if all went well."""
-        if self._seen is None or self._glance() != self._seen:
-            self._study()
-        layout = self.programs.layout
-        before = self.state = layout.read()
-        yield
-        if self.state is not before:
-            require_finite([abs(self.state[0, self.programs.weights]).max()])
-            layout.write(self.state, before)
+    def run(self, action: Callable[[Engine], Result], now: Snapshot) -> Result:
+        """Do something on the compiled engine. If it is refused, the agents are as they were."""
+        known = self._known
+        row = known.layout.read(now) if known and known.code_is_unchanged() else None
+        if known is None or row is None:
+            known = self._known = _Known(Layout(self.network, now), known)
+            row = known.layout.read(now)
+            assert row is not None
+        engine = CompiledEngine(known.programs, row)
+        result = action(engine)
+        if engine.raised[0]:
+            self.network.look(lambda: action(AgentEngine(self.network)), now)  # which raises it, with its place
+            raise not_compilable(self.network, CATCHES_AN_ERROR)
+        if engine.state is not row:
+            known.layout.write(engine.state[0], row[0])
+        return result
 
-    def _glance(self) -> Any:
-        """Everything but the row of numbers. If this is as it was, the recordings still hold."""
-        agents, around = self.network.agents, self._has_surroundings and surroundings(self.network)
-        values, sizes = list(map(call, self._getters, agents)), list(map(len, map(vars, agents)))
-        return values, sizes, dict(self.network.parameters), around
 
-    def _study(self) -> None:
-        layout = Layout(self.network)
-        structure = (layout.structure, wiring(self.network), surroundings(self.network))
-        if structure != self._structure:
-            self.programs, self._structure = Programs(layout), structure
-        slots = set(layout.slots)
-        self._getters = [
-            attrgetter(
-                *(
-                    name
-                    for name in [*agent.state_names(), *WIRING - LABELS]
-                    if (agent, name) not in slots and hasattr(agent, name)
-                )
-            )
-            for agent in self.network.agents
-        ]
-        self._seen = self._glance()
+class _Known:
+    """A network's layout and code at one moment, and the programs that hold for them."""
 
-    def train(self, work: Work, table: np.ndarray, rows: np.ndarray, total: float) -> float:
-        self.state, totals = self.programs.run(work, self.state, table, rows, total)
-        require_finite([totals.item()])
-        return totals.item()
+    def __init__(self, layout: Layout, earlier: "_Known | None") -> None:
+        self.layout = layout
+        self._classes, self._own_code = agent_classes(layout.network), own_code(layout.network)
+        self._code = self._present_code()
+        still_hold = earlier and earlier._code == self._code and layout.is_like(earlier.layout)
+        self.programs: Programs = earlier.programs if earlier and still_hold else Programs(layout)
 
-    def each(self, work: Work, table: np.ndarray) -> np.ndarray:
-        return self.programs.run(work, self.state, table, None, each=True)[1][0]
+    def code_is_unchanged(self) -> bool:
+        return self._present_code() == self._code
 
-    def means(self, work: Work, table: np.ndarray) -> list[float]:
-        totals = self.programs.run(work, self.state, table, None)[1][0, 0].tolist()
-        require_finite(totals)
-        return [total / len(table) for total in totals]
+    def _present_code(self) -> Any:
+        members = [list(map(id, vars(agent_class).values())) for agent_class in self._classes]
+        return members, self._own_code and surroundings(self._own_code)
 
 
 class ManyRuns:
-    """Runs that differ only in seed and numeric parameters. Results are arrays."""
-
-    draws = staticmethod(draws)
+    """Starts runs that differ from one network only in their seeds and numeric parameters."""
 
     def __init__(self, network: Network) -> None:
-        layout = Layout(network)
+        layout = Layout(network, network.snapshot())
         self.programs = Programs(layout)
-        for _, name, _ in layout.fixed:
+        holders = [(agent, name) for agent in network.agents for name in network.parameters_of(agent)]
+        for _, name in set(holders) - set(layout.shared):
             if name in layout.parameters:
                 raise NotCompilable(
                     f"Rule {network.rule.name!r} changes the parameter {name!r} in setup(). To compile, keep the "
@@ -131,23 +119,16 @@ class ManyRuns:
         state = [blank[agent].get(name, 0.0) for agent, name in layout.slots]
         self._blank = np.array([network.parameters[name] for name in layout.parameters] + state, dtype=float)
 
-    def start(self, set_up: Work, keys: np.ndarray, parameters: Mapping[str, np.ndarray]) -> None:
-        """Begin a run for each key."""
-        self.state = np.tile(self._blank, (len(keys), 1))
+    def start(self, keys: np.ndarray, parameters: Mapping[str, np.ndarray]) -> CompiledEngine:
+        """An engine with a run, set up, for each key."""
+        state = np.tile(self._blank, (len(keys), 1))
         for name, values in parameters.items():
-            self.state[:, self.programs.layout.parameters.index(name)] = values
-        self.failed = np.zeros(len(keys), bool)  # their numbers have stopped being finite
-        self.train(set_up, keys.reshape(-1, 1), np.arange(len(keys))[:, None])
+            state[:, self.programs.layout.parameters.index(name)] = values
+        engine = CompiledEngine(self.programs, state)
+        engine.train(_set_up, keys.reshape(-1, 1), np.arange(len(keys))[:, None], np.zeros(len(keys)))
+        return engine
 
-    def keep(self, which: np.ndarray) -> None:
-        self.state, self.failed = self.state[which], self.failed[which]
 
-    def train(self, work: Work, table: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        self.state, totals = self.programs.run(work, self.state, table, rows)
-        self.failed |= ~(np.isfinite(totals[:, 0, 0]) & np.isfinite(self.state[:, self.programs.weights]).all(axis=1))
-        return totals[:, 0, 0]
-
-    def means(self, work: Work, table: np.ndarray) -> list[np.ndarray]:
-        totals = self.programs.run(work, self.state, table, None)[1][:, 0]
-        self.failed |= ~np.isfinite(totals).all(axis=1)
-        return list(totals.T / len(table))
+def _set_up(network: Network, key: Sequence[float]) -> Sequence[float]:
+    network.set_up(key[0])
+    return [0.0]

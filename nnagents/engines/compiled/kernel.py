@@ -146,12 +146,15 @@ def replay(
     after: np.ndarray,
     table: np.ndarray,
     rows: np.ndarray,
+    starts: np.ndarray,
     totals: np.ndarray,
+    raised: np.ndarray,
 ) -> None:
     """Each run starts from its row of `before`, is shown its `rows` of the table, and leaves its state in `after`.
 
     Results are added to `totals[run, 0]` or, if there is room, kept apart in `totals[run, example]`. They are NaN for a
-    run in which Python would have raised. One row of `rows` serves all runs, and an empty `after` keeps nothing.
+    run in which Python would have `raised`. One row of `rows` serves all runs, and an empty `after` keeps nothing. An
+    example that is marked in `starts` finds the run as it was `before`.
     """
     width, (runs, size), columns = len(lanes), before.shape, table.shape[1]
     memory = np.zeros((registers + 1) * width + 8)
@@ -166,6 +169,9 @@ def replay(
             run = first + min(lane, used - 1)  # spare lanes repeat the last run
             grid[:size, lane], sums[:, lane], grid[-1, lane] = before[run], totals[run, 0], 0.0
         for example in range(rows.shape[1]):
+            if len(starts) and starts[example]:
+                for lane in range(used):
+                    grid[:size, lane] = before[first + lane]
             for lane in range(width):
                 row = np.uint64(rows[min(first + lane, len(rows) - 1), example])
                 for column in range(columns):
@@ -182,7 +188,7 @@ def replay(
             if totals.shape[1] == 1:
                 totals[first + lane, 0] = sums[:, lane]
             if grid[-1, lane]:
-                totals[first + lane] = np.nan
+                totals[first + lane], raised[first + lane] = np.nan, True
             if len(after):
                 after[first + lane] = grid[:size, lane]
 
@@ -200,17 +206,6 @@ def draws(keys: np.ndarray, start: int, count: int) -> np.ndarray:
 def warm_up() -> None:
     """Load the kernel for one run, or compile it if it is not in the cache yet."""
     draws(np.zeros(1), 0, 1)
-    steps, row = np.zeros((0, 5), np.uint32), np.zeros((1, 1))
-    replay(
-        steps,
-        steps,
-        row[0],
-        steps[:, 0].copy(),
-        3,
-        ONE_LANE,
-        row,
-        row,
-        row,
-        np.zeros((1, 1), np.int32),
-        np.zeros((1, 1, 0)),
-    )
+    steps, row, flags = np.zeros((0, 5), np.uint32), np.zeros((1, 1)), np.zeros(1, bool)
+    code, examples = (steps, steps, row[0], steps[:, 0].copy(), 3), (row, np.zeros((1, 1), np.int32), flags)
+    replay(*code, ONE_LANE, row, row, *examples, np.zeros((1, 1, 0)), flags)

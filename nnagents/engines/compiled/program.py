@@ -4,6 +4,8 @@ Steps that nothing needs are dropped, common pairs become one step, registers ar
 in place where the old is no longer needed.
 """
 
+import enum
+import functools
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +21,15 @@ _PAIRS = {
     "truediv": ("add", (2,), "adddiv"),
     "exp": ("neg", (1,), "negexp"),
 }
+_MOST_CACHED_OPERATIONS = 20_000
+
+
+class Keeps(enum.Enum):
+    """Which of the state that an example changes is written back."""
+
+    NOTHING = enum.auto()
+    BETWEEN_ROWS = enum.auto()  # what the next example reads
+    ALL = enum.auto()
 
 
 @dataclass(frozen=True)
@@ -32,7 +43,12 @@ class Program:
     registers: int
 
 
-def assemble(recording: Recording, keeps_state: bool) -> Program:
+def assemble(recording: Recording, keeps: Keeps) -> Program:
+    """Programs are cached by their recordings' content, so a sweep's chunks and like models share them."""
+    return (_cached if len(recording.operations) <= _MOST_CACHED_OPERATIONS else _assemble)(recording, keeps)
+
+
+def _assemble(recording: Recording, keeps: Keeps) -> Program:
     operations = list(recording.operations)
     given = recording.row_size + recording.example_size
     constants = [i for i in range(given, len(operations)) if operations[i][0] == "constant"]
@@ -43,20 +59,22 @@ def assemble(recording: Recording, keeps_state: bool) -> Program:
     for number in constants:
         operations[number] = ("given",)
 
-    steps, registers = _steps(operations, _carried(operations, recording) | reports, given, homes, results[-1] + 1)
-    last_steps, more = (
-        _steps(operations, recording.written | reports, given, homes, results[-1] + 1) if keeps_state else (steps, 0)
-    )
+    def steps_that_write(state: dict[int, int]) -> tuple[np.ndarray, int]:
+        return _steps(operations, state | reports, given, homes, results[-1] + 1)
+
+    steps, registers = steps_that_write({} if keeps is Keeps.NOTHING else _carried(operations, recording))
+    last_steps, more = steps_that_write(dict(recording.written)) if keeps is Keeps.ALL else (steps, 0)
     return Program(steps, last_steps, values, np.array(results, np.uint32), max(registers, more))
+
+
+_cached = functools.lru_cache(maxsize=32)(_assemble)
 
 
 def _carried(operations: list[Operation], recording: Recording) -> dict[int, int]:
     """The state that one example leaves for the next."""
-    used = {operand for operation in operations for operand in operation[1:]} | {
-        *recording.written.values(),
-        *recording.results,
-    }
-    return {place: number for place, number in recording.written.items() if place in used}
+    used = {operand for operation in operations for operand in operation[1:]}
+    used |= {number for _, number in recording.written} | set(recording.results)
+    return {place: number for place, number in recording.written if place in used}
 
 
 def _steps(

@@ -2,22 +2,21 @@
 
 import pickle
 import random
-import traceback
-from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 import mesa
 import numpy as np
 
-from ...core.agents import WIRING
 from ...core.network import Network
-from ...core.usercode import is_ours, reachable
-from ..agents import NotCompilable
+from ...core.state import state_of
+from ...core.surroundings import own_code, surroundings
+from ...core.usercode import place_of
+from ..interface import NotCompilable
 
-_PACKAGE = str(Path(__file__).parents[2])
+Result = TypeVar("Result")
+_EDITS = ("connect", "add_node", "register_agent", "deregister_agent")
 
 
 class Impure(BaseException):
@@ -28,7 +27,9 @@ class Impure(BaseException):
 
 
 def require_marked_pure(network: Network) -> None:
-    for part in (network.rule, *network.activations):
+    """Only what its author has called pure is recorded."""
+    parts: list[Any] = [network.rule, *network.blueprint.activations]
+    for part in parts:
         if not part.pure:
             kind = type(part).__name__
             raise NotCompilable(
@@ -37,33 +38,73 @@ def require_marked_pure(network: Network) -> None:
             )
 
 
+def not_compilable(network: Network, fault: Impure, place: str = "") -> NotCompilable:
+    """The error that tells the user of a fault."""
+    others = "its activation, or a class of its wiring" if network.blueprint.own_classes else "its activation"
+    return NotCompilable(
+        f"Rule {network.rule.name!r} (or {others}) is marked pure, but {fault.deed}{place}. To compile, {fault.remedy}."
+    )
+
+
 @contextmanager
 def explaining(network: Network) -> Iterator[None]:
+    """Whatever goes wrong inside is a reason not to compile."""
     try:
         yield
-    except (Impure, Exception) as error:
-        frames = [
-            frame
-            for frame in traceback.extract_tb(error.__traceback__)
-            if not frame.filename.startswith(_PACKAGE) and "contextlib" not in frame.filename
-        ]
-        place = f" in {frames[0].name} ({Path(frames[0].filename).name}, line {frames[0].lineno})" if frames else ""
-        found = (
-            error
-            if isinstance(error, Impure)
-            else Impure(
-                f"cannot be recorded ({type(error).__name__}: {error})",
-                "use only + - * / **, comparisons and the functions of nnagents",
+    except Impure as fault:
+        raise not_compilable(network, fault, place_of(fault)) from fault
+    except Exception as error:
+        remedy = "use only + - * / **, comparisons and the functions of nnagents"
+        unrecordable = Impure(f"cannot be recorded ({type(error).__name__}: {error})", remedy)
+        raise not_compilable(network, unrecordable, place_of(error)) from error
+
+
+def watched(network: Network, action: Callable[[], Result]) -> Result:
+    """Do something with the model hidden from the agents, and check that nothing around them changes."""
+
+    def hidden() -> Result:
+        for agent in network.agents:
+            agent.model = _HiddenModel()
+        return action()
+
+    before = surroundings(own_code(network)) | _generators()
+    result = network.look(hidden)
+    for (name, user), (content, mentioned) in (surroundings(own_code(network)) | _generators()).items():
+        if any(issubclass(type(each), mesa.Model) for each in mentioned):
+            raise Impure(f"reads a model through {name}", "make what it needs a parameter of the rule")
+        if before.get((name, user)) != (content, mentioned):
+            raise Impure(
+                f"changes {name}, which is not its state",
+                "keep numbers in its state, and draw with self.uniform() or self.normal()",
             )
-        )
-        raise NotCompilable(
-            f"Rule {network.rule.name!r} (or its activation) is marked pure, but {found.deed}{place}. To compile, "
-            f"{found.remedy}."
-        ) from error
+    return result
 
 
-class _OutOfReach:
+def before_setup(network: Network) -> list[dict[str, Any]]:
+    """The agents' states as they are made. Runs can share them only if they owe nothing to the model or to chance."""
+
+    def made() -> list[dict[str, Any]]:
+        model: Any = _BareModel()
+        try:
+            return list(map(state_of, Network(model, network.blueprint, network.parameters, 0.0).agents))
+        except Impure as fault:
+            raise Impure(fault.deed, "move that from __init__ to setup(), and " + fault.remedy) from fault
+
+    with explaining(network):
+        if network.agents != network.first_agents:
+            raise Impure("changes the wiring in setup()", "give it a Wiring with just those links")
+        states = made()
+        if own_code(network) and made() != states:
+            raise Impure(
+                "makes its agents differently each time", "draw in setup(), with self.uniform() or self.normal()"
+            )
+    return states
+
+
+class _HiddenModel:
     def __getattr__(self, name: str) -> NoReturn:
+        if name in _EDITS:
+            raise Impure("changes the wiring", "do that in a script, between steps")
         if name in ("random", "rng"):
             raise Impure(f"draws from self.{name}", "draw with self.uniform() or self.normal()")
         raise Impure(f"reads model.{name}", "make that a parameter of the rule")
@@ -72,91 +113,16 @@ class _OutOfReach:
         raise Impure(f"changes model.{name}")
 
 
-class _Nursery(_OutOfReach):
+class _BareModel(_HiddenModel):
     """All that Mesa needs of a model to make an agent."""
 
     def register_agent(self, agent: Any) -> None:
-        agent.unique_id = vars(self)["born"] = vars(self).get("born", 0) + 1
+        agent.unique_id = vars(self)["last_id"] = vars(self).get("last_id", 0) + 1
+        getattr(mesa.Agent, "_ids", {}).pop(self, None)
 
 
-def before_setup(network: Network) -> list[dict[str, Any]]:
-    """The agents' states as they are made. Runs can share them only if they owe nothing to the model or to chance."""
-
-    def made() -> list[dict[str, Any]]:
-        nursery: Any = _Nursery()
-        sizes = [len(layer) for layer in network.layers]
-        try:
-            blank = Network(
-                nursery, sizes, network.rule, network.parameters, *network.activations, bias=bool(network.bias)
-            )
-        except Impure as impure:
-            raise Impure(impure.deed, "move that from __init__ to setup(), and " + impure.remedy) from impure
-        return [agent.state for agent in blank.agents]
-
-    with explaining(network):
-        states = made()
-        if _users_code(network) and made() != states:
-            raise Impure(
-                "makes its agents differently each time", "draw in setup(), with self.uniform() or self.normal()"
-            )
-    return states
-
-
-@contextmanager
-def watching(network: Network) -> Iterator[bool]:
-    """Hides the model from users' agents, and checks that nothing around them changes. Yields True for our own."""
-    if not _users_code(network):
-        yield True
-        return
-    for agent in network.agents:
-        agent.model = _OutOfReach()
-    try:
-        before, wired = surroundings(network) | _generators(), wiring(network)
-        yield False
-        for name, value in (surroundings(network) | _generators()).items():
-            if before.get(name) != value:
-                raise Impure(
-                    f"changes {name}, which is not its state",
-                    "keep numbers in its state, and draw with self.uniform() or self.normal()",
-                )
-        if wiring(network) != wired:
-            raise Impure("changes the wiring")
-    finally:
-        for agent in network.agents:
-            agent.model = network.model
-
-
-def wiring(network: Network) -> list[Any]:
-    return [getattr(agent, name, None) for agent in network.agents for name in WIRING]
-
-
-def surroundings(network: Network) -> dict[str, Any]:
-    """The globals and the like that a recording takes as constants."""
-    return {name: _look_at(value) for name, value in reachable(_users_code(network)).items()}
-
-
-def _users_code(network: Network) -> list[Any]:
-    code = [network.rule.node, network.rule.link, *(f for a in network.activations for f in (a.function, a.slope))]
-    return [part for part in code if not is_ours(part)]
-
-
-def _generators() -> dict[str, Any]:
+def _generators() -> dict[tuple[str, Any], tuple[Any, list[Any]]]:
     return {
-        "Python's random generator": random.getstate(),
-        "NumPy's random generator": pickle.dumps(np.random.get_state()),
+        ("Python's random generator", None): (random.getstate(), []),
+        ("NumPy's random generator", None): (pickle.dumps(np.random.get_state()), []),
     }
-
-
-def _look_at(value: Any, depth: int = 2) -> Any:
-    """Enough of a value to tell if it has changed. A stand-in that has got in shows by its identity."""
-    if type(value) in (int, float, bool, str):
-        return repr(value)
-    if isinstance(value, np.ndarray):
-        return value.tobytes()
-    if depth and isinstance(value, list | tuple | set | deque | dict):
-        return len(value), [
-            _look_at(item, depth - 1) for item in (value.values() if isinstance(value, dict) else value)
-        ]
-    if depth and isinstance(value, mesa.Model):
-        return _look_at(vars(value), depth)
-    return id(value)

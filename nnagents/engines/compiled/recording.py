@@ -1,106 +1,106 @@
 """Runs the agents' own methods on stand-in numbers, which write down the arithmetic."""
 
-from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from itertools import chain
+from dataclasses import dataclass
 from typing import Any, NoReturn
 
-import numpy as np
-
-from ...core.agents import Agent
 from ...core.arithmetic import StandIn
-from ...core.network import Network
-from ..agents import NotCompilable, Work, is_data
-from .purity import Impure, explaining, watching
+from ...core.base_agent import Agent
+from ...core.state import declaration
+from ...core.surroundings import own_code
+from ..interface import Work
+from .layout import NUMBERS, Layout
+from .purity import Impure, explaining, watched
 
-SWITCHES = ("frozen", "lesioned")  # methods branch on these, so a recording holds for one setting of them
-
-_NUMBERS = (float, int, np.integer, np.bool_)  # not float32, whose arithmetic is another
 Operation = tuple[Any, ...]  # its name, then the numbers of the earlier operations that it takes
 
 
-class Layout:
-    """A run's row of numbers: the parameters that are data, then the agents' numeric state."""
-
-    def __init__(self, network: Network) -> None:
-        self.network = network
-        self.parameters = [name for name, value in network.parameters.items() if is_data(value)]
-        self.slots: list[tuple[Agent, str]] = []
-        self.shared: list[tuple[Agent, str]] = []  # where an agent holds the model's value of such a parameter
-        self.fixed: list[tuple[Agent, str, Any]] = []
-        for agent in network.agents:
-            given = network.parameters_of(agent)
-            for name, value in agent.state.items():
-                if name in given and name in self.parameters and value == network.parameters[name]:
-                    self.shared.append((agent, name))
-                elif name in SWITCHES or name in given or value is None or isinstance(value, str):
-                    self.fixed.append((agent, name, value))
-                elif isinstance(value, _NUMBERS):
-                    self.slots.append((agent, name))
-                else:
-                    raise NotCompilable(
-                        f"{agent.name}.{name} is a {type(value).__name__}. To compile, keep an agent's state in "
-                        "numbers."
-                    )
-        self.structure = (self.parameters, self.slots, self.shared, self.fixed)
-        self._owners, self._names = zip(*self.slots, strict=True)
-        self._pairs = np.array(self.slots, dtype=object).T
-
-    def read(self) -> np.ndarray:
-        parameters = map(self.network.parameters.__getitem__, self.parameters)
-        return np.fromiter(chain(parameters, map(getattr, self._owners, self._names)), float)[None]
-
-    def write(self, row: np.ndarray, old: np.ndarray) -> None:
-        """One call into C, so it is quick and Ctrl-C cannot leave it half done."""
-        changed = np.flatnonzero(row.view(np.int64) != old.view(np.int64))
-        deque(
-            map(setattr, *self._pairs[:, changed - len(self.parameters)].tolist(), row[0, changed].tolist()), maxlen=0
-        )
-
-
-@dataclass
+@dataclass(frozen=True)
 class Recording:
-    """The first operations stand for the row of numbers and then the example's, in order."""
+    """Plain data that knows no agent. The first operations stand for the row of numbers and then the example's."""
 
     row_size: int
     example_size: int
-    operations: list[Operation] = field(default_factory=list)
-    written: dict[int, int] = field(default_factory=dict)  # place in the row: the operation whose value ends up there
-    results: list[int] = field(default_factory=list)
-    _known: dict[Operation, int] = field(default_factory=dict, compare=False)
+    operations: tuple[Operation, ...]
+    written: tuple[tuple[int, int], ...]  # a place in the row, and the operation whose value ends up there
+    results: tuple[int, ...]
+
+
+class Recorder:
+    """Numbers the operations as they happen."""
+
+    def __init__(self, given: int) -> None:
+        self.operations: list[Operation] = [("given",)] * given
+        self.is_open = True
+        self._known: dict[Operation, int] = {}
 
     def note(self, operation: Operation) -> int:
-        number = self._known.setdefault(operation, len(self.operations))  # the same sum is done only once
+        """The operation's number. The same sum is done only once."""
+        number = self._known.setdefault(operation, len(self.operations))
         if number == len(self.operations):
             self.operations.append(operation)
         return number
 
     def number_of(self, value: Any) -> int:
+        """Of the operation that gives a stand-in or a constant."""
         if isinstance(value, Symbol):
-            if value.recording is not self:
+            if value.recorder is not self:
                 raise Impure("keeps a number outside its state")
+            if value.is_negative:
+                raise Impure("uses ~ outside a condition, where Python makes it -1 or -2", "write where(~a, 1.0, 0.0)")
             return value.number
-        if not isinstance(value, _NUMBERS):
+        if not isinstance(value, NUMBERS):
             raise Impure(f"uses a {type(value).__name__} where a plain number should be")
         return self.note(("constant", float(value).hex()))
 
 
 class Symbol(StandIn):
-    __slots__ = ("is_parameter", "number", "recording")
+    """A number that is not known yet."""
+
+    __slots__ = ("is_negative", "is_parameter", "number", "recorder")
     __array_ufunc__ = None
 
-    def __init__(self, recording: Recording, number: int, is_parameter: bool = False) -> None:
-        self.recording, self.number, self.is_parameter = recording, number, is_parameter
+    def __init__(self, recorder: Recorder, number: int, is_parameter: bool = False, is_negative: bool = False) -> None:
+        self.recorder, self.number, self.is_parameter = recorder, number, is_parameter
+        self.is_negative = is_negative  # a truth that ~ has made -1 or -2 on the agents, and 1 or 0 here
 
     def apply(self, operation: str, *operands: Any) -> "Symbol":
-        recording = self.recording
-        return Symbol(recording, recording.note((operation, *map(recording.number_of, operands))))
+        """Write down an operation."""
+        if operation in ("and", "or", "not"):
+            return self._logic(operation, operands)
+        if operation == "where":
+            operands = (_plain_truth(operands[0]), *operands[1:])
+        recorder = self.recorder
+        numbers = tuple(map(recorder.number_of, operands))
+        if operation == "mul" and any(type(operand) is float and operand == 1.0 for operand in operands):
+            return Symbol(recorder, self.number)
+        return Symbol(recorder, recorder.note((operation, *numbers)))
+
+    def _logic(self, operation: str, operands: Sequence[Any]) -> "Symbol":
+        negative = [each.is_negative if isinstance(each, Symbol) else each < 0 for each in operands]
+        first, second = _plain_truth(operands[0]), _plain_truth(operands[-1])
+        if operation == "not":
+            result, is_negative = self.apply("eq", first, 0.0), not negative[0]
+        elif operation == "and":
+            result, is_negative = self.apply("where", first, second, 0.0), all(negative)
+        else:
+            result, is_negative = self.apply("where", first, 1.0, second), any(negative)
+        return Symbol(self.recorder, result.number, is_negative=is_negative)
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:  # type: ignore[override]
+        """`isinstance` asks for this when its first answer is no."""
+        if self.recorder.is_open and not self.is_parameter:
+            raise Impure("asks for a value's type (isinstance, np.isscalar)", "take it for a number")
+        return float
 
     def __bool__(self) -> bool:
         if self.is_parameter:
             return True
-        raise Impure("branches on a value (if, and, or, min, max)", "use nnagents.where, minimum or maximum")
+        raise Impure(
+            "branches on a value (if, and, or, not, min, max)",
+            "use nnagents.where, minimum or maximum, and join comparisons with &, | and ~",
+        )
 
     def __float__(self) -> NoReturn:
         raise Impure(
@@ -111,50 +111,67 @@ class Symbol(StandIn):
     __hash__ = __int__ = __index__ = __round__ = __trunc__ = __float__  # type: ignore[assignment]
 
 
+def _plain_truth(value: Any) -> Any:
+    if isinstance(value, Symbol):
+        return Symbol(value.recorder, value.number) if value.is_negative else value
+    return value & 1 if type(value) is int else value
+
+
 def record(layout: Layout, work: Work, example_size: int) -> Recording:
-    network = layout.network
-    with explaining(network), watching(network) as trusted:
+    """What the agents do with one example. Users' code is watched while it runs, and has to do the same twice."""
+
+    def twice() -> Recording:
         recording = _record(layout, work, example_size)
-        if not trusted and _record(layout, work, example_size) != recording:
+        if _record(layout, work, example_size) != recording:
             raise Impure(
                 "does something different the second time, so it has a counter or randomness of its own",
                 "keep counters in its state, and draw with self.uniform() or self.normal()",
             )
-    return recording
+        return recording
+
+    with explaining(layout.network):
+        return watched(layout.network, twice) if own_code(layout.network) else _record(layout, work, example_size)
 
 
 def _record(layout: Layout, work: Work, example_size: int) -> Recording:
     network, first_slot = layout.network, len(layout.parameters)
     row_size = first_slot + len(layout.slots)
-    recording = Recording(row_size, example_size, [("given",)] * (row_size + example_size))
-    parameters = {name: Symbol(recording, i, is_parameter=True) for i, name in enumerate(layout.parameters)}
-    with network.looking():
+    recorder = Recorder(row_size + example_size)
+    parameters = {name: Symbol(recorder, i, is_parameter=True) for i, name in enumerate(layout.parameters)}
+
+    def run() -> Recording:
         for agent, name in layout.shared:
             setattr(agent, name, parameters[name])
         for place, (agent, name) in enumerate(layout.slots, first_slot):
-            setattr(agent, name, Symbol(recording, place))
-        before = [agent.state for agent in network.agents]
-        example: list[Any] = [Symbol(recording, row_size + i) for i in range(example_size)]
-        results = work(example)
-        recording.results = [recording.number_of(result) for result in results]
-        for place, (agent, name) in enumerate(layout.slots, first_slot):
-            if (number := recording.number_of(getattr(agent, name))) != place:
-                recording.written[place] = number
-        _require_only_slots_changed(layout, before)
-    return recording
+            setattr(agent, name, Symbol(recorder, place))
+        before = list(map(_all_about, network.agents))
+        example: list[Any] = [Symbol(recorder, row_size + i) for i in range(example_size)]
+        results = tuple(map(recorder.number_of, work(network, example)))
+        after = enumerate((recorder.number_of(getattr(agent, name)) for agent, name in layout.slots), first_slot)
+        written = tuple((place, number) for place, number in after if number != place)
+        for agent, was in zip(network.agents, before, strict=True):
+            _require_only_slots_changed(agent, was)
+        return Recording(row_size, example_size, tuple(recorder.operations), written, results)
+
+    try:
+        return network.look(run)
+    finally:
+        recorder.is_open = False
 
 
-def _require_only_slots_changed(layout: Layout, before: Sequence[dict[str, Any]]) -> None:
-    for agent, old in zip(layout.network.agents, before, strict=True):
-        for name, value in agent.state.items():
-            if name not in old:
-                raise Impure(
-                    f"makes a new attribute {name!r} as it goes",
-                    f"give it a starting value in the class body: {name} = 0.0",
-                )
-            was = old[name]
-            if value is not was and (type(was) is not Symbol or was.is_parameter):
-                raise Impure(
-                    f"changes {name!r}, which is a parameter, a switch or text",
-                    "change only numbers of the agent's own",
-                )
+def _all_about(agent: Agent) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    return declaration(type(agent)).read(agent), dict(vars(agent))
+
+
+def _require_only_slots_changed(agent: Agent, before: tuple[tuple[Any, ...], dict[str, Any]]) -> None:
+    declared = declaration(type(agent))
+    old, new = (dict(zip(declared.slots, slots, strict=True)) | own for slots, own in (before, _all_about(agent)))
+    for name, value in new.items():
+        if name not in old:
+            remedy = f"give it a starting value in the class body: {name} = 0.0"
+            raise Impure(f"makes a new attribute {name!r} as it goes", remedy)
+        if value is not old[name] and (type(old[name]) is not Symbol or old[name].is_parameter):
+            if name in declared.wiring:
+                raise Impure("changes the wiring")
+            remedy = "change only numbers of the agent's own"
+            raise Impure(f"changes {name!r}, which is a parameter, a switch or text", remedy)

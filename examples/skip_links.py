@@ -1,0 +1,11 @@
+"""Xor with one hidden node, and links that skip it (Rumelhart, Hinton & Williams 1986)."""
+
+from nnagents import Connect, Group, NetworkModel, Wiring, summarise, sweep
+
+SKIP = Wiring(
+    [Group("in", 2, role="input"), Group("h", 1), Group("out", 1, role="output")],
+    [Connect("in", "h"), Connect("h", "out"), Connect("in", "out")],
+    name="skip",
+)
+runs = sweep(NetworkModel, {"wiring": SKIP, "target_function": "xor"}, seeds=100, engine="compiled")
+print(summarise(runs)[["runs", "solved", "median_solved_at"]])

@@ -1,0 +1,106 @@
+"""An agent's state: what saving, rolling back, compiling and the inspector take it to be.
+
+It is what Node and Link declare with a starting value, the numbers in a subclass's body, and any attribute that a rule
+gives an agent as it goes. What they declare without a value is wiring.
+"""
+
+import copy
+import dataclasses
+import functools
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import chain
+from operator import call
+from typing import Any, TypeVar
+
+import numpy as np
+
+AgentClass = TypeVar("AgentClass", bound=type)
+_IMMUTABLE = frozenset({float, int, bool, str, type(None), np.float64, np.int64, np.bool_})
+
+
+def declared(agent_class: AgentClass) -> AgentClass:
+    """Keep a class's annotated attributes in slots, which makes training twice as fast."""
+    return dataclasses.dataclass(slots=True, init=False, repr=False, eq=False, match_args=False)(agent_class)  # type: ignore[return-value]
+
+
+class Declaration:
+    """What the agents of one class hold."""
+
+    def __init__(self, agent_class: type) -> None:
+        fields = dataclasses.fields(agent_class)
+        self.wiring = [field.name for field in fields if field.default is dataclasses.MISSING]
+        self.slots = [name for base in reversed(agent_class.__mro__) for name in vars(base).get("__slots__", ())]
+        self.state_slots = [name for name in self.slots if name not in self.wiring]
+        members = {name: getattr(agent_class, name) for name in dir(agent_class) if not name.startswith("_")}
+        self.starting_state = {field.name: field.default for field in fields if field.name not in self.wiring}
+        self.starting_state |= {name: value for name, value in members.items() if isinstance(value, float | int)}
+        # Written out as code, as dataclasses do: it is five times as fast as a loop, and runs at every step.
+        listed = ", ".join(f"agent.{name}" for name in self.slots)
+        code: dict[str, Any] = {}
+        exec(f"def read(agent): return {listed}\ndef write(agent, values): {listed} = values", code)
+        self.read: Callable[[Any], tuple[Any, ...]] = code["read"]
+        self.write: Callable[[Any, tuple[Any, ...]], None] = code["write"]
+
+
+declaration: Callable[[type], Declaration] = functools.lru_cache(maxsize=256)(Declaration)
+
+
+def state_of(agent: Any) -> dict[str, Any]:
+    """An agent's state, by name."""
+    return {name: getattr(agent, name) for name in declaration(type(agent)).state_slots} | vars(agent)
+
+
+def set_state(agent: Any, state: Mapping[str, Any]) -> None:
+    """Give an agent this state and no other."""
+    vars(agent).clear()
+    for name, value in state.items():
+        setattr(agent, name, value)
+
+
+class Roll:
+    """Some agents, whose state and wiring can be copied and put back quickly."""
+
+    def __init__(self, agents: Sequence[Any]) -> None:
+        self.agents = agents
+        declarations = [declaration(type(agent)) for agent in agents]
+        self.readers = [each.read for each in declarations]
+        self.writers = [each.write for each in declarations]
+        self.attributes = [vars(agent) for agent in agents]
+
+
+class Copy:
+    """The state and wiring of some agents at one moment."""
+
+    def __init__(self, roll: Roll) -> None:
+        self.roll = roll
+        self.slots = list(map(call, roll.readers, roll.agents))
+        self.is_plain = _IMMUTABLE.issuperset(map(type, chain.from_iterable(map(dict.values, roll.attributes))))
+        self.attributes = self._copied(roll.attributes)
+
+    def restore(self) -> None:
+        """Put it all back. This can be done any number of times."""
+        roll = self.roll
+        for write, agent, values in zip(roll.writers, roll.agents, self.slots, strict=True):
+            write(agent, values)
+        saved = self.attributes if self.is_plain else self._copied(self.attributes)
+        for attributes, own in zip(roll.attributes, saved, strict=True):
+            if attributes or own:
+                attributes.clear()
+                attributes.update(own)
+
+    def values(self) -> list[Any]:
+        """Everything that was copied, in one list."""
+        return [*chain.from_iterable(self.slots), *chain.from_iterable(map(dict.values, self.attributes))]
+
+    def owners(self) -> list[tuple[Any, str]]:
+        """The agent and the name of each of the `values`."""
+        agents = self.roll.agents
+        in_slots = [(agent, name) for agent in agents for name in declaration(type(agent)).slots]
+        return in_slots + [(agent, name) for agent, own in zip(agents, self.attributes, strict=True) for name in own]
+
+    def _copied(self, attributes: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
+        """Lists and the like must be copied too, but not the agents or the model that they may mention."""
+        if self.is_plain:
+            return list(map(dict.copy, attributes))
+        agents = self.roll.agents
+        return copy.deepcopy(list(attributes), {id(kept): kept for kept in (agents[0].model, *agents)})

@@ -1,0 +1,65 @@
+"""Tells one version of a user's code from another by what it does with a run's next examples."""
+
+import math
+import random
+from collections.abc import Callable
+from typing import TypeVar
+
+import numpy as np
+
+from ..core.state import state_of
+from ..core.surroundings import own_code, surroundings
+from .base import BaseModel
+
+_TRIED_LINKS = 50_000  # this many links' worth of examples, but from 2 to 30
+
+Behaviour = dict[str, float]
+Result = TypeVar("Result")
+
+
+def behaviour(model: BaseModel) -> Behaviour | None:
+    """Sums of each number in the agents' state after those examples, or None if that is not the same twice."""
+    mentioned = (each for _, found in surroundings(own_code(model.network)).values() for each in found)
+    if any(isinstance(each, type) and "random" in each.__module__ for each in mentioned):
+        return None  # trying it would use up numbers from a generator of its own
+    first, second = _undone(model, lambda: [_tried(model), _tried(model)])
+    return first if first == second else None
+
+
+def behaves_as(model: BaseModel, saved: Behaviour) -> bool:
+    """Whether its behaviour is that, but for another machine's rounding."""
+    found = _undone(model, lambda: _tried(model)) or {}
+    return all(math.isclose(found.get(name, math.nan), saved[name], rel_tol=1e-7, abs_tol=1e-12) for name in saved)
+
+
+def _tried(model: BaseModel) -> Behaviour | None:
+    network, protocol = model.network, model.runner.protocol
+    count = min(30, max(2, _TRIED_LINKS // (1 + len(network.links))))
+
+    def sums() -> Behaviour:
+        for phase in range(model.progress.phase, len(network.phases)) if model.progress.phase else ():
+            network.run_phase(phase)
+        for row in np.resize(np.linspace(0, len(protocol.examples) - 1, min(count, len(protocol.examples))), count):
+            protocol.work(network, protocol.examples[int(row)].tolist())
+        totals: Behaviour = {}
+        for agent in network.agents:
+            for name, value in state_of(agent).items():
+                if isinstance(value, float | int) and math.isfinite(value):
+                    totals[name] = totals.get(name, 0.0) + abs(value)
+        return totals
+
+    try:
+        return model.engines.run("agents", lambda _: network.look(sums))
+    except Exception:  # code that fails is no reason not to save
+        return None
+
+
+def _undone(model: BaseModel, action: Callable[[], Result]) -> Result:
+    """Puts back what a rule may change outside the network."""
+    python, numpy, attributes = random.getstate(), np.random.get_state(), dict(vars(model))
+    try:
+        return action()
+    finally:
+        random.setstate(python)
+        np.random.set_state(numpy)
+        model.__dict__.update(attributes)

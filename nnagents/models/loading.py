@@ -1,0 +1,247 @@
+"""Opens a saved run, and refuses one that would not be the run that was saved."""
+
+import json
+import logging
+import math
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..core.base_agent import Agent
+from ..core.network import Network
+from ..core.parameters import label
+from ..core.spelling import option
+from ..core.state import declaration, set_state, state_of
+from ..core.wiring import Connect, Group, Wiring
+from ..runs.runner import Progress
+from ..tasks import Task, built_in_task
+from ..tasks.dataset import Dataset
+from ..tasks.patterns import Patterns
+from . import MODELS, BaseModel
+from .behaviour import behaves_as
+from .extensions import EXTENSIONS, is_built_in
+from .mesa_model import restore_records
+from .migration import migrated
+from .plain_data import from_plain
+from .saving import COUNTERS, FORMAT, VERSION
+
+log = logging.getLogger("nnagents")
+
+
+class Unloadable(ValueError):
+    """A file that is sound, but needs something that is not here."""
+
+
+def load(path: str | os.PathLike[str], *, accept_changes: bool = False, **own: Any) -> Any:
+    """Go on with a saved run. Hand over your own `rule`, `activation`, `output_activation`, `wiring` or `model` class.
+
+    Code that behaves differently from the code that was saved is refused, unless you `accept_changes`.
+    """
+    try:
+        data = Path(path).expanduser().read_bytes()
+    except OSError as error:
+        raise ValueError(f"The saved run {str(path)!r} cannot be read: {error.strerror}.") from None
+    return from_text(data, str(path), accept_changes, own)
+
+
+def from_text(
+    data: bytes | str, name: str, accept_changes: bool = False, own: dict[str, Any] | None = None
+) -> BaseModel:
+    """The run in a file's content. `name` is for messages."""
+    try:
+        saved = json.loads(data)
+        if not isinstance(saved, dict) or saved.get("format") != FORMAT:
+            raise Unloadable("it is not a run saved by nnagents")
+        if saved["version"] > VERSION:
+            raise Unloadable(
+                f"it has format version {saved['version']}, from a newer nnagents. This one reads up to {VERSION}: "
+                "upgrade it"
+            )
+        return rebuild(migrated(saved), own or {}, accept_changes)
+    except Unloadable as error:
+        raise ValueError(f"{name} cannot be opened: {error}.") from None
+    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
+        suspect = "does not go with the code that you handed over, or " if own else ""
+        raise ValueError(f"{name} {suspect}is damaged, or is not a saved run: {cause}.") from None
+
+
+def rebuild(saved: dict[str, Any], own: dict[str, Any], accept_changes: bool = False) -> BaseModel:
+    """The model of a run's data, in the present format."""
+    model = _constructed(saved, dict(own), accept_changes)
+    network = model.network
+    _repeat_edits(network, saved["edits"])
+    agents = {agent.name: agent for agent in network.agents}
+    if unknown := saved["agents"].keys() - agents.keys():
+        raise ValueError(f"its network has no {min(unknown)}")
+    for name, agent in agents.items():
+        set_state(agent, _checked_state(agent, from_plain(saved["agents"][name], agents), accept_changes))
+    if saved["unique_ids"]:
+        *numbers, model._last_id = map(int, saved["unique_ids"])
+        for name, number in zip(saved["agents"], numbers, strict=True):
+            agents[name].unique_id = number
+    (version, state, gauss), numpy_state = saved["mesa_streams"]
+    network.mesa_streams = (version, tuple(state), gauss), numpy_state
+    network.error = float(saved["error"])
+    model.left_out = set(saved["chosen"])
+    model.progress = _checked_progress(model, saved["progress"])
+    model.diverged, model.why_diverged, model.running = bool(saved["diverged"]), saved["why_diverged"], saved["running"]
+    model._set_clock(int(saved["mesa_steps"]))
+    _restore_attributes(model, saved, agents)
+    _restore_history(model, saved, agents)
+    if saved["behaviour"] and not accept_changes and not behaves_as(model, saved["behaviour"]):
+        raise _changed_code()
+    return model
+
+
+def _changed_code(detail: str = "learns differently from the code that it was saved with") -> Unloadable:
+    return Unloadable(f"your code {detail}. To go on with it all the same, give {option('accept_changes', True)}")
+
+
+def _constructed(saved: dict[str, Any], own: dict[str, Any], accept_changes: bool) -> BaseModel:
+    """A subclass gets the keywords that it got then, and the model has the saved settings whatever it makes of them."""
+    base, subclass = MODELS[saved["model"]], saved["subclass"]
+    model_class = own.pop("model", base)
+    if not (isinstance(model_class, type) and issubclass(model_class, base)):
+        raise Unloadable(f"it holds a {base.__name__}, and model is {model_class!r}")
+    if subclass and (model_class is base or (model_class.__name__ != subclass and not accept_changes)):
+        raise Unloadable(f"it was saved from your class {subclass}. Hand it over: load(path, model={subclass})")
+    given = {name: _setting(name, value, own, base) for name, value in saved["settings"].items()}
+    settings = model_class.resolve(given)
+    keywords = from_plain(saved["keywords"], {})
+    keywords |= {name: own.pop(name) for name in own.keys() & {*model_class.own_keywords(), *(saved["given"] or ())}}
+    if own:
+        raise Unloadable(f"it has no {next(iter(own))} of your own to hand over")
+    if saved["given"] is None:
+        keywords = given | keywords
+        if subclass and (lost := sorted(model_class.own_keywords() - keywords.keys())):
+            log.warning(
+                f"This run was saved without the keywords of {subclass}, so {', '.join(lost)} will be as by default. "
+                f"If it had others, give them again: load(path, model={subclass}, {lost[0]}=...)."
+            )
+    for name in saved["given"] or ():
+        if name not in settings and name not in keywords:
+            raise Unloadable(f"its keyword {name} could not be saved. Give it again: load(path, {name}=...)")
+        keywords.setdefault(name, settings.get(name))
+    model = model_class.__new__(model_class, **keywords)
+    model.__dict__["_saved_settings"] = settings
+    model_class.__init__(model, **keywords)
+    for name, value in settings.items():  # which a subclass's constructor may have changed since
+        if value != model.settings[name]:
+            setattr(model, name, value)
+    return model
+
+
+def _setting(name: str, value: Any, own: dict[str, Any], base: type[BaseModel]) -> Any:
+    if isinstance(value, dict) and "own" in value:
+        extension = own.pop(name, None) or getattr(base.PARAMETERS[name], "options", {}).get(value["own"])
+        if not isinstance(extension, EXTENSIONS) or label(extension) != value["own"] or is_built_in(extension):
+            raise Unloadable(
+                f"it uses your own {name} {value['own']!r}. Hand that over with load(path, {name}=...), or with --load"
+            )
+        return extension
+    if isinstance(value, dict) and "wiring" in value:
+        parts = value["wiring"]
+        groups, connections = [Group(**g) for g in parts["groups"]], [Connect(**c) for c in parts["connections"]]
+        wiring = Wiring(groups, connections, parts["name"], parts["seed"])
+        if own.get(name) == wiring:
+            del own[name]
+        return wiring
+    return _task(value) if name == "target_function" else value
+
+
+def _task(saved: Any) -> Task:
+    if isinstance(saved, str):
+        task = built_in_task(saved)  # a name only: a file must not make us read a path
+        if task is None:
+            raise ValueError(f"there is no task {saved!r}")
+        return task
+    parts = saved["task"]
+    task_class: Any = Dataset if "input_columns" in parts else Patterns if "sequences" in parts else None
+    task = task_class.from_json(parts) if task_class else Task(**parts)
+    if not (isinstance(task.name, str) and task.inputs > 0 <= task.outputs):
+        raise ValueError("its task makes no sense")
+    return task
+
+
+def _repeat_edits(network: Network, edits: dict[str, Any]) -> None:
+    """A subclass's constructor may have made some of them again, and others that were undone later."""
+    first, removed = set(network.first_agents), set(edits["removed"])
+    for agent in reversed(network.agents):
+        if agent.name in removed if agent in first else agent.name not in edits["nodes"] | edits["links"]:
+            network.remove(agent)
+    present = {agent.name for agent in network.agents}
+    for name, group in edits["nodes"].items():
+        if name not in present:
+            network.add_node(group, wired=False, name=name)
+    for name, (source, destination, delay, fan_in) in edits["links"].items():
+        if name not in present:
+            network.connect(source, destination, delay=delay).fan_in = int(fan_in)
+
+
+def _checked_state(agent: Agent, state: dict[str, Any], accept_changes: bool) -> dict[str, Any]:
+    fresh, declared = state_of(agent), declaration(type(agent))
+    for name in state.keys() - fresh.keys():
+        if name in declared.wiring or name.startswith("__") or hasattr(getattr(type(agent), name, None), "__get__"):
+            raise ValueError(f"{name!r} is not state of {agent.name}")
+    for name in fresh.keys() - state.keys() - set(declared.state_slots):
+        if name in declared.starting_state and not accept_changes:
+            raise _changed_code(f"gives {agent.name} the state {name!r}, which the file lacks")
+    state = {name: state[name] for name in declared.state_slots} | (fresh if accept_changes else {}) | state
+    for name in declared.state_slots:
+        if isinstance(fresh[name], float | int) and not isinstance(state[name], float | int):
+            raise ValueError(f"{agent.name}.{name} is {state[name]!r}, not a number")
+    if not math.isfinite(state.get("weight", 0.0)):
+        raise ValueError(f"the weight of {agent.name} is not finite")
+    return state
+
+
+def _checked_progress(model: BaseModel, saved: dict[str, Any]) -> Progress:
+    counts = {name: saved[name] for name in (*COUNTERS, "scored_this_tick")}
+    if not all(type(count) is int and 0 <= count < 2**62 for count in counts.values()):
+        raise ValueError(f"its counters are {counts}")
+    if counts["phase"] >= len(model.network.phases) or counts["shown"] > (model.runner.protocol.last_step or math.inf):
+        raise ValueError("it is further on than the model can be")
+    # Those that the file lacks stay as the new model has them.
+    measures = {
+        name: np.array([saved["measures"][name]], float) if name in saved["measures"] else fresh
+        for name, fresh in model.progress.measures.items()
+    }
+    error = np.array([float(saved["error_this_tick"])])
+    return Progress(error, **counts, has_learnt=bool(saved["has_learnt"]), measures=measures)
+
+
+def _restore_attributes(model: BaseModel, saved: dict[str, Any], agents: dict[str, Agent]) -> None:
+    for name, value in saved["attributes"].items():
+        if (
+            name in model._our_attributes
+            or name.startswith("__")
+            or hasattr(getattr(type(model), name, None), "__get__")
+        ):
+            raise ValueError(f"{name!r} is not an attribute of your own")
+        model.__dict__[name] = from_plain(value, agents)
+    names = saved["attribute_names"]
+    if names is None:
+        names = vars(model).keys() - model._our_attributes
+    if lost := sorted(set(names) - saved["attributes"].keys() - set(saved["given"] or ())):
+        log.warning(f"The file does not hold the model's {', '.join(lost)}, so that is as in a new model.")
+
+
+def _restore_history(model: BaseModel, saved: dict[str, Any], agents: dict[str, Agent]) -> None:
+    collector, history = model.datacollector, from_plain(saved["history"], agents)
+    length = max(map(len, history.values()), default=0)
+    for name, values in history.items():
+        is_ours = name in (model.TICK, *model.MEASURES) and not saved["subclass"]
+        if len(values) < length or (is_ours and not all(isinstance(value, float | int | None) for value in values)):
+            raise ValueError(f"its history of {name} is not whole")
+    for name in collector.model_vars.keys() - history.keys():
+        history[name] = [model.sampled if name == "sampled" else None] * length
+    for name in history.keys() - collector.model_vars.keys():  # it was collected by a reporter that is not here
+        collector.model_reporters[name] = lambda model: None
+    collector.model_vars.update({name: list(values) for name, values in history.items()})
+    empty: dict[str, Any] = {"steps": None, "tables": {}, "agents": [], "types": []}
+    if lost := empty.keys() - saved["records"].keys():
+        log.warning(f"The file does not hold the DataCollector's records of {', '.join(sorted(lost))}.")
+    restore_records(collector, empty | from_plain(saved["records"], agents), length)

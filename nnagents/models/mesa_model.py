@@ -1,0 +1,102 @@
+"""Keeps Mesa's clock, ids and DataCollector right. This is the only place that relies on Mesa's private names."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import mesa
+
+from ..core.network import despite_interrupts
+
+
+class MesaModel(mesa.Model):
+    """A Mesa model whose clock can be set, and is put back if a step fails."""
+
+    def __init__(self, seed: int) -> None:
+        self._last_id = self._steps_taken = 0
+        self._in_mesa_step = False
+        super().__init__(rng=seed)
+        self._user_step: Callable[[], None] = partial(self._take_step, self._user_step)
+
+    def register_agent(self, agent: Any) -> None:
+        """Numbers the agents itself, since Mesa 3.3's counters would keep every model alive."""
+        super().register_agent(agent)
+        self.__dict__["_last_id"] = agent.unique_id = self._last_id + 1
+        getattr(mesa.Agent, "_ids", {}).pop(self, None)
+
+    def _take_step(self, step: Callable[[], None]) -> None:
+        """Calls the `step` method of the class, once Mesa has advanced its clock."""
+        step()
+        self._steps_taken = self.steps
+
+    def _wrapped_step(self) -> None:
+        self._guarding_the_clock(super()._wrapped_step)
+
+    def _advance_time(self, until: float) -> None:
+        self._guarding_the_clock(partial(super()._advance_time, until))
+
+    def _guarding_the_clock(self, advance: Callable[[], None]) -> None:
+        attributes = self.__dict__  # which Ctrl-C cannot interrupt, unlike our __setattr__
+        try:
+            attributes["_in_mesa_step"] = True
+            advance()
+            attributes["_in_mesa_step"] = False
+        except BaseException:
+            attributes["_in_mesa_step"] = False
+            despite_interrupts(partial(self._set_clock, self._steps_taken))
+            raise
+
+    def _set_clock(self, steps: int) -> None:
+        self.steps = self._steps_taken = steps
+        if hasattr(self, "time"):  # from Mesa 3.4
+            self.time = float(steps)
+        if hasattr(self, "_default_schedule"):  # from 3.5 the next step is an event, which has to move too
+            self._default_schedule.pause()
+            self._default_schedule.resume()
+
+    def _collect(self) -> None:
+        """Add a row to the history. A tick that ends outside Mesa's `step` moves Mesa's clock as well."""
+        if not self._in_mesa_step:
+            self._set_clock(self.steps + 1)
+        self.datacollector.collect(self)
+        self._steps_taken = self.steps
+
+
+def history_mark(collector: Any) -> Callable[[], None]:
+    """A function that takes a DataCollector back to where it is now."""
+    columns = [column for table in (collector.model_vars, *collector.tables.values()) for column in table.values()]
+    lengths = [(each, len(each)) for each in (*columns, getattr(collector, "_collection_steps", []))]
+    sizes = [(each, len(each)) for each in (collector._agent_records, collector._agenttype_records)]
+
+    def go_back() -> None:
+        for values, length in lengths:
+            del values[length:]
+        for by_step, size in sizes:
+            while len(by_step) > size:
+                by_step.popitem()
+
+    return go_back
+
+
+def records_of(collector: Any) -> dict[str, Any]:
+    """All that a DataCollector holds besides its `model_vars`."""
+    by_type = collector._agenttype_records.items()
+    return {
+        "steps": getattr(collector, "_collection_steps", None),
+        "tables": collector.tables,
+        "agents": list(collector._agent_records.items()),
+        "types": [(step, {kind.__name__: rows for kind, rows in records.items()}) for step, records in by_type],
+    }
+
+
+def restore_records(collector: Any, records: dict[str, Any], rows: int) -> None:
+    """Put back what `records_of` gave, for a history of so many rows."""
+    if hasattr(collector, "_collection_steps"):  # Mesa 3.5 keeps one for each row
+        collector._collection_steps = list(records["steps"] or range(rows))
+    collector.tables.update(records["tables"])
+    collector._agent_records = dict(records["agents"])
+    kinds = {kind.__name__: kind for kind in collector.agenttype_reporters}
+    collector._agenttype_records = {
+        step: {kinds[name]: rows for name, rows in by_name.items() if name in kinds}
+        for step, by_name in records["types"]
+    }

@@ -1,0 +1,1 @@
+"""What happens to a network over time, and how it is measured and stopped."""

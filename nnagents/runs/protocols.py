@@ -1,0 +1,162 @@
+"""A protocol says what happens to a network: which examples come when, and what is measured after each step."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..core.chance import example_rows
+from ..engines.interface import Engine
+from ..tasks.task import Rows, Task
+from .work import Assess, Learn, Show
+
+# By name, a number for each run or one for all. A measure that does not apply is left out.
+Measures = dict[str, Any]
+RUNAWAY = 1e6  # an error this many times the first is beyond recovery, and far short of overflow
+_NEVER = np.float64("nan")
+
+
+class Protocol(ABC):
+    """A `Runner` takes any of these through an engine."""
+
+    step_length: int  # in examples
+    last_step: int | None = None  # if it ends by itself
+    must_be_finite: Collection[str] = ()  # of the measures
+    can_skip_measures = False  # True if none depends on an earlier one
+
+    @property
+    def draws_whole_passes(self) -> bool:
+        """Whether `rows` needs memory for all the examples, in each run."""
+        return False
+
+    @property
+    @abstractmethod
+    def examples(self) -> np.ndarray:
+        """The table that `rows` picks from."""
+
+    @property
+    @abstractmethod
+    def work(self) -> Learn:
+        """What is done with each example."""
+
+    @abstractmethod
+    def rows(self, engine: Engine, keys: np.ndarray, start: int, count: int) -> np.ndarray:
+        """For each run's key, which rows are examples number start to start + count."""
+
+    @abstractmethod
+    def measure(self, engine: Engine, step: int, error: np.ndarray | None, before: Measures) -> Measures:
+        """`error` is the mean over the step's examples, and `before` the last measures. At the start both are empty."""
+
+    @abstractmethod
+    def measure_now(self, engine: Engine, names: Collection[str]) -> Measures:
+        """At least those of the named measures that the network alone decides, over every row."""
+
+    def count_scored(self, rows: np.ndarray) -> Any:
+        """How many of each run's rows count in its error."""
+        return rows.shape[1]
+
+    def to_skip(self, position: int) -> int:
+        """How many examples to leave out if the protocol begins at this place in a run's stream of them."""
+        return 0
+
+    def has_run_away(self, measures: Measures) -> Any:
+        """For each run, whether it has diverged although its numbers are finite."""
+        return False
+
+
+@dataclass(frozen=True)
+class Training(Protocol):
+    """One task, an epoch at a time, with no end."""
+
+    task: Task
+    step_length: int
+    order: str
+    tolerance: float
+    error_scale: float = 1.0
+    must_be_finite = ("task_error", "test_error")
+
+    @property
+    def draws_whole_passes(self) -> bool:
+        """If it shuffles."""
+        return self.order == "shuffled" or self.task.sequences is not None
+
+    @property
+    def examples(self) -> np.ndarray:
+        """The task's training rows."""
+        return self.task.training_rows.table
+
+    @property
+    def work(self) -> Learn:
+        """Each is learnt."""
+        return Learn(Show.rows_of(self.task))
+
+    def rows(self, engine: Engine, keys: np.ndarray, start: int, count: int) -> np.ndarray:
+        """In the chosen `order`."""
+        return example_rows(keys, start, count, len(self.examples), self.order, engine.draws, self.task.sequences)
+
+    def measure(self, engine: Engine, step: int, error: np.ndarray | None, before: Measures) -> Measures:
+        """The epoch's error, and scores on the task's samples."""
+        task = self.task
+        measures = self.measure_samples(engine)
+        measures["sampled"] = np.bool_(task.is_sampled)
+        if not task.outputs:
+            return measures
+        measures["epoch_error"] = measures["task_error"] if error is None else self.error_scale * error
+        measures["first_error"] = before["first_error"] if before else self._usual_error(measures["task_error"])
+        solved_at = before.get("solved_at", _NEVER)
+        newly = (measures["epoch_error"] < self.tolerance) & np.isnan(solved_at)
+        if task.scoring.has_accuracy and newly.any():
+            newly &= self.is_all_right(engine, measures["accuracy"])
+        return measures | {"solved_at": np.where(newly, step, solved_at)}
+
+    def measure_now(self, engine: Engine, names: Collection[str]) -> Measures:
+        """The accuracy, and the scores on what is held out."""
+        training = self.task.training_rows if "accuracy" in names else None
+        test = self.task.test_rows if "test_error" in names or "test_accuracy" in names else None
+        return self._scores(engine, training, test)
+
+    def measure_samples(self, engine: Engine) -> Measures:
+        """The same, more quickly if the task is large."""
+        return self._scores(engine, self.task.training_sample, self.task.test_sample)
+
+    def is_all_right(self, engine: Engine, sampled_accuracy: np.ndarray) -> np.ndarray:
+        """A sample without a mistake proves nothing of the other rows."""
+        if self.task.is_sampled and (sampled_accuracy == 1).any():
+            return self.measure_now(engine, ["accuracy"])["accuracy"] == 1
+        return sampled_accuracy == 1
+
+    def count_scored(self, rows: np.ndarray) -> Any:
+        """Those with a target."""
+        return self.task.has_target(self.examples[rows]).sum(axis=1) if self.task.has_gaps else rows.shape[1]
+
+    def to_skip(self, position: int) -> int:
+        """Sequences are shown whole, so they begin with a pass."""
+        return 0 if self.task.sequences is None else -position % len(self.examples)
+
+    def has_run_away(self, measures: Measures) -> Any:
+        """Whether the error over the task has grown a millionfold."""
+        return "task_error" in measures and measures["task_error"] > RUNAWAY * measures["first_error"]
+
+    def score(self, engine: Engine, task: Task, rows: Rows) -> Measures:
+        """The mean "error" and "accuracy" over some rows of any task that fits the network."""
+        if not rows.scored:
+            return {}
+        totals = engine.totals(Assess(Show.rows_of(task), task.scoring), rows.table, rows.starts) / rows.scored
+        scores = {"error": self.error_scale * totals[:, 0]}
+        return scores | {"accuracy": totals[:, 1]} if task.scoring.has_accuracy else scores
+
+    def _scores(self, engine: Engine, training: Rows | None, test: Rows | None) -> Measures:
+        measures: Measures = {}
+        if training is not None:
+            scores = self.score(engine, self.task, training)
+            measures |= {"task_error" if name == "error" else name: value for name, value in scores.items()}
+        if test is not None:
+            measures |= {f"test_{name}": value for name, value in self.score(engine, self.task, test).items()}
+        return measures
+
+    def _usual_error(self, first: np.ndarray) -> np.ndarray:
+        """The first error, unless that happens to be small for the task."""
+        targets = self.task.examples[:, self.task.inputs :]
+        return np.maximum(first, max(1.0, np.nansum(targets * targets) / len(targets)))

@@ -1,0 +1,119 @@
+"""Takes runs through a protocol on an engine. One model's run is a batch of one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+
+from ..core.chance import EXAMPLE_STREAM, stream_keys
+from ..core.network import Network
+from ..engines.agents import AgentEngine
+from ..engines.interface import Engine
+from .protocols import Measures, Protocol
+from .work import Learn
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far some runs have got. Arrays have a value for each run."""
+
+    error_this_tick: np.ndarray  # summed over its examples so far
+    scored_this_tick: Any = 0  # how many of them count in that
+    ticks: int = 0
+    shown: int = 0  # examples, in all
+    skipped: int = 0  # in the stream of examples, so as to begin with a whole sequence
+    shown_this_tick: int = 0
+    phase: int = 0  # the next one of the example under way
+    has_learnt: bool = False
+    measures: Measures = field(default_factory=dict)  # at the end of the last tick
+    is_finite: Any = True
+    has_run_away: Any = False
+
+    @property
+    def diverged(self) -> np.ndarray:
+        """For each run, whether its latest advance went wrong."""
+        return np.logical_not(self.is_finite) | self.has_run_away
+
+    def only(self, which: np.ndarray) -> Self:
+        """Of some of the runs."""
+        arrays: dict[str, Any] = {name: only(value, which) for name, value in vars(self).items() if np.ndim(value)}
+        return replace(self, **arrays, measures={name: only(value, which) for name, value in self.measures.items()})
+
+
+def only(values: Any, which: np.ndarray) -> np.ndarray:
+    """Some runs' part of a value for each run, or of one for all."""
+    return np.broadcast_to(values, len(which))[which]
+
+
+@dataclass(frozen=True)
+class Runner:
+    """Each call takes the runs' progress and gives the next. The engine holds their weights."""
+
+    protocol: Protocol
+    keys: np.ndarray  # of each run's stream of examples
+
+    @classmethod
+    def for_seeds(cls, protocol: Protocol, seeds: Sequence[int] | np.ndarray) -> Self:
+        """The runner of the runs with these seeds."""
+        return cls(protocol, stream_keys(seeds, EXAMPLE_STREAM))
+
+    def begin(self, engine: Engine, earlier: Progress | None = None) -> Progress:
+        """Measure the networks as they are. After an `earlier` protocol the counts go on, with a fresh tick."""
+        zeros = np.zeros(len(self.keys))
+        now = earlier or Progress(zeros)
+        skipped = now.skipped + self.protocol.to_skip(now.shown + now.skipped)
+        start = Progress(zeros, ticks=now.ticks, shown=now.shown, skipped=skipped, has_learnt=now.has_learnt)
+        return self._measured(engine, start, None, {})
+
+    def train(self, engine: Engine, now: Progress, count: int, ticks: int = 1) -> Progress:
+        """Show `count` examples. If that completes the tick under way, it counts as so many `ticks`."""
+        protocol = self.protocol
+        rows = protocol.rows(engine, self.keys, now.shown + now.skipped, count)
+        errors = engine.train(protocol.work, protocol.examples, rows, now.error_this_tick)
+        return self._after(engine, now, rows, errors, ticks)
+
+    def to_the_end(self, engine: Engine) -> Progress:
+        """A whole protocol in one go, for one that ends by itself and can skip measures."""
+        steps = self.protocol.last_step
+        assert steps is not None and self.protocol.can_skip_measures
+        return self.train(engine, Progress(np.zeros(len(self.keys))), steps * self.protocol.step_length, steps)
+
+    def run_phase(self, network: Network, now: Progress) -> Progress:
+        """The next phase of one run's next example, on its agents."""
+        engine = AgentEngine(network)
+        if now.phase == 0:
+            self.protocol.work.present(network, self.next_example(engine, now))
+        network.run_phase(now.phase)
+        if now.phase + 1 < len(network.phases):
+            return replace(now, phase=now.phase + 1, has_learnt=True, is_finite=engine.weights_are_finite())
+        return self._after(engine, now, self._next_row(engine, now), now.error_this_tick + network.error, ticks=1)
+
+    def learn(self, engine: Engine, now: Progress, work: Learn, example: Sequence[float]) -> Progress:
+        """Show every run an example that is no part of the protocol."""
+        errors = engine.train(work, np.array([example]), np.zeros((1, 1), int), np.zeros(len(self.keys)))
+        return replace(now, has_learnt=True, is_finite=np.isfinite(errors) & engine.weights_are_finite())
+
+    def next_example(self, engine: Engine, now: Progress) -> list[float]:
+        """Of the first run: the one under way, or else the next."""
+        return self.protocol.examples[self._next_row(engine, now)[0, 0]].tolist()
+
+    def _next_row(self, engine: Engine, now: Progress) -> np.ndarray:
+        return self.protocol.rows(engine, self.keys, now.shown + now.skipped, 1)
+
+    def _after(self, engine: Engine, now: Progress, rows: np.ndarray, errors: np.ndarray, ticks: int) -> Progress:
+        count, scored = rows.shape[1], now.scored_this_tick + self.protocol.count_scored(rows)
+        counts: dict[str, Any] = {"shown": now.shown + count, "skipped": now.skipped, "has_learnt": True}
+        is_finite = np.isfinite(errors) & engine.weights_are_finite()
+        if (shown := now.shown_this_tick + count) < self.protocol.step_length:
+            return Progress(
+                errors, scored, now.ticks, **counts, shown_this_tick=shown, measures=now.measures, is_finite=is_finite
+            )
+        ended = Progress(np.zeros(len(errors)), ticks=now.ticks + ticks, **counts, is_finite=is_finite)
+        return self._measured(engine, ended, errors / np.where(scored, scored, np.nan), now.measures)
+
+    def _measured(self, engine: Engine, now: Progress, error: np.ndarray | None, before: Measures) -> Progress:
+        measures, is_finite = self.protocol.measure(engine, now.ticks, error, before), now.is_finite
+        for name in measures.keys() & self.protocol.must_be_finite:
+            is_finite = is_finite & np.isfinite(measures[name])
+        return replace(now, measures=measures, is_finite=is_finite, has_run_away=self.protocol.has_run_away(measures))

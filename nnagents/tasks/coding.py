@@ -1,0 +1,63 @@
+"""A network keeps the coding that it was trained with: scaling, labels, the order of columns and the targets' units."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from .dataset import Column, Dataset
+from .task import Task
+
+
+def recode(task: Task, like: Task) -> Task:
+    """The task's rows as a network that has learnt `like` takes them. What cannot be coded so is refused."""
+    if not isinstance(task, Dataset) and not isinstance(like, Dataset):
+        return task
+    theirs, ours = _columns(task), _columns(like)
+    if theirs == ours and type(task) is type(like):
+        return task
+    by_name = isinstance(task, Dataset) and isinstance(like, Dataset)
+    x, y = np.hsplit(np.vstack([task.examples, task.held_out]), [task.inputs])
+    try:
+        inputs = _recoded("input", x, theirs[0], ours[0], by_name)
+        targets = _recoded("target", y, theirs[1], ours[1], by_name and len(ours[1]) > 1)
+    except ValueError as error:
+        raise ValueError(
+            f"{task.name!r} cannot be coded like {like.name!r}, which this network has learnt. {error} "
+            "Make a new model."
+        ) from None
+    examples, held_out = np.vsplit(np.hstack([inputs, targets]), [len(task.examples)])
+    if isinstance(like, Dataset):
+        saved = like.to_json() | {"name": task.name, "examples": examples, "held_out": held_out, "source": {}}
+        recoded: Task = Dataset.from_json(saved | {"notes": getattr(task, "notes", [])})
+    else:
+        kind = task.kind if np.array_equal(targets, y) else "numbers"
+        recoded = Task(task.name, kind, like.inputs, examples, held_out)
+    recoded.origin = task
+    return recoded
+
+
+def _columns(task: Task) -> tuple[list[Column], list[Column]]:
+    if isinstance(task, Dataset):
+        return task.input_columns, task.target_columns
+    if task.sequences is not None or task.has_gaps:
+        raise ValueError(f"{task.name!r} has sequences or lacks targets, so it cannot share a network with a table.")
+    return [Column(name) for name in task.input_names], [Column(name) for name in task.output_names]
+
+
+def _recoded(role: str, nodes: np.ndarray, old: Sequence[Column], new: Sequence[Column], by_name: bool) -> np.ndarray:
+    names, needed = [column.name for column in old], [column.name for column in new]
+    if set(names) != set(needed) if by_name else len(names) != len(needed):
+        raise ValueError(f"Its {role}s are {', '.join(names[:30])}, but the network's are {', '.join(needed[:30])}.")
+    parts = np.hsplit(nodes, np.cumsum([len(column.node_names) for column in old])[:-1])
+    places = [names.index(name) for name in needed] if by_name else range(len(new))
+    return np.hstack([_column(parts[place], old[place], column) for place, column in zip(places, new, strict=True)])
+
+
+def _column(nodes: np.ndarray, old: Column, new: Column) -> np.ndarray:
+    if old == new:
+        return nodes
+    values: list[Any] = [old.decode(row) for row in nodes.tolist()]
+    if new.levels and not old.levels:
+        values = [round(value, 9) for value in values]  # scaling has left whole numbers a last bit off
+    return new.encode(values)
