@@ -1,0 +1,117 @@
+"""A loaded or replayed run is the run that it claims to be, or else says so."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from nnagents import Activation, Link, MultilayerModel, Rule, load, sweep, tanh
+
+SHORT = {"examples_per_epoch": 10, "random_seed": 1}
+
+
+def weights(model):
+    return [link.weight for link in model.links]
+
+
+class Cooling(MultilayerModel):
+    def __init__(self, cool=0.9, **settings):
+        super().__init__(hidden=3, **settings)
+        self.factor, self.turns = cool, 0
+        self.skip = self.connect("in1", "out1")
+
+    def step(self):
+        super().step()
+        self.turns += 1
+        self.learning_rate *= self.factor(self.turns) if callable(self.factor) else self.factor**self.turns
+
+
+def test_a_subclass_keeps_its_keywords_and_attributes(tmp_path):
+    model = Cooling(0.5, **SHORT)
+    model.step()
+    model.save(tmp_path / "run.json")
+    loaded = load(tmp_path / "run.json", model=Cooling)
+    for each in (model, loaded) * 2:
+        each.step()
+    assert (loaded.factor, loaded.turns, weights(loaded)) == (0.5, 3, weights(model))
+    assert loaded.skip is loaded.link("in1", "out1")
+
+
+def test_what_could_not_be_saved_is_asked_for_or_named(tmp_path, caplog):
+    Cooling(cool=np.reciprocal, **SHORT).save(tmp_path / "run.json")
+    with pytest.raises(ValueError, match=r"load\(path, cool=\.\.\.\)"):
+        load(tmp_path / "run.json", model=Cooling)
+    assert load(tmp_path / "run.json", model=Cooling, cool=np.reciprocal).factor is np.reciprocal
+    assert "factor" in caplog.text
+    with pytest.raises(ValueError, match="your class Cooling"):
+        load(tmp_path / "run.json", model=type("Other", (Cooling,), {}))
+
+
+def test_a_file_of_format_1_says_that_it_lacks_the_keywords(caplog):
+    class Reporting(MultilayerModel):
+        def __init__(self, cool=0.9, **settings):
+            super().__init__(**settings)
+            self.cool = cool
+
+    path = Path(__file__).parents[1] / "released/format_1/subclass.json"
+    assert load(path, model=Reporting).cool == 0.9 and "cool will be as by default" in caplog.text
+    assert load(path, model=Reporting, cool=0.5).cool == 0.5
+
+
+def scaled(factor):
+    class Scaled(Link):
+        def weight_change(self):
+            return factor * super().weight_change()
+
+    return Rule("mine", link=Scaled)
+
+
+@pytest.mark.parametrize(
+    ("name", "make"),
+    [("rule", scaled), ("activation", lambda k: Activation("mine", lambda z: tanh(k * z), lambda z, a: 1 - a * a))],
+)
+def test_other_code_of_the_same_name_is_refused(name, make, tmp_path):
+    model, unsaved = (MultilayerModel(**{name: make(1.0)}, batch_size=50, **SHORT) for _ in range(2))
+    model.step_phase()
+    model.save(tmp_path / "run.json")
+    with pytest.raises(ValueError, match=r"learns differently.*accept_changes=True"):
+        load(tmp_path / "run.json", **{name: make(1.01)})
+    assert load(tmp_path / "run.json", **{name: make(2.0)}, accept_changes=True).epoch == 0
+    loaded = load(tmp_path / "run.json", **{name: make(1.0)})
+    for each in (model, unsaved, loaded) * 5:
+        each.step()
+    assert weights(loaded) == weights(model) == weights(unsaved)
+
+
+@pytest.mark.parametrize("source", [np.random, np.random.default_rng(0)])
+def test_a_rule_with_randomness_of_its_own_saves_and_loads_undisturbed(source, tmp_path):
+    rule = Rule("noisy", link=type("Noisy", (Link,), {"weight_change": lambda self: source.random()}))
+    state = lambda: str(source.get_state() if source is np.random else source.bit_generator.state)  # noqa: E731
+    model, before = MultilayerModel(rule=rule), state()
+    model.save(tmp_path / "run.json")
+    assert state() == before
+    source.random()
+    assert weights(load(tmp_path / "run.json", rule=rule)) == weights(model)
+
+
+def xor(a, b):
+    return a and not b
+
+
+@pytest.mark.parametrize(
+    ("model_class", "own"),
+    [
+        (MultilayerModel, {"target_function": xor}),
+        (MultilayerModel, {"rule": Rule("backprop", link=scaled(2).link)}),
+        (MultilayerModel, {"activation": Activation("tanh", lambda z: z, lambda z, a: 1.0)}),
+        (Cooling, {"cool": lambda turn: 0.5}),
+    ],
+)
+def test_from_row_asks_for_what_is_the_users_own(model_class, own):
+    row = sweep(model_class, own | {"examples_per_epoch": 10}, max_steps=2, progress=False).iloc[0]
+    with pytest.raises(ValueError, match=rf"from_row\(row, {next(iter(own))}=\.\.\.\)"):
+        model_class.from_row(row)
+    model = model_class.from_row(row, **own)
+    model.step()
+    model.step()
+    assert model.epoch_error == row["epoch_error"]
