@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
+
+import mesa
 
 from .activations import SOFTMAX
 from .arithmetic import log, maximum, where
-from .blueprint import SQUARED_ERROR
+from .blueprint import SQUARED_ERROR, Blueprint
 from .delays import DelayedLink
 from .graph import Graph
 from .parameters import Settings
@@ -20,20 +23,26 @@ Result = TypeVar("Result")
 _TINY = 1e-300  # keeps a logarithm finite
 
 
-class Snapshot(NamedTuple):
+@dataclass
+class Snapshot:
     """All that running or editing a network can change."""
 
     agents: Copy
     parameters: Settings
     error: float
-    mesa_streams: Any
+    mesa_streams: Any  # None if nothing will draw from them
 
 
 class Network(Graph):
     """Agents that can be shown examples."""
 
-    error = 0.0  # the squared error of the latest answer
-    training = True
+    def __init__(self, model: mesa.Model, blueprint: Blueprint, parameters: Settings, key: float) -> None:
+        super().__init__(model, blueprint, parameters, key)
+        responding = self.rule.phases(self.rule.respond, parameters)
+        self.phases = responding + self.rule.phases(self.rule.learn, parameters)
+        self._responding_phases, self._all_phases = tuple(range(len(responding))), tuple(range(len(self.phases)))
+        self.error = 0.0  # the squared error of the latest answer
+        self.training = True
 
     def present(self, example: Iterable[float], gaps: bool = False) -> None:
         """An example is its inputs, then its targets. With `gaps`, targets may be NaN or left out."""
@@ -53,23 +62,23 @@ class Network(Graph):
     def learn(self) -> float:
         """Every phase in turn: for backpropagation, propagate, backpropagate and update. Gives the squared error."""
         self.training = True
-        for number in range(len(self.phases)):
-            for call in self._calls[number]:
-                call()
+        for number in self._all_phases:
+            for method in self._methods[number]:  # such as each node's `propagate`; rule.py says which
+                method()
         return self.error
 
     def respond(self) -> None:
         """Only the phases that give the answer."""
         self.training = False
-        for number in range(self._respond_count):
-            for call in self._calls[number]:
-                call()
+        for number in self._responding_phases:
+            for method in self._methods[number]:
+                method()
 
     def run_phase(self, number: int) -> None:
         """One of the phases of `learn`."""
         self.training = True
-        for call in self._calls[number]:
-            call()
+        for method in self._methods[number]:
+            method()
 
     def drop_waiting(self, condition: float = True) -> None:
         """Forget the messages that are on their way, if the condition holds. That is how a sequence starts."""
@@ -99,31 +108,22 @@ class Network(Graph):
     # Which methods the phases call. An edit has this worked out again.
 
     @cached_property
-    def phases(self) -> list[Phase]:
-        """The rule's, with repeats written out."""
-        return self.rule.phases(self.rule.respond + self.rule.learn, self.parameters)
-
-    @cached_property
     def pools(self) -> dict[str, Pool]:
         """For each group's shared messages."""
         return {name: Pool(nodes) for name, nodes in self.groups.items()}
-
-    @cached_property
-    def _respond_count(self) -> int:
-        return len(self.rule.phases(self.rule.respond, self.parameters))
 
     @cached_property
     def _delayed_links(self) -> list[DelayedLink]:
         return [link for link in self.links if isinstance(link, DelayedLink)]
 
     @cached_property
-    def _calls(self) -> list[list[Callable[[], Any]]]:
-        of_phase = {phase: self._calls_of(phase) for phase in set(self.phases)}
-        calls = [of_phase[phase] for phase in self.phases]
-        calls[self._respond_count - 1] = [*calls[self._respond_count - 1], self._note_answer]
-        return calls
+    def _methods(self) -> list[list[Callable[[], Any]]]:
+        of_phase = {phase: self._methods_of(phase) for phase in set(self.phases)}
+        methods, last = [of_phase[phase] for phase in self.phases], self._responding_phases[-1]
+        methods[last] = [*methods[last], self._note_answer]
+        return methods
 
-    def _calls_of(self, phase: Phase) -> list[Callable[[], Any]]:
+    def _methods_of(self, phase: Phase) -> list[Callable[[], Any]]:
         agents: list[Any] = list(self.links) if phase.agents == "links" else []
         for name, role in [("bias", "input"), *((group.name, group.role) for group in self.wiring.groups)]:
             if phase.reaches(name, role):
@@ -138,12 +138,15 @@ class Network(Graph):
             method(message)
 
     def _note_answer(self) -> None:
-        for node in self.outputs:
-            if node.has_target is not True:  # so that no rule sees an error there
-                node.target = where(node.has_target, node.target, node.activation)
         for link in self._delayed_links:
             link.move_queue()
-        self.error = self.squared_error()
+        error = 0.0
+        for node in self.outputs:
+            if node.has_target is not True:  # then it is right whatever it answers, and no rule sees an error there
+                node.target = where(node.has_target, node.target, node.activation)
+            miss = node.target - node.activation
+            error = error + miss * miss
+        self.error = error
 
     # How good the answer is. Sums are written out, because sum()'s rounding depends on the Python version.
 
@@ -158,21 +161,13 @@ class Network(Graph):
             taught = where(node.has_target, 1.0, taught)
         return taught
 
-    def squared_error(self) -> float:
-        """Summed over the outputs that have a target."""
-        error = 0.0
-        for node in self.outputs:
-            miss = node.target - node.activation
-            if node.has_target is not True:
-                miss = where(node.has_target, miss, 0.0)
-            error = error + miss * miss
-        return error
-
     def loss(self) -> float:
         """The squared error, or twice the cross-entropy: backpropagation follows the gradient of half of this."""
-        if self.blueprint.loss == SQUARED_ERROR:
-            return self.squared_error()
         total = 0.0
+        if self.blueprint.loss == SQUARED_ERROR:
+            for miss in self.misses():
+                total = total + miss * miss
+            return total
         for node in self.outputs:
             fit = node.target * log(maximum(node.activation, _TINY))
             if self.blueprint.activation_of(self.wiring.group(node.group)) is not SOFTMAX:
@@ -186,9 +181,9 @@ class Network(Graph):
     def _roll(self) -> Roll:
         return Roll(self.agents)
 
-    def snapshot(self) -> Snapshot:
-        """The network as it is now, to `restore`."""
-        return Snapshot(Copy(self._roll), self.parameters, self.error, self.mesa_streams)
+    def snapshot(self, with_streams: bool = True) -> Snapshot:
+        """The network as it is now, to `restore`. In a small one, Mesa's random streams are half the work."""
+        return Snapshot(Copy(self._roll), self.parameters, self.error, self.mesa_streams if with_streams else None)
 
     def restore(self, snapshot: Snapshot) -> None:
         """Undo all that has happened since, edits included."""
@@ -196,7 +191,9 @@ class Network(Graph):
             self.take_agents(snapshot.agents.roll.agents)
             self._roll = snapshot.agents.roll
         snapshot.agents.restore()
-        _, self.parameters, self.error, self.mesa_streams = snapshot
+        self.parameters, self.error = snapshot.parameters, snapshot.error
+        if snapshot.mesa_streams:
+            self.mesa_streams = snapshot.mesa_streams
         for pool in self.pools.values():
             pool.told.clear()
 

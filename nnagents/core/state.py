@@ -7,9 +7,10 @@ gives an agent as it goes. What they declare without a value is wiring.
 import copy
 import dataclasses
 import functools
+from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain
-from operator import call
+from operator import call, iadd
 from typing import Any, TypeVar
 
 import numpy as np
@@ -74,23 +75,24 @@ class Copy:
     def __init__(self, roll: Roll) -> None:
         self.roll = roll
         self.slots = list(map(call, roll.readers, roll.agents))
-        self.is_plain = _IMMUTABLE.issuperset(map(type, chain.from_iterable(map(dict.values, roll.attributes))))
+        self.is_plain = _IMMUTABLE.issuperset(
+            map(type, chain.from_iterable(map(dict.values, filter(None, roll.attributes))))
+        )
         self.attributes = self._copied(roll.attributes)
 
     def restore(self) -> None:
         """Put it all back. This can be done any number of times."""
         roll = self.roll
-        for write, agent, values in zip(roll.writers, roll.agents, self.slots, strict=True):
-            write(agent, values)
-        saved = self.attributes if self.is_plain else self._copied(self.attributes)
-        for attributes, own in zip(roll.attributes, saved, strict=True):
-            if attributes or own:
-                attributes.clear()
-                attributes.update(own)
+        deque(map(call, roll.writers, roll.agents, self.slots), maxlen=0)  # a loop that runs in C
+        if any(roll.attributes) or any(self.attributes):
+            saved = self.attributes if self.is_plain else self._copied(self.attributes)
+            deque(map(dict.clear, roll.attributes), maxlen=0)
+            deque(map(dict.update, roll.attributes, saved), maxlen=0)
 
     def values(self) -> list[Any]:
         """Everything that was copied, in one list."""
-        return [*chain.from_iterable(self.slots), *chain.from_iterable(map(dict.values, self.attributes))]
+        own = map(dict.values, filter(None, self.attributes))
+        return functools.reduce(iadd, chain(self.slots, own), [])
 
     def owners(self) -> list[tuple[Any, str]]:
         """The agent and the name of each of the `values`."""
@@ -101,6 +103,7 @@ class Copy:
     def _copied(self, attributes: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
         """Lists and the like must be copied too, but not the agents or the model that they may mention."""
         if self.is_plain:
-            return list(map(dict.copy, attributes))
+            nothing: dict[str, Any] = {}
+            return [own.copy() if own else nothing for own in attributes]
         agents = self.roll.agents
         return copy.deepcopy(list(attributes), {id(kept): kept for kept in (agents[0].model, *agents)})

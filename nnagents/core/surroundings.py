@@ -62,9 +62,10 @@ def _calling(callable_object: Any) -> FunctionType:
 
 def _used_by(code: Any, packages: set[str]) -> dict[str, Any]:
     if isinstance(code, type):
+        bases = {f"base {number}": base for number, base in enumerate(code.__bases__)}
         members = {name: getattr(member, "fget", member) for name, member in vars(code).items()}
         used = {name: member for name, member in members.items() if callable(member) or not name.startswith("__")}
-        return {f"{code.__name__}.{name}": member for name, member in used.items()} | {"a base class": code.__bases__}
+        return {f"{code.__name__}.{name}": member for name, member in used.items()} | bases
     used = {name: code.__globals__[name] for name in _globals_in(code.__code__) if name in code.__globals__}
     for name, cell in zip(code.__code__.co_freevars, code.__closure__ or (), strict=True):
         with contextlib.suppress(ValueError):  # it has no value yet
@@ -75,8 +76,8 @@ def _used_by(code: Any, packages: set[str]) -> dict[str, Any]:
             value = used[f"{prefix}.{name}"] = vars(module)[name]
             if type(value) is ModuleType and all(value is not other for _, other in modules):
                 modules.append((f"{prefix}.{name}", value))
-    parts = (code.__code__, code.__defaults__, code.__kwdefaults__, vars(code))
-    return used | {f"a default or attribute of {code.__name__}": parts}
+    parts = {"code": code.__code__, "defaults": code.__defaults__, "keywords": code.__kwdefaults__, "data": vars(code)}
+    return used | {f"the {name} of {code.__name__}": part for name, part in parts.items()}
 
 
 @functools.lru_cache(maxsize=1024)
@@ -86,7 +87,7 @@ def _globals_in(code: CodeType) -> list[str]:
 
 
 def _content(value: Any) -> tuple[Any, list[Any]]:
-    if type(value) in (float, int, bool, str):
+    if value is None or type(value) in (float, int, bool, str) or (type(value) in (dict, set) and not value):
         return repr(value), []
     if issubclass(type(value), _BY_IDENTITY):
         return None, [value]
@@ -124,7 +125,7 @@ def _package(code: Any) -> str:
 
 def _is_library(code: Any, own_packages: set[str]) -> bool:
     package = _package(code)
-    if is_ours(code) or package in ("nnagents", *sys.builtin_module_names):
+    if is_ours(code) or package == "nnagents" or package in sys.builtin_module_names:
         return True
     file = getattr(sys.modules.get(package), "__file__", None) or ""
     return package not in own_packages and file.startswith(LIBRARY_FOLDERS)

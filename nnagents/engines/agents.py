@@ -21,7 +21,7 @@ class AgentEngine:
         """Work through the rows, and sum their errors."""
         network, total = self.network, totals.item()
         for example in table[rows[0]].tolist():
-            total += work(network, example)[0]
+            total += work(network, example)[0]  # in training, the work is `Learn` of runs/work.py
         return np.array([total], float)
 
     def each(self, work: Work, table: np.ndarray, starts: np.ndarray | None = None) -> np.ndarray:

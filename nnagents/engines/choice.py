@@ -26,7 +26,7 @@ class Engines:
         self._compiled: CompiledRun | None = None
 
     def run(self, wanted: str, action: Callable[[Engine], Result], now: Snapshot | None = None) -> Result:
-        """Do something on "agents", "compiled" or "auto". `now` saves taking another snapshot."""
+        """Do something on "agents", "compiled" or "auto". `now` is a snapshot, if the caller has just taken one."""
         was_busy = self.is_busy
         try:
             self.is_busy = True
@@ -41,15 +41,17 @@ class Engines:
                     from .compiled import CompiledRun  # loads Numba
 
                     self._compiled = CompiledRun(self.network)
-                return self._compiled.run(action, now or self.network.snapshot())
+                return self._compiled.run(action, now or self.network.snapshot(with_streams=False))
             except NotCompilable as reason:
                 if wanted == "compiled":
                     raise
                 self.why_not_compiled = str(reason)
                 log.warning(f"Running on the agents. {reason}")
+        if now and not now.mesa_streams:  # only the agents themselves can draw from those
+            now.mesa_streams = self.network.mesa_streams
         try:
             return action(self.agents)
         except TypeError as error:
-            if "NoneType" in str(error):
+            if "unsupported operand" in str(error) and "NoneType" in str(error):
                 error.add_note(f"(Does a method of the rule {self.network.rule.name!r} lack its return?)")
             raise

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..core.parameters import Converted
 from ..runs.protocols import Training
-from ..runs.work import Learn, Respond, Show
+from ..runs.work import Learn, Respond, present_with_gaps, presenter
 from ..tasks import Task, as_task
 from .base import BaseModel
 
@@ -57,7 +57,7 @@ class AnsweringModel(BaseModel):
         """A heading, then each training example with the network's answer, as text."""
         task = self.task
         rows = [[*task.column_names, "target", "output", "answer"]]
-        answers = self._each(Respond(Show.rows_of(task)), *task.training_rows[:2]).tolist()
+        answers = self._each(Respond(presenter(task)), *task.training_rows[:2]).tolist()
         for example, outputs in zip(task.examples.tolist(), answers, strict=True):
             shown = " ".join(f"{output:.4f}" for output in (outputs if len(outputs) <= 3 else [max(outputs)]))
             inputs, targets = example[: task.inputs], example[task.inputs :]
@@ -72,7 +72,9 @@ class AnsweringModel(BaseModel):
         if self.progress.phase:
             self.step_examples()
         if not self.diverged:
-            self._advance(lambda engine: self.runner.learn(engine, self.progress, Learn(Show(True)), example), "agents")
+            self._advance(
+                lambda engine: self.runner.learn(engine, self.progress, Learn(present_with_gaps), example), "agents"
+            )
         return math.nan if self.diverged else self.network.error
 
     def start_sequence(self) -> None:
@@ -93,7 +95,7 @@ class AnsweringModel(BaseModel):
     def _respond(self, rows: Any, all_nodes: bool = False) -> np.ndarray:
         if isinstance(rows, Task):
             task = self._as_seen(rows)
-            return self._each(Respond(Show.rows_of(task), all_nodes), *task.all_rows[:2])
+            return self._each(Respond(presenter(task), all_nodes), *task.all_rows[:2])
         listed = rows.to_dict("records") if hasattr(rows, "columns") else rows if _is_several(rows) else [rows]
         if not len(listed):
             return np.zeros((0, len(self.nodes)))

@@ -84,13 +84,16 @@ class BaseModel(StructureMixin, ConfiguredModel):
         self._our_attributes = vars(self).keys() - own_attributes | {"_our_attributes"}
 
     def step(self) -> None:
-        """One tick, or the rest of the one under way."""
+        """One tick, which is an epoch or the delta network's trial, or the rest of the one under way."""
         if self.stopped:
             self.running = False  # a step late, or Mesa 3.3's batch_run would miss the last row
             return
-        tick = self.progress.ticks
-        while self.progress.ticks == tick and not self.diverged:
-            self.step_examples(self.runner.protocol.step_length)
+        if self.progress.phase:
+            tick = self.progress.ticks
+            self.step_examples()
+            if self.progress.ticks > tick or self.diverged:
+                return
+        self._train(self.runner.protocol.step_length)
 
     def step_examples(self, count: int = 1) -> None:
         """Up to `count` examples, but not past the end of the tick. An example under way is finished, and no more."""
@@ -99,8 +102,7 @@ class BaseModel(StructureMixin, ConfiguredModel):
             while self.progress.phase and not self.diverged:
                 self.step_phase()
         elif not self.stopped:
-            count = max(1, min(count, self.runner.protocol.step_length - self.progress.shown_this_tick))
-            self._advance(lambda engine: self.runner.train(engine, self.progress, count), self.engine)
+            self._train(count)
 
     def step_phase(self) -> Phase:
         """The next phase of the next example. Gives that phase."""
@@ -134,6 +136,11 @@ class BaseModel(StructureMixin, ConfiguredModel):
 
         return reduced(self)
 
+    def _train(self, most: int) -> None:
+        runner, now = self.runner, self.progress
+        count = max(1, min(most, runner.protocol.step_length - now.shown_this_tick))
+        self._advance(lambda engine: runner.train(engine, now, count), self._settings["engine"])
+
     def _begin(self, runner: Runner, earlier: Progress | None = None) -> None:
         """Take up a protocol, and measure the network on it."""
         try:
@@ -142,21 +149,21 @@ class BaseModel(StructureMixin, ConfiguredModel):
             raise ValueError(f"With these settings the network cannot give an answer: {_cause(error)}.") from error
         self.runner, self.progress = runner, progress
 
-    def _advance(self, action: Callable[[Engine], Progress], engine: str) -> None:
-        """Make some progress and record it. A run that diverges instead is put back, and stops."""
+    def _advance(self, action: Callable[[Engine], Progress], engine_name: str) -> None:
+        """Have the named engine make some progress, and record it. A run that diverges is put back, and stops."""
 
         def attempt(before: Snapshot) -> None:
             tick = self.progress.ticks
             try:
                 with np.errstate(all="ignore"):
-                    self.progress = _unless_diverged(self.engines.run(engine, action, before))
+                    self.progress = _unless_diverged(self.engines.run(engine_name, action, before))
             except ArithmeticError as error:
                 self.network.restore(before)
                 self._diverge(error)
             if self.diverged or self.progress.ticks > tick:
                 self._collect()
 
-        self._wholly(attempt)
+        self._wholly(attempt, with_streams=False)  # the engines add them if need be
 
     def _diverge(self, error: ArithmeticError) -> None:
         advice = "" if isinstance(error, ZeroDivisionError) else f" Try a lower {option('learning_rate')}."
@@ -167,9 +174,10 @@ class BaseModel(StructureMixin, ConfiguredModel):
         )
         log.warning(self.why_diverged)
 
-    def _wholly(self, action: Callable[[Snapshot], None]) -> None:
+    def _wholly(self, action: Callable[[Snapshot], None], with_streams: bool = True) -> None:
         """If anything goes wrong inside, Ctrl-C included, the model is put back as it was."""
-        attributes, before, history = dict(vars(self)), self.network.snapshot(), history_mark(self.datacollector)
+        attributes, history = self.__dict__.copy(), history_mark(self.datacollector)
+        before = self.network.snapshot(with_streams)
 
         def go_back() -> None:
             self.network.restore(before)
@@ -202,7 +210,7 @@ class BaseModel(StructureMixin, ConfiguredModel):
 
 
 def _unless_diverged(progress: Progress) -> Progress:
-    if progress.diverged:
+    if not progress.is_finite or progress.has_run_away:
         cause = "its error grew a millionfold" if progress.is_finite else "its numbers stopped being finite"
         raise FloatingPointError(cause)
     return progress

@@ -32,5 +32,7 @@ class Measure:
         return self._among(model.progress.measures)
 
     def _among(self, measures: Measures) -> Any:
-        value = measures[self.name].item() if self.name in measures else None
-        return None if value is None or value != value else self.kind(value)
+        if self.name not in measures:
+            return None
+        value = measures[self.name].item()
+        return self.kind(value) if value == value else None

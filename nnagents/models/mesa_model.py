@@ -8,6 +8,8 @@ import mesa
 
 from ..core.network import despite_interrupts
 
+_STEPS_ARE_EVENTS = hasattr(mesa.Model, "_advance_time")  # from Mesa 3.5
+
 
 class MesaModel(mesa.Model):
     """A Mesa model whose clock can be set, and is put back if a step fails."""
@@ -27,10 +29,16 @@ class MesaModel(mesa.Model):
     def _take_step(self, step: Callable[[], None]) -> None:
         """Calls the `step` method of the class, once Mesa has advanced its clock."""
         step()
-        self._steps_taken = self.steps
+        self.__dict__["_steps_taken"] = self.steps
 
-    def _wrapped_step(self) -> None:
-        self._guarding_the_clock(super()._wrapped_step)
+    def _wrapped_step(self, *arguments: Any) -> None:
+        """Mesa puts this in the place of `step`."""
+        if arguments:
+            raise ValueError("step() takes no arguments. For several steps, call it in a loop.")
+        if _STEPS_ARE_EVENTS:
+            super()._wrapped_step()  # which calls _advance_time
+        else:
+            self._guarding_the_clock(super()._wrapped_step)
 
     def _advance_time(self, until: float) -> None:
         self._guarding_the_clock(partial(super()._advance_time, until))
@@ -50,7 +58,7 @@ class MesaModel(mesa.Model):
         self.steps = self._steps_taken = steps
         if hasattr(self, "time"):  # from Mesa 3.4
             self.time = float(steps)
-        if hasattr(self, "_default_schedule"):  # from 3.5 the next step is an event, which has to move too
+        if _STEPS_ARE_EVENTS:  # the next one has to move too
             self._default_schedule.pause()
             self._default_schedule.resume()
 
@@ -59,19 +67,21 @@ class MesaModel(mesa.Model):
         if not self._in_mesa_step:
             self._set_clock(self.steps + 1)
         self.datacollector.collect(self)
-        self._steps_taken = self.steps
+        self.__dict__["_steps_taken"] = self.steps
 
 
 def history_mark(collector: Any) -> Callable[[], None]:
     """A function that takes a DataCollector back to where it is now."""
-    columns = [column for table in (collector.model_vars, *collector.tables.values()) for column in table.values()]
-    lengths = [(each, len(each)) for each in (*columns, getattr(collector, "_collection_steps", []))]
-    sizes = [(each, len(each)) for each in (collector._agent_records, collector._agenttype_records)]
+    columns = [*collector.model_vars.values(), getattr(collector, "_collection_steps", [])]
+    for table in collector.tables.values():
+        columns += table.values()
+    records = (collector._agent_records, collector._agenttype_records)
+    lengths, sizes = list(map(len, columns)), list(map(len, records))
 
     def go_back() -> None:
-        for values, length in lengths:
+        for values, length in zip(columns, lengths, strict=True):
             del values[length:]
-        for by_step, size in sizes:
+        for by_step, size in zip(records, sizes, strict=True):
             while len(by_step) > size:
                 by_step.popitem()
 

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from ..core.chance import example_rows
 from ..engines.interface import Engine
 from ..tasks.task import Rows, Task
-from .work import Assess, Learn, Show
+from .work import Assess, Learn, presenter
 
 # By name, a number for each run or one for all. A measure that does not apply is left out.
 Measures = dict[str, Any]
@@ -87,10 +88,10 @@ class Training(Protocol):
         """The task's training rows."""
         return self.task.training_rows.table
 
-    @property
+    @cached_property
     def work(self) -> Learn:
         """Each is learnt."""
-        return Learn(Show.rows_of(self.task))
+        return Learn(presenter(self.task))
 
     def rows(self, engine: Engine, keys: np.ndarray, start: int, count: int) -> np.ndarray:
         """In the chosen `order`."""
@@ -103,13 +104,15 @@ class Training(Protocol):
         measures["sampled"] = np.bool_(task.is_sampled)
         if not task.outputs:
             return measures
-        measures["epoch_error"] = measures["task_error"] if error is None else self.error_scale * error
-        measures["first_error"] = before["first_error"] if before else self._usual_error(measures["task_error"])
-        solved_at = before.get("solved_at", _NEVER)
-        newly = (measures["epoch_error"] < self.tolerance) & np.isnan(solved_at)
-        if task.scoring.has_accuracy and newly.any():
-            newly &= self.is_all_right(engine, measures["accuracy"])
-        return measures | {"solved_at": np.where(newly, step, solved_at)}
+        measures["epoch_error"] = measures["task_error"] if error is None else self._scaled(error)
+        measures["ceiling"] = before["ceiling"] if before else RUNAWAY * self._usual_error(measures["task_error"])
+        measures["solved_at"] = before.get("solved_at", _NEVER)
+        newly = (measures["epoch_error"] < self.tolerance) & np.isnan(measures["solved_at"])
+        if np.count_nonzero(newly):
+            if task.scoring.has_accuracy:
+                newly &= self.is_all_right(engine, measures["accuracy"])
+            measures["solved_at"] = np.where(newly, step, measures["solved_at"])
+        return measures
 
     def measure_now(self, engine: Engine, names: Collection[str]) -> Measures:
         """The accuracy, and the scores on what is held out."""
@@ -137,24 +140,31 @@ class Training(Protocol):
 
     def has_run_away(self, measures: Measures) -> Any:
         """Whether the error over the task has grown a millionfold."""
-        return "task_error" in measures and measures["task_error"] > RUNAWAY * measures["first_error"]
+        return "task_error" in measures and measures["task_error"] > measures["ceiling"]
 
-    def score(self, engine: Engine, task: Task, rows: Rows) -> Measures:
-        """The mean "error" and "accuracy" over some rows of any task that fits the network."""
+    def score(
+        self, engine: Engine, task: Task, rows: Rows, error: str = "error", accuracy: str = "accuracy"
+    ) -> Measures:
+        """The mean error and accuracy, under these names, over some rows of any task that fits the network."""
         if not rows.scored:
             return {}
-        totals = engine.totals(Assess(Show.rows_of(task), task.scoring), rows.table, rows.starts) / rows.scored
-        scores = {"error": self.error_scale * totals[:, 0]}
-        return scores | {"accuracy": totals[:, 1]} if task.scoring.has_accuracy else scores
+        work = self._assess if task is self.task else Assess(presenter(task), task.scoring)
+        means = engine.totals(work, rows.table, rows.starts) / rows.scored
+        scores = {error: self._scaled(means[:, 0])}
+        return scores | {accuracy: means[:, 1]} if task.scoring.has_accuracy else scores
+
+    @cached_property
+    def _assess(self) -> Assess:
+        return Assess(presenter(self.task), self.task.scoring)
 
     def _scores(self, engine: Engine, training: Rows | None, test: Rows | None) -> Measures:
-        measures: Measures = {}
-        if training is not None:
-            scores = self.score(engine, self.task, training)
-            measures |= {"task_error" if name == "error" else name: value for name, value in scores.items()}
-        if test is not None:
-            measures |= {f"test_{name}": value for name, value in self.score(engine, self.task, test).items()}
-        return measures
+        measures = {} if training is None else self.score(engine, self.task, training, "task_error")
+        return (
+            measures if test is None else measures | self.score(engine, self.task, test, "test_error", "test_accuracy")
+        )
+
+    def _scaled(self, error: np.ndarray) -> np.ndarray:
+        return error if self.error_scale == 1 else self.error_scale * error
 
     def _usual_error(self, first: np.ndarray) -> np.ndarray:
         """The first error, unless that happens to be small for the task."""

@@ -1,8 +1,8 @@
 """Takes runs through a protocol on an engine. One model's run is a batch of one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -14,11 +14,11 @@ from .protocols import Measures, Protocol
 from .work import Learn
 
 
-@dataclass(frozen=True)
-class Progress:
+class Progress(NamedTuple):
     """How far some runs have got. Arrays have a value for each run."""
 
     error_this_tick: np.ndarray  # summed over its examples so far
+    measures: Measures  # at the end of the last tick
     scored_this_tick: Any = 0  # how many of them count in that
     ticks: int = 0
     shown: int = 0  # examples, in all
@@ -26,7 +26,6 @@ class Progress:
     shown_this_tick: int = 0
     phase: int = 0  # the next one of the example under way
     has_learnt: bool = False
-    measures: Measures = field(default_factory=dict)  # at the end of the last tick
     is_finite: Any = True
     has_run_away: Any = False
 
@@ -35,10 +34,10 @@ class Progress:
         """For each run, whether its latest advance went wrong."""
         return np.logical_not(self.is_finite) | self.has_run_away
 
-    def only(self, which: np.ndarray) -> Self:
+    def only(self, which: np.ndarray) -> "Progress":
         """Of some of the runs."""
-        arrays: dict[str, Any] = {name: only(value, which) for name, value in vars(self).items() if np.ndim(value)}
-        return replace(self, **arrays, measures={name: only(value, which) for name, value in self.measures.items()})
+        arrays: dict[str, Any] = {name: only(each, which) for name, each in self._asdict().items() if np.ndim(each)}
+        return self._replace(**arrays, measures={name: only(each, which) for name, each in self.measures.items()})
 
 
 def only(values: Any, which: np.ndarray) -> np.ndarray:
@@ -60,11 +59,10 @@ class Runner:
 
     def begin(self, engine: Engine, earlier: Progress | None = None) -> Progress:
         """Measure the networks as they are. After an `earlier` protocol the counts go on, with a fresh tick."""
-        zeros = np.zeros(len(self.keys))
-        now = earlier or Progress(zeros)
+        now = earlier or Progress(np.zeros(len(self.keys)), {})
         skipped = now.skipped + self.protocol.to_skip(now.shown + now.skipped)
-        start = Progress(zeros, ticks=now.ticks, shown=now.shown, skipped=skipped, has_learnt=now.has_learnt)
-        return self._measured(engine, start, None, {})
+        measures = self.protocol.measure(engine, now.ticks, None, {})
+        return self._judged(measures, True, now.ticks, now.shown, skipped, now.has_learnt)
 
     def train(self, engine: Engine, now: Progress, count: int, ticks: int = 1) -> Progress:
         """Show `count` examples. If that completes the tick under way, it counts as so many `ticks`."""
@@ -77,7 +75,7 @@ class Runner:
         """A whole protocol in one go, for one that ends by itself and can skip measures."""
         steps = self.protocol.last_step
         assert steps is not None and self.protocol.can_skip_measures
-        return self.train(engine, Progress(np.zeros(len(self.keys))), steps * self.protocol.step_length, steps)
+        return self.train(engine, Progress(np.zeros(len(self.keys)), {}), steps * self.protocol.step_length, steps)
 
     def run_phase(self, network: Network, now: Progress) -> Progress:
         """The next phase of one run's next example, on its agents."""
@@ -86,13 +84,13 @@ class Runner:
             self.protocol.work.present(network, self.next_example(engine, now))
         network.run_phase(now.phase)
         if now.phase + 1 < len(network.phases):
-            return replace(now, phase=now.phase + 1, has_learnt=True, is_finite=engine.weights_are_finite())
+            return now._replace(phase=now.phase + 1, has_learnt=True, is_finite=engine.weights_are_finite())
         return self._after(engine, now, self._next_row(engine, now), now.error_this_tick + network.error, ticks=1)
 
     def learn(self, engine: Engine, now: Progress, work: Learn, example: Sequence[float]) -> Progress:
         """Show every run an example that is no part of the protocol."""
         errors = engine.train(work, np.array([example]), np.zeros((1, 1), int), np.zeros(len(self.keys)))
-        return replace(now, has_learnt=True, is_finite=np.isfinite(errors) & engine.weights_are_finite())
+        return now._replace(has_learnt=True, is_finite=np.isfinite(errors) & engine.weights_are_finite())
 
     def next_example(self, engine: Engine, now: Progress) -> list[float]:
         """Of the first run: the one under way, or else the next."""
@@ -103,17 +101,28 @@ class Runner:
 
     def _after(self, engine: Engine, now: Progress, rows: np.ndarray, errors: np.ndarray, ticks: int) -> Progress:
         count, scored = rows.shape[1], now.scored_this_tick + self.protocol.count_scored(rows)
-        counts: dict[str, Any] = {"shown": now.shown + count, "skipped": now.skipped, "has_learnt": True}
         is_finite = np.isfinite(errors) & engine.weights_are_finite()
         if (shown := now.shown_this_tick + count) < self.protocol.step_length:
-            return Progress(
-                errors, scored, now.ticks, **counts, shown_this_tick=shown, measures=now.measures, is_finite=is_finite
-            )
-        ended = Progress(np.zeros(len(errors)), ticks=now.ticks + ticks, **counts, is_finite=is_finite)
-        return self._measured(engine, ended, errors / np.where(scored, scored, np.nan), now.measures)
+            within: dict[str, Any] = {"error_this_tick": errors, "scored_this_tick": scored, "shown_this_tick": shown}
+            return now._replace(**within, shown=now.shown + count, phase=0, has_learnt=True, is_finite=is_finite)
+        # The mean error is NaN if no example had a target.
+        measures = self.protocol.measure(engine, now.ticks + ticks, errors / scored, now.measures)
+        return self._judged(measures, is_finite, now.ticks + ticks, now.shown + count, now.skipped, has_learnt=True)
 
-    def _measured(self, engine: Engine, now: Progress, error: np.ndarray | None, before: Measures) -> Progress:
-        measures, is_finite = self.protocol.measure(engine, now.ticks, error, before), now.is_finite
-        for name in measures.keys() & self.protocol.must_be_finite:
-            is_finite = is_finite & np.isfinite(measures[name])
-        return replace(now, measures=measures, is_finite=is_finite, has_run_away=self.protocol.has_run_away(measures))
+    def _judged(
+        self, measures: Measures, is_finite: Any, ticks: int, shown: int, skipped: int, has_learnt: bool
+    ) -> Progress:
+        """The progress at the end of a tick, with the verdict on its measures."""
+        for name in self.protocol.must_be_finite:
+            if name in measures:
+                is_finite = is_finite & np.isfinite(measures[name])
+        return Progress(
+            np.zeros(len(self.keys)),
+            measures,
+            ticks=ticks,
+            shown=shown,
+            skipped=skipped,
+            has_learnt=has_learnt,
+            is_finite=is_finite,
+            has_run_away=self.protocol.has_run_away(measures),
+        )

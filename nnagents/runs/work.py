@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Self
 
 from ..core.arithmetic import where
 from ..core.network import Network
@@ -12,23 +11,22 @@ from ..tasks.kinds import Kind
 Present = Callable[[Network, Sequence[float]], None]
 
 
-@dataclass(frozen=True)
-class Show:
-    """Presents a row: its inputs, its targets and, with `sequences`, whether it starts one."""
+def presenter(task: Task) -> Present:
+    """What puts a row of this task to a network."""
+    if task.sequences is not None:
+        return _present_in_sequence
+    return present_with_gaps if task.has_gaps else Network.present
 
-    gaps: bool = False
-    sequences: bool = False
 
-    @classmethod
-    def rows_of(cls, task: Task) -> Self:
-        """The way to present this task."""
-        return cls(task.has_gaps, task.sequences is not None)
+def present_with_gaps(network: Network, row: Sequence[float]) -> None:
+    """For a row whose targets may be NaN or left out."""
+    network.present(row, gaps=True)
 
-    def __call__(self, network: Network, row: Sequence[float]) -> None:
-        if self.sequences:
-            network.drop_waiting(row[-1])
-            row = row[:-1]
-        network.present(row, self.gaps)
+
+def _present_in_sequence(network: Network, row: Sequence[float]) -> None:
+    *example, is_first = row
+    network.drop_waiting(is_first)
+    network.present(example, gaps=True)
 
 
 @dataclass(frozen=True)
@@ -46,7 +44,7 @@ class Learn:
 class Respond:
     """Reports the activations of all nodes, or only of the outputs."""
 
-    present: Present = Show(gaps=True)
+    present: Present = present_with_gaps
     all_nodes: bool = False
 
     def __call__(self, network: Network, row: Sequence[float]) -> Sequence[float]:
@@ -59,7 +57,7 @@ class Respond:
 class Assess:
     """Reports the squared error, and 1 if the answer is right."""
 
-    present: Show
+    present: Present
     kind: Kind
 
     def __call__(self, network: Network, row: Sequence[float]) -> Sequence[float]:
@@ -67,4 +65,4 @@ class Assess:
         network.respond()
         outputs = [node.activation for node in network.outputs]
         right = self.kind.is_right(outputs, row[len(network.inputs) :][: len(outputs)])
-        return [network.error, where(network.is_taught(), right, 0.0) if self.present.gaps else right]
+        return [network.error, where(network.is_taught(), right, 0.0)]

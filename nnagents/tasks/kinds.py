@@ -10,7 +10,7 @@ from ..core.activations import LINEAR, SIGMOID, TANH, Activation
 from ..core.arithmetic import maximum, where
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Kind:
     """Targets that are any numbers, so that an answer is nearer or further but never right."""
 
@@ -28,7 +28,7 @@ class Kind:
         return " ".join(f"{output:g}" for output in outputs)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Bits(Kind):
     """Each target is `off` or 1."""
 
@@ -53,7 +53,7 @@ class Bits(Kind):
         return super().describe(bits, names)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Classes(Bits):
     """One target is 1, and the others 0."""
 

@@ -1,7 +1,7 @@
 """The compiled engine: for many runs without agents, and for one run whose agents stay up to date."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from ...core.surroundings import agent_classes, own_code, surroundings
 from ..agents import AgentEngine
 from ..interface import Engine, NotCompilable, Work
 from .kernel import draws
-from .layout import Layout
+from .layout import Layout, are_equal
 from .program import Keeps
 from .programs import CATCHES_AN_ERROR, Job, Programs
 from .purity import before_setup, not_compilable
@@ -46,7 +46,7 @@ class CompiledEngine:
 
     def weights_are_finite(self) -> np.ndarray:
         """For each run."""
-        return np.isfinite(self.state[:, self.programs.layout.weights]).all(axis=1)
+        return np.logical_and.reduce(np.isfinite(self.state.take(self.programs.layout.weights, axis=1)), axis=1)
 
     def keep(self, which: np.ndarray) -> None:
         """Drop the other runs."""
@@ -77,10 +77,10 @@ class CompiledRun:
         engine = CompiledEngine(known.programs, row)
         result = action(engine)
         if engine.raised[0]:
-            self.network.look(lambda: action(AgentEngine(self.network)), now)  # which raises it, with its place
+            self.network.look(lambda: action(AgentEngine(self.network)))  # which raises it, with its place
             raise not_compilable(self.network, CATCHES_AN_ERROR)
         if engine.state is not row:
-            known.layout.write(engine.state[0], row[0])
+            known.layout.write(engine.state)
         return result
 
 
@@ -89,17 +89,14 @@ class _Known:
 
     def __init__(self, layout: Layout, earlier: "_Known | None") -> None:
         self.layout = layout
-        self._classes, self._own_code = agent_classes(layout.network), own_code(layout.network)
-        self._code = self._present_code()
-        still_hold = earlier and earlier._code == self._code and layout.is_like(earlier.layout)
+        self._members = [vars(agent_class) for agent_class in agent_classes(layout.network)]  # these are live views
+        self._own_code = own_code(layout.network)
+        self._code = [dict(members) for members in self._members], surroundings(self._own_code)
+        still_hold = earlier and are_equal(earlier._code, self._code) and layout.is_like(earlier.layout)
         self.programs: Programs = earlier.programs if earlier and still_hold else Programs(layout)
 
     def code_is_unchanged(self) -> bool:
-        return self._present_code() == self._code
-
-    def _present_code(self) -> Any:
-        members = [list(map(id, vars(agent_class).values())) for agent_class in self._classes]
-        return members, self._own_code and surroundings(self._own_code)
+        return are_equal((self._members, surroundings(self._own_code) if self._own_code else {}), self._code)
 
 
 class ManyRuns:

@@ -2,7 +2,8 @@
 
 from array import array
 from collections import deque
-from itertools import chain, compress
+from itertools import chain, compress, count, repeat
+from operator import setitem
 from typing import Any
 
 import numpy as np
@@ -27,7 +28,7 @@ class Layout:
         self.shared: list[tuple[Agent, str]] = []  # where an agent holds the model's value of such a parameter
         values, fixed, is_slot = now.agents.values(), [], []
         for (agent, name), value in zip(now.agents.owners(), values, strict=True):
-            is_parameter, count = name in network.parameters_of(agent), len(self.slots)
+            is_parameter, earlier = name in network.parameters_of(agent), len(self.slots)
             if is_parameter and name in self.parameters and value == network.parameters[name]:
                 self.shared.append((agent, name))
             elif is_parameter or name in SWITCHES or name in declaration(type(agent)).wiring:
@@ -39,61 +40,78 @@ class Layout:
             else:
                 kind = type(value).__name__
                 raise NotCompilable(f"{agent.name}.{name} is a {kind}. To compile, keep an agent's state in numbers.")
-            is_slot.append(len(self.slots) > count)
+            is_slot.append(len(self.slots) > earlier)
         self._is_slot, self._is_other = bytes(is_slot), bytes(not each for each in is_slot)
-        self._others = self._all_but_the_row(now, values)
         self._structure = (self.parameters, self.slots, self.shared, fixed)
 
         start = len(self.parameters)
         places = enumerate(self.slots, start)
         self.weights = np.array([i for i, (agent, name) in places if name == "weight" and isinstance(agent, Link)], int)
         self._is_flag = np.array([False] * start + [type(value) is bool for value in compress(values, is_slot)])
-        self._owners = np.array([(None, None)] * start + self.slots, dtype=object).T
+        # For each place in the row: the agent, the name, and the place among the snapshot's values.
+        homes = [(*slot, place) for slot, place in zip(self.slots, compress(count(), is_slot), strict=True)]
+        self._homes = np.array([(None, None, None)] * start + homes, dtype=object).T
+        self._frame = _frame(now)
+        self._last = values, self._row_of(now, values)  # what the agents held when last read or written
 
     def is_like(self, other: "Layout") -> bool:
         """Whether one recording serves both."""
-        return _same(self._structure, other._structure)
+        return are_equal(self._structure, other._structure)
 
     def read(self, now: Snapshot) -> np.ndarray | None:
         """The row, unless something else has changed since this layout was made."""
-        values = now.agents.values()
-        if not _same(self._all_but_the_row(now, values), self._others):
+        values, (last_values, row) = now.agents.values(), self._last
+        if not are_equal(_frame(now), self._frame):
             return None
-        try:
-            numbers = [*map(now.parameters.__getitem__, self.parameters), *compress(values, self._is_slot)]
-            return np.frombuffer(array("d", numbers))[None]
-        except TypeError:
-            return None
+        if not are_equal(values, last_values):
+            if not are_equal(*(list(compress(each, self._is_other)) for each in (values, last_values))):
+                return None
+            try:
+                row = self._row_of(now, values)
+            except TypeError:  # a number has become something else
+                return None
+            self._last = values, row
+        return row
 
     def read_slots(self) -> np.ndarray:
         """The agents' part of the row, as it is at this moment."""
         return np.array([getattr(agent, name) for agent, name in self.slots], float)
 
-    def write(self, row: np.ndarray, old: np.ndarray) -> None:
-        """Hand the agents their part of a row. They have that of `old`."""
-        changed = np.flatnonzero(row.view(np.int64) != old.view(np.int64))
-        self._write(changed, row[changed])
+    def write(self, row: np.ndarray) -> None:
+        """Hand the agents their part of a row, in place of the one that was last read."""
+        values, old = self._last
+        changed = (row.view(np.int64) != old.view(np.int64)).nonzero()[1]
+        self._write(changed, row[0].take(changed), values)
+        self._last = values, row
 
     def write_all(self, row: np.ndarray) -> None:
         """Make the agents those of any run with this layout."""
         parameters = dict(zip(self.parameters, row.tolist(), strict=False))
         for agent, name in self.shared:
             setattr(agent, name, parameters[name])
-        self._write(np.arange(len(parameters), len(row)), row[len(parameters) :])
+        self._write(np.arange(len(parameters), len(row)), row[len(parameters) :], {})
 
-    def _write(self, places: np.ndarray, numbers: np.ndarray) -> None:
-        values = numbers.tolist()
-        for flag in self._is_flag[places].nonzero()[0].tolist():
+    def _write(self, places: np.ndarray, numbers: np.ndarray, record: Any) -> None:
+        values, (agents, names, in_record) = numbers.tolist(), self._homes.take(places, axis=1).tolist()
+        for flag in self._is_flag.take(places).nonzero()[0].tolist():
             if values[flag] in (0, 1):
                 values[flag] = bool(values[flag])
-        deque(map(setattr, *self._owners[:, places].tolist(), values), maxlen=0)
+        # These loops run in C, which matters for a large network.
+        deque(map(setattr, agents, names, values), maxlen=0)
+        deque(map(setitem, repeat(record), in_record, values), maxlen=0)
 
-    def _all_but_the_row(self, now: Snapshot, values: list[Any]) -> Any:
-        names = list(chain.from_iterable(now.agents.attributes))
-        return now.agents.roll, now.parameters, names, list(compress(values, self._is_other))
+    def _row_of(self, now: Snapshot, values: list[Any]) -> np.ndarray:
+        numbers = [*map(now.parameters.__getitem__, self.parameters), *compress(values, self._is_slot)]
+        return np.frombuffer(array("d", numbers))[None]
 
 
-def _same(first: Any, second: Any) -> bool:
+def _frame(now: Snapshot) -> Any:
+    """What gives a snapshot's values their meaning."""
+    return now.agents.roll, now.parameters, list(chain.from_iterable(filter(None, now.agents.attributes)))
+
+
+def are_equal(first: Any, second: Any) -> bool:
+    """As ==, for containers that may hold arrays."""
     try:
         return first == second
     except ValueError:  # an array, which is neither equal nor not

@@ -24,7 +24,7 @@ _PAIRS = {
 _MOST_CACHED_OPERATIONS = 20_000
 
 
-class Keeps(enum.Enum):
+class Keeps(enum.IntEnum):
     """Which of the state that an example changes is written back."""
 
     NOTHING = enum.auto()

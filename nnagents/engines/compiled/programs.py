@@ -1,6 +1,5 @@
 """Records each kind of work when it is first asked for, and trusts it only once it has matched the agents."""
 
-from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +15,7 @@ from .recording import record
 
 _FEWEST_FOR_LANES = 6
 _MOST_REGISTERS_FOR_LANES = 200_000  # 50 MB
-_TRIED_LINKS = 20_000  # a trial has this many links' worth of examples, but from two to eight
+_TRIED_LINKS = 20_000  # a first trial has this many links' worth of examples, but from two to eight
 _BETWEEN_TRIALS = 2_000  # examples, after which users' code is tried again: it may take another path by then
 _NO_ROWS = np.zeros(0, bool)
 
@@ -26,8 +25,7 @@ CATCHES_AN_ERROR = Impure(
 )
 
 
-@dataclass(frozen=True)
-class Job:
+class Job(NamedTuple):
     """Some rows of a table to work through. With `starts`, it goes back to its first state at those that are marked."""
 
     work: Work
@@ -60,19 +58,12 @@ class Programs:
         key = (job.work, job.keeps, job.table.shape[1])
         program = self._programs.get(key)
         if program is None or (self._has_own_code and self._untried >= _BETWEEN_TRIALS and job.keeps is Keeps.ALL):
+            half = 1 if program else min(4, max(1, _TRIED_LINKS // 2 // (1 + len(self.layout.weights))))
             program = program or assemble(record(self.layout, job.work, job.table.shape[1]), job.keeps)
-            self._try(program, self._few_rows(job), state[:1])
+            self._try(program, _few_rows(job, half), state[:1])
             self._programs[key], self._untried = program, 0
         self._untried += job.rows.shape[1]
         return _replay(program, job, state, totals)
-
-    def _few_rows(self, job: Job) -> Job:
-        """The next ones, and some from all over the table."""
-        half = min(4, max(1, _TRIED_LINKS // 2 // (1 + len(self.layout.weights))))
-        if job.starts is not None:
-            return replace(job, rows=job.rows[:1, : 2 * half], starts=job.starts[: 2 * half])
-        spread = np.linspace(0, len(job.table) - 1, half).astype(int)
-        return replace(job, rows=np.append(job.rows[0, :half], spread)[None])
 
     def _try(self, program: Program, job: Job, state: np.ndarray) -> None:
         layout, network, examples = self.layout, self.layout.network, job.table[job.rows[0]]
@@ -100,6 +91,14 @@ class Programs:
         ):
             remedy = "ask neither for a value's type nor whether it `is` another, and add with + in place of sum"
             raise not_compilable(network, Impure("its recording gives other numbers than its agents do", remedy))
+
+
+def _few_rows(job: Job, half: int) -> Job:
+    """So many of the next ones, and as many from all over the table."""
+    if job.starts is not None:
+        return job._replace(rows=job.rows[:1, : 2 * half], starts=job.starts[: 2 * half])
+    spread = [(len(job.table) - 1) * number // max(1, half - 1) for number in range(half)]
+    return job._replace(rows=np.array([job.rows[0, :half].tolist() + spread]))
 
 
 def _replay(program: Program, job: Job, state: np.ndarray, totals: np.ndarray | None) -> Outcome:
