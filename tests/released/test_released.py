@@ -43,3 +43,20 @@ def test_a_sweep_of_format_1_resumes(name, tmp_path):
     path = sweep(model_class, grid, out=tmp_path / f"{name}-begun.csv", **options)
     assert path.read_bytes().startswith((FOLDER / path.name).read_bytes())
     pd.testing.assert_frame_equal(read_results(path), read_results(FOLDER / f"{name}-whole.csv"), rtol=1e-9)
+
+
+CASES_2 = runpy.run_path(str(Path(__file__).with_name("cases_2.py")))
+
+
+@pytest.mark.parametrize("name", CASES_2["RUNS"])
+def test_a_run_of_format_2_goes_on_and_its_seed_gives_it_again(name):
+    folder = CASES_2["FOLDER"]
+    expected = pytest.approx(json.loads((folder / "endings.json").read_text())[name], abs=1e-12)
+    assert CASES_2["ending"](load(folder / f"{name}.json", **CASES_2["RUNS"][name][2])) == expected
+    assert CASES_2["ending"](CASES_2["at_the_save"](name)) == expected
+
+
+def test_a_sweep_of_format_2_is_taken_up(tmp_path):
+    for path in CASES_2["FOLDER"].glob("sweep.*"):
+        shutil.copy(path, tmp_path)
+    assert CASES_2["swept"](tmp_path / "sweep.csv").read_bytes() == (CASES_2["FOLDER"] / "sweep.csv").read_bytes()
