@@ -6,7 +6,12 @@ To learn from one example, the network sets the inputs' `activation` and the out
     2. backpropagate   on each node, last to first:   send_back  ->  link.backward  ->  the previous node's receive_back
     3. update          on each link
 
-As written here that is backpropagation. Other rules override a method or two.
+As written here that is backpropagation, which makes the error E = ½ (target - activation)² of the outputs smaller. A
+node's `gradient` is how fast E falls as its net input rises, which is minus the textbook's dE/dz, so changes are added
+to the weights. Other rules override a method or two.
+
+Both kinds of agent also have a `name`, and can be `lesioned`, which silences them (base_agent.py). `@declared` notes
+their attributes, so that they can be saved, and put back if a step fails (state.py).
 """
 
 from __future__ import annotations
@@ -29,10 +34,10 @@ class Node(Agent):
     inbox: float = 0.0  # the messages that came forward, summed as they arrive
     net_input: float = 0.0  # that sum, when it was last collected
     activation: float = 0.0
-    target: float = 0.0  # what an output should have answered; if the example does not say, its own answer
+    target: float = 0.0  # what an output should answer. If the example has none, this is set so that the miss is 0
     has_target: bool = False
     back_inbox: float = 0.0  # the messages that came back, summed
-    gradient: float = 0.0  # how fast the error would fall if net_input rose
+    gradient: float = 0.0  # -dE / d net_input
 
     # Its wiring, which the network gives it.
     group: str
@@ -52,7 +57,7 @@ class Node(Agent):
         self.send(self.activation)
 
     def backpropagate(self) -> None:
-        """The backward pass. An output's error is its miss; a hidden node's is what its links have brought back."""
+        """The backward pass. An output's share of the error is its miss; a hidden node's is what came back to it."""
         error, self.back_inbox = self.back_inbox, 0.0
         if self.is_output:
             error = error + (self.target - self.activation)
@@ -114,7 +119,7 @@ class Link(Agent):
     batch_count: float = 0.0
     frozen: bool = False
 
-    # Its copies of the model's settings, if the model has them.
+    # The model overwrites these with its settings: by default, a learning_rate of 0.5 for xor.
     learning_rate: float = 0.0
     momentum: float = 0.0
     weight_decay: float = 0.0
@@ -125,7 +130,7 @@ class Link(Agent):
     source: Node
     destination: Node
     delay: int  # in examples; see delays.py
-    carries_back: bool  # not to an input, which has nothing to learn, nor into the past
+    carries_back: bool  # false if the source is an input, which has no use for it, or if there is a delay
     fan_in: int  # how many nodes, the bias apart, fed the destination when this link was made
     given_weight: float | None  # to start with, in place of a random one
 
@@ -167,13 +172,15 @@ class Link(Agent):
         self.change = change
         self.weight = self.weight + change
 
+    # The rest is for options, and for the start. It plays no part in learning xor.
+
     def _with_decay_and_momentum(self, change: float) -> float:
         if self.weight_decay:
             change = change - self.learning_rate * self.weight_decay * self.weight
         return change + self.momentum * self.change if self.momentum else change
 
     def _add_to_batch(self, change: float) -> None:
-        # where(a, b, c) is "b if a else c". The compiled engine cannot follow an `if` on a number that changes.
+        # where(a, b, c) is "b if a else c". The fast engine (engines/compiled) cannot follow an `if` on a value.
         total, count = self.batch_sum + change, self.batch_count + 1.0
         full = count >= self.batch_size
         self.change = where(full, self._with_decay_and_momentum(total), self.change)
@@ -181,7 +188,7 @@ class Link(Agent):
         self.batch_sum, self.batch_count = where(full, 0.0, total), where(full, 0.0, count)
 
     def draw_weight(self) -> None:
-        """Start within ± weight_range. Number 0 of the link's stream is kept for this, so no rule's noise moves it."""
+        """Start within ± weight_range. The first of the link's random numbers is kept for this, whatever the rule."""
         limit = math.sqrt(3 / self.fan_in) if isinstance(self.weight_range, str) else self.weight_range
         drawn = 2.0 * limit * draw(self.stream_key, 0.0) - limit
         self.weight = drawn if self.given_weight is None else self.given_weight

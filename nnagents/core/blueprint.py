@@ -67,17 +67,19 @@ class Blueprint:
         plain: type = connect.link or self.rule.link
         return delayed(plain, connect.delay)
 
-    def require_suitable(self, connect: Connect) -> None:
-        """Refuse links for which the rule or the loss is not defined."""
+    def require_suitable(self, connect: Connect, one_link: str = "") -> None:
+        """Refuse links for which the rule or the loss is not defined. If it is `one_link`, that is its name."""
+        subject = f"The link {one_link}" if one_link else connect
         if connect.delay or connect.source == "bias":
             return
         if "no-loops" in self.rule.needs and self._leads_back(connect):
+            other_way = "" if one_link else ", or list the groups in the order of their links"
             raise ValueError(
-                f"{connect} leads to a node that has had its turn, and rule {self.rule.name!r} is not defined for such "
-                "a loop. Give it delay=1, as in Elman's network, or list the groups in the order of their links."
+                f"{subject} leads to a node that has had its turn, and rule {self.rule.name!r} is not defined for such "
+                f"a loop. Give it delay=1, as in Elman's network{other_way}."
             )
         if self.has_cross_entropy(self.wiring.group(connect.source)):
-            raise ValueError(f"{connect} leads out of an output group, which with the cross-entropy needs a delay.")
+            raise ValueError(f"{subject} leads out of an output group, which with the cross-entropy needs a delay.")
 
     def _leads_back(self, connect: Connect) -> bool:
         source, destination = self.wiring.group(connect.source), self.wiring.group(connect.destination)

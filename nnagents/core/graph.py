@@ -191,7 +191,7 @@ class Graph:
             raise ValueError(f"No link can lead to {end.name}, whose activation comes from the task alone.")
         if (name := link_name(start.name, end.name, connect.delay)) in self._named:
             raise ValueError(f"There is a link {name} already.")
-        self.blueprint.require_suitable(connect)
+        self.blueprint.require_suitable(connect, name)
         self._require_room(1)
         ends = (connect.source, connect.destination, connect.delay)
         like = [

@@ -2,7 +2,6 @@
 
 import functools
 import math
-import numbers
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
@@ -19,7 +18,9 @@ from .parameters import SEED, Choice, Number, did_you_mean, refusal, require_fla
 
 MAX_LINKS = MAX_NODES = 250_000
 ROLES = ("input", "hidden", "output")
-_PATTERNS = '"all", "one-to-one", a share above 0 and up to 1, or a list of (source, destination) places counted from 0'
+_PATTERNS = (
+    '"all", "one-to-one", a share above 0.0 and up to 1.0, or a list of (source, destination) places counted from 0'
+)
 
 Place = tuple[int, int]
 
@@ -110,8 +111,8 @@ class Connect:
         if isinstance(pattern, str):
             if pattern in ("all", "one-to-one"):
                 return pattern
-        elif isinstance(pattern, numbers.Real):
-            if 0 < float(pattern) <= 1 and not isinstance(pattern, bool):
+        elif isinstance(pattern, float | np.floating):  # not a whole number, which may be meant as a delay
+            if 0 < pattern <= 1:
                 return float(pattern)
         elif isinstance(pattern, list | tuple | np.ndarray) and len(pattern) and all(map(_is_place, pattern)):
             return tuple((int(source), int(destination)) for source, destination in pattern)

@@ -32,7 +32,7 @@ class AnsweringModel(BaseModel):
         within a task's sequence.
         """
         answers = [self.task.decode(outputs) for outputs in self._respond(inputs).tolist()]
-        return answers if _is_several(inputs) else answers[0]
+        return answers if self._is_several(inputs) else answers[0]
 
     def outputs(self, inputs: Any) -> list[float]:
         """The output nodes' activations for one row."""
@@ -96,10 +96,16 @@ class AnsweringModel(BaseModel):
         if isinstance(rows, Task):
             task = self._as_seen(rows)
             return self._each(Respond(presenter(task), all_nodes), *task.all_rows[:2])
-        listed = rows.to_dict("records") if hasattr(rows, "columns") else rows if _is_several(rows) else [rows]
+        listed = rows.to_dict("records") if hasattr(rows, "columns") else rows if self._is_several(rows) else [rows]
         if not len(listed):
             return np.zeros((0, len(self.nodes)))
         return self._each(Respond(all_nodes=all_nodes), np.array([self.task.encode(row) for row in listed]))
+
+    def _is_several(self, inputs: Any) -> bool:
+        if isinstance(inputs, Task) or hasattr(inputs, "columns"):
+            return True
+        is_list_of_rows = isinstance(inputs, list | tuple | np.ndarray) and all(map(_is_row, inputs))
+        return is_list_of_rows and not self.task.is_one_row(inputs)
 
     def _each(self, work: Respond, table: np.ndarray, starts: np.ndarray | None = None) -> np.ndarray:
         engine = self.engine if len(table) > _FEW_ROWS and self.network.outputs else "agents"
@@ -108,9 +114,3 @@ class AnsweringModel(BaseModel):
 
 def _is_row(value: Any) -> bool:
     return isinstance(value, list | tuple | np.ndarray | Mapping | pd.Series)
-
-
-def _is_several(inputs: Any) -> bool:
-    if isinstance(inputs, Task) or hasattr(inputs, "columns"):
-        return True
-    return isinstance(inputs, list | tuple | np.ndarray) and all(map(_is_row, inputs))

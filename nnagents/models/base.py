@@ -202,11 +202,19 @@ class BaseModel(StructureMixin, ConfiguredModel):
             take()
 
     def _change(self, name: str, value: Any) -> None:
-        super()._change(name, value)
-        if name in self.network.parameters:
-            self.network.set_parameter(name, value)
-        elif name != "engine":
-            self.runner = replace(self.runner, protocol=self.protocol_for(self._settings))
+        record = partial(super()._change, name, value)
+
+        def change(_: Snapshot) -> None:
+            record()
+            if name in self.network.parameters:
+                self.network.set_parameter(name, value)
+            else:
+                self.runner = replace(self.runner, protocol=self.protocol_for(self._settings))
+
+        if name == "engine":
+            record()
+        else:
+            self._wholly(change, with_streams=False)
 
 
 def _unless_diverged(progress: Progress) -> Progress:

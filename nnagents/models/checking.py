@@ -65,7 +65,7 @@ class RuleReport:
                 *self.angles
             ),
         }
-        if not self.solved_at:
+        if any(map(math.isnan, self.angles)):  # there are no targets, or no weight would move
             del lines["angle to the gradient"]
         return "\n".join([f"Rule {self.rule!r}", *(f"  {name:<22}{text}" for name, text in lines.items())])
 

@@ -177,7 +177,8 @@ class ConfiguredModel(MesaModel):
             and name[0] != "_"
             and not hasattr(type(self), name)
         ):
-            for meant in difflib.get_close_matches(name, self.parameters, n=1, cutoff=0.9):
+            likeness = 0.8 if is_ours(type(self)) else 0.9  # a subclass has more use for attributes of its own
+            for meant in difflib.get_close_matches(name, self.parameters, n=1, cutoff=likeness):
                 raise ValueError(f"{type(self).__name__} has no parameter {name!r}. Did you mean {meant!r}?")
         super().__setattr__(name, value)
 

@@ -10,16 +10,20 @@ setup   `MultilayerModel()` makes the agents of `wiring_for`, below.
 train   `step()` is an epoch: 500 examples, drawn at random from the four. For each, the nodes `propagate` from first to
         last, then `backpropagate` from last to first, and then the links `update` their weights, at a rate of 0.5.
         Those three methods are in core/agents.py.
-test    `predict([0, 1])` only propagates. An output above 0.5 answers 1.
+test    `predict([0, 1])` only propagates, and gives the output's activation. Above 0.5, that counts as 1.
 
-From `step` to the agents:
+The ±0.1 and the 0.5 are `NETLOGO` in choices.py, and the other settings are declared in network.py.
 
-    BaseModel.step, step_examples     models/base.py      makes the epoch happen wholly or not at all
-    Runner.train                      runs/runner.py      picks the examples, and measures afterwards
-    AgentEngine.train                 engines/agents.py   loops over them
-    Learn                             runs/work.py        presents one, and calls
-    Network.learn                     core/network.py     which calls each phase on each agent
-    Node.propagate                    core/agents.py
+From `step` to the agents (a debugger first passes through Mesa's clock):
+
+    BaseModel.step, _train, _advance   models/base.py      the epoch happens wholly or not at all
+    Engines.run                        engines/choice.py   picks the engine: by default, the agents themselves
+    Runner.train                       runs/runner.py      draws the examples, and measures afterwards
+    AgentEngine.train                  engines/agents.py   loops over them, doing its `work`, which is
+    Learn                              runs/work.py        present one example, and call
+    Network.learn                      core/network.py     which calls the method of each phase on each agent
+    PROPAGATE, BACKPROPAGATE, UPDATE   core/rule.py        the phases, which name those methods
+    Node.propagate                     core/agents.py
 """
 
 import functools
@@ -51,7 +55,7 @@ class MultilayerModel(NetworkModel):
         convert=_spelling_of_layers,
         spellings='a number of nodes, several as in "4-2" or [4, 2], or 0 for no hidden layer',
     )
-    wiring = Fixed("layers")
+    wiring = Fixed("layers")  # so it is no keyword here
 
     @classmethod
     def wiring_for(cls, settings: Settings) -> Wiring:
@@ -63,7 +67,7 @@ class MultilayerModel(NetworkModel):
 
     @classmethod
     def choose(cls, settings: Settings) -> Settings:
-        """NetLogo's settings for a problem like NetLogo's, and others where those would not learn."""
+        """Values for settings that were left out: NetLogo's for a problem like its own, and others elsewhere."""
         hidden = {"hidden": settings["hidden"] or choices.hidden_layers(settings["target_function"])}
         return hidden | super().choose(settings | hidden)
 

@@ -33,6 +33,11 @@ class Protocol(ABC):
         return False
 
     @property
+    def without_meaning(self) -> set[str]:
+        """Measures for which a table of these runs needs no column."""
+        return set()
+
+    @property
     @abstractmethod
     def examples(self) -> np.ndarray:
         """The table that `rows` picks from."""
@@ -82,6 +87,12 @@ class Training(Protocol):
     def draws_whole_passes(self) -> bool:
         """If it shuffles."""
         return self.order == "shuffled" or self.task.sequences is not None
+
+    @property
+    def without_meaning(self) -> set[str]:
+        """Without targets, an empty `solved_at` would look like failure."""
+        scores = set() if self.task.outputs else {"epoch_error", "accuracy", "test_error", "test_accuracy", "solved_at"}
+        return scores if self.task.is_sampled and self.task.outputs else scores | {"sampled"}
 
     @property
     def examples(self) -> np.ndarray:

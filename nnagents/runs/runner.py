@@ -47,7 +47,10 @@ def only(values: Any, which: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Runner:
-    """Each call takes the runs' progress and gives the next. The engine holds their weights."""
+    """Each call takes the runs' progress and gives the next. The engine holds their weights.
+
+    The protocol says which examples come when. A tick is one of its steps, such as an epoch.
+    """
 
     protocol: Protocol
     keys: np.ndarray  # of each run's stream of examples

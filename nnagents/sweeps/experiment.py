@@ -23,7 +23,6 @@ from ..core.spelling import option
 from ..engines.interface import NotCompilable
 from ..models import MODELS, BaseModel
 from ..models.extensions import is_built_in
-from ..runs.protocols import Training
 from ..runs.stopping import Stop
 from .batches import SideBySide
 from .design import Design, Group
@@ -125,7 +124,8 @@ class Experiment:
 
     def _survey(self) -> None:
         """Check every structure before anything runs, and size the chunks for the costliest."""
-        plan, model_class, is_sampled = self.plan, self.plan.model_class, False
+        plan, model_class = self.plan, self.plan.model_class
+        empty = set(model_class.MEASURES)
         compiles: dict[tuple[int, ...], bool] = {}
         self.seconds, self.chunk = 0.0, 16_384
         undeclared = model_class.own_keywords() - model_class.declared({}).keys()
@@ -135,7 +135,7 @@ class Experiment:
             code = [blueprint.rule, *blueprint.activations, *blueprint.own_classes]
             if (key := tuple(map(id, code))) not in compiles:
                 compiles[key] = plan.engine != "agents" and self._compiles(group, blueprint)
-            is_sampled |= isinstance(protocol, Training) and protocol.task.is_sampled
+            empty &= protocol.without_meaning
             links, examples, steps = (
                 blueprint.wiring.link_count,
                 protocol.step_length,
@@ -150,11 +150,10 @@ class Experiment:
             in_memory = examples + len(protocol.examples) * protocol.draws_whole_passes + 10 * links
             small_enough = min(4e6 / in_memory, 2e5 * (plan.every or steps + 1) / (steps + 1))
             self.chunk = max(1, int(min(self.chunk, timely, small_enough)))
-        if not is_sampled:
-            self._leave_out_sampled()
+        self._leave_out(empty)
 
-    def _leave_out_sampled(self) -> None:
-        self.plan = replace(self.plan, measures=[name for name in self.plan.measures if name != "sampled"])
+    def _leave_out(self, measures: set[str]) -> None:
+        self.plan = replace(self.plan, measures=[name for name in self.plan.measures if name not in measures])
 
     def _compiles(self, group: Group, blueprint: Blueprint) -> bool:
         """Users' code is tried on one example, so that they hear of a problem before the wait."""
@@ -206,7 +205,7 @@ class Experiment:
             try:
                 if file and file.version == 1:
                     self.plan = replace(self.plan, began_in_format_1=True)
-                    self._leave_out_sampled()
+                    self._leave_out({"sampled"})
                 if file and file.runs:
                     self._check(file, workers, executor, progress)
                 done, tables = file.runs if file else 0, []

@@ -46,12 +46,20 @@ class Patterns(Task):
             self.sequences = _numbered(_one_each("sequences", _in_order_of(inputs, sequences), len(x)))
 
     def encode(self, inputs: Any) -> list[float]:
-        """A row as a list, or by the names of the inputs' columns."""
+        """A row as a list, as a grid, or by the names of the inputs' columns."""
         if isinstance(inputs, Mapping | pd.Series) and all(name in inputs for name in self.input_names):
             inputs = [inputs[name] for name in self.input_names]
         elif isinstance(inputs, Mapping) and list(inputs) == list(range(self.inputs)):
             inputs = list(inputs.values())
+        elif self.is_one_row(inputs):
+            inputs = np.ravel(inputs)
         return numbers("inputs", inputs, self.inputs)
+
+    def is_one_row(self, rows: Any) -> bool:
+        """Whether a list of lists is one pattern laid out as a grid. Rows of the full length are not."""
+        if not isinstance(rows, list | tuple | np.ndarray) or not all(np.ndim(row) == 1 for row in rows):
+            return False
+        return len(rows) > 1 and len(rows[0]) > 1 and {len(rows) * len(row) for row in rows} == {self.inputs}
 
     def to_json(self) -> dict[str, Any]:
         """As plain data."""

@@ -106,6 +106,10 @@ class Task:
         whole_sequences = chance.random(len(rows.table))[self.sequences].argsort(kind="stable")
         return self._rows(rows.table[whole_sequences[:MEASURED_ROWS]])
 
+    def is_one_row(self, rows: Any) -> bool:
+        """Whether what looks like several rows of inputs is one."""
+        return False
+
     def encode(self, inputs: Any) -> list[float]:
         """The input nodes' activations for one example in the user's units."""
         return numbers("inputs", inputs, self.inputs)

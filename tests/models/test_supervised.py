@@ -151,6 +151,8 @@ def test_bad_names_and_inputs_are_named():
     model = MultilayerModel()
     for mistake, message in [
         (lambda: MultilayerModel("xor"), r"keywords only, as in MultilayerModel\(target_function='xor'\)"),
+        (lambda: model.step(10), "call it in a loop"),
+        (lambda: setattr(model, "ordre", "fixed"), "Did you mean 'order'"),
         (lambda: model.node("out"), "Did you mean 'out1'"),
         (lambda: model.link("in1", "out1"), "no link from in1 to out1"),
         (lambda: setattr(model, "learning_rte", 1), "Did you mean 'learning_rate'"),

@@ -21,6 +21,7 @@ from nnagents import (
     Wiring,
     check_rule,
     load,
+    summarise,
     sweep,
     where,
 )
@@ -183,7 +184,8 @@ def test_winner_take_all_without_targets(engine):
     model.step()
     assert sorted(model.weights().T.to_numpy().round(6).tolist()) == [[-1, 0], [1, 0]]
     assert (model.epoch_error, model.accuracy, model.solved_at, model.evaluate()["error"]) == (None,) * 4
-    assert sweep(NetworkModel, settings | {"rule": rule}, max_steps=1, engine=engine)["status"].tolist() == ["ok"]
+    runs = sweep(NetworkModel, settings | {"rule": rule}, max_steps=1, engine=engine)
+    assert summarise(runs).to_dict("records") == [{"runs": 1, "diverged": 0, "failed": 0}]
     assert check_rule(rule, **settings).ok
 
 
@@ -271,6 +273,12 @@ def test_patterns_find_their_kind_and_pair_by_index():
     assert task.examples.tolist() == [[1, 10], [2, 20]]
 
 
+def test_a_pattern_may_be_laid_out_as_a_grid():
+    images = np.arange(12).reshape(2, 2, 3)
+    model = MultilayerModel(target_function=Patterns(images, [0, 1]))
+    assert model.predict(images[1]) == model.predict(images)[1] == model.predict(list(range(6, 12)))
+
+
 class Greedy(Node):
     def propagate(self):
         self.activation, self.inbox = self.inbox, 0.0
@@ -299,7 +307,7 @@ SOFTMAX_OUT = {"groups": (IN, H, Group("out", 2, "output", "softmax")), "target_
         (lambda: network(Connect("in", "out", [(2, 0)])), r"the place \(2, 0\)"),
         (lambda: network(Connect("h", "in")), "into an input group"),
         (lambda: Connect("in", "h", "one to one"), "Did you mean 'one-to-one'"),
-        (lambda: Connect("in", "h", 20), "a share above 0 and up to 1"),
+        (lambda: Connect("h", "h", 1), "pattern of .* a share above 0.0 and up to 1.0"),
         (lambda: Connect("in", "h", delay=-1), "delay of Connect"),
         (lambda: Connect(IN, H), "a group's name"),
         (lambda: Group("h", 2, role="outputs"), "Did you mean 'output'"),
@@ -307,7 +315,7 @@ SOFTMAX_OUT = {"groups": (IN, H, Group("out", 2, "output", "softmax")), "target_
         (lambda: NetworkModel(), "needs a wiring"),
         (lambda: network(Connect("h", "h")), r"Connect\('h', 'h'\).*'backprop'.*delay=1"),
         (lambda: network(groups=(IN, OUT, H), rule="predictive-coding"), "list the groups in the order"),
-        (lambda: network().connect("out1", "h1"), "delay=1"),
+        (lambda: network().connect("out1", "h1"), "The link out1->h1 .* delay=1"),
         (lambda: network().connect("in1", "h1"), "a link in1->h1 already"),
         (lambda: network().add_node("out"), "the task decides"),
         (lambda: network().node("in1").remove(), "the task needs it"),
