@@ -8,8 +8,8 @@ import copy
 import dataclasses
 import functools
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import chain
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate, chain, pairwise
 from operator import call, iadd
 from typing import Any, TypeVar
 
@@ -29,7 +29,7 @@ class Declaration:
 
     def __init__(self, agent_class: type) -> None:
         fields = dataclasses.fields(agent_class)
-        self.wiring = [field.name for field in fields if field.default is dataclasses.MISSING]
+        self.wiring = {field.name for field in fields if field.default is dataclasses.MISSING}
         self.slots = [name for base in reversed(agent_class.__mro__) for name in vars(base).get("__slots__", ())]
         self.state_slots = [name for name in self.slots if name not in self.wiring]
         members = {name: getattr(agent_class, name) for name in dir(agent_class) if not name.startswith("_")}
@@ -40,7 +40,7 @@ class Declaration:
         code: dict[str, Any] = {}
         exec(f"def read(agent): return {listed}\ndef write(agent, values): {listed} = values", code)
         self.read: Callable[[Any], tuple[Any, ...]] = code["read"]
-        self.write: Callable[[Any, tuple[Any, ...]], None] = code["write"]
+        self.write: Callable[[Any, Sequence[Any]], None] = code["write"]
 
 
 declaration: Callable[[type], Declaration] = functools.lru_cache(maxsize=256)(Declaration)
@@ -66,7 +66,21 @@ class Roll:
         declarations = [declaration(type(agent)) for agent in agents]
         self.readers = [each.read for each in declarations]
         self.writers = [each.write for each in declarations]
+        self.bounds = list(accumulate((len(each.slots) for each in declarations), initial=0))
         self.attributes = [vars(agent) for agent in agents]
+
+    def values(self) -> list[Any]:
+        """All that the agents hold now, in one list."""
+        return _joined(map(dict.values, filter(None, self.attributes)), self.slot_values())
+
+    def slot_values(self) -> list[Any]:
+        """Those in their slots. A tuple for each agent would keep the garbage collector busy."""
+        return _joined(map(call, self.readers, self.agents), [])
+
+    def names(self) -> Iterator[tuple[Any, Collection[str]]]:
+        """Whose the `values` are, and what they are called: first each agent's slots, then its other attributes."""
+        yield from ((agent, declaration(type(agent)).slots) for agent in self.agents)
+        yield from zip(self.agents, self.attributes, strict=True)
 
 
 class Copy:
@@ -74,7 +88,7 @@ class Copy:
 
     def __init__(self, roll: Roll) -> None:
         self.roll = roll
-        self.slots = list(map(call, roll.readers, roll.agents))
+        self.slots = roll.slot_values()
         self.is_plain = _IMMUTABLE.issuperset(
             map(type, chain.from_iterable(map(dict.values, filter(None, roll.attributes))))
         )
@@ -83,22 +97,19 @@ class Copy:
     def restore(self) -> None:
         """Put it all back. This can be done any number of times."""
         roll = self.roll
-        deque(map(call, roll.writers, roll.agents, self.slots), maxlen=0)  # a loop that runs in C
+        deque(map(call, roll.writers, roll.agents, self._slots_by_agent), maxlen=0)  # a loop that runs in C
         if any(roll.attributes) or any(self.attributes):
             saved = self.attributes if self.is_plain else self._copied(self.attributes)
             deque(map(dict.clear, roll.attributes), maxlen=0)
             deque(map(dict.update, roll.attributes, saved), maxlen=0)
 
     def values(self) -> list[Any]:
-        """Everything that was copied, in one list."""
-        own = map(dict.values, filter(None, self.attributes))
-        return functools.reduce(iadd, chain(self.slots, own), [])
+        """As the roll's `values` were."""
+        return _joined(map(dict.values, filter(None, self.attributes)), self.slots.copy())
 
-    def owners(self) -> list[tuple[Any, str]]:
-        """The agent and the name of each of the `values`."""
-        agents = self.roll.agents
-        in_slots = [(agent, name) for agent in agents for name in declaration(type(agent)).slots]
-        return in_slots + [(agent, name) for agent, own in zip(agents, self.attributes, strict=True) for name in own]
+    @functools.cached_property
+    def _slots_by_agent(self) -> list[list[Any]]:
+        return [self.slots[start:end] for start, end in pairwise(self.roll.bounds)]
 
     def _copied(self, attributes: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
         """Lists and the like must be copied too, but not the agents or the model that they may mention."""
@@ -107,3 +118,7 @@ class Copy:
             return [own.copy() if own else nothing for own in attributes]
         agents = self.roll.agents
         return copy.deepcopy(list(attributes), {id(kept): kept for kept in (agents[0].model, *agents)})
+
+
+def _joined(parts: Iterable[Iterable[Any]], start: list[Any]) -> list[Any]:
+    return functools.reduce(iadd, parts, start)

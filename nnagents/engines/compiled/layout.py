@@ -2,6 +2,7 @@
 
 from array import array
 from collections import deque
+from collections.abc import Iterable, Iterator
 from itertools import chain, compress, count, repeat
 from operator import setitem
 from typing import Any
@@ -16,6 +17,7 @@ from ..interface import NotCompilable, is_data
 
 NUMBERS = (float, int, np.integer, np.bool_)  # not float32, whose arithmetic is another
 SWITCHES = ("frozen", "lesioned")  # methods branch on these, so a recording holds for one setting of them
+_FIXED, _SHARED, _SLOT = range(3)
 
 
 class Layout:
@@ -26,33 +28,53 @@ class Layout:
         self.parameters = [name for name, value in network.parameters.items() if is_data(value)]
         self.slots: list[tuple[Agent, str]] = []
         self.shared: list[tuple[Agent, str]] = []  # where an agent holds the model's value of such a parameter
-        values, fixed, is_slot = now.agents.values(), [], []
-        for (agent, name), value in zip(now.agents.owners(), values, strict=True):
-            is_parameter, earlier = name in network.parameters_of(agent), len(self.slots)
-            if is_parameter and name in self.parameters and value == network.parameters[name]:
-                self.shared.append((agent, name))
-            elif is_parameter or name in SWITCHES or name in declaration(type(agent)).wiring:
-                fixed.append(value)
-            elif isinstance(value, NUMBERS):
-                self.slots.append((agent, name))
-            elif isinstance(value, str | None):
-                fixed.append(value)
-            else:
-                kind = type(value).__name__
-                raise NotCompilable(f"{agent.name}.{name} is a {kind}. To compile, keep an agent's state in numbers.")
-            is_slot.append(len(self.slots) > earlier)
-        self._is_slot, self._is_other = bytes(is_slot), bytes(not each for each in is_slot)
-        self._structure = (self.parameters, self.slots, self.shared, fixed)
+        self._roll, values = now.agents.roll, now.agents.values()
+        roles, rest = bytearray(), iter(values)
+        for agent, names in self._roll.names():
+            roles.extend(self._sorted_out(agent, zip(names, rest, strict=False)))
+        is_slot, is_fixed = (np.equal(roles, role).tobytes() for role in (_SLOT, _FIXED))
+        self._is_slot, self._is_other = is_slot, np.not_equal(roles, _SLOT).tobytes()
+        self._structure = (self.parameters, self.slots, self.shared, list(compress(values, is_fixed)))
 
         start = len(self.parameters)
         places = enumerate(self.slots, start)
         self.weights = np.array([i for i, (agent, name) in places if name == "weight" and isinstance(agent, Link)], int)
         self._is_flag = np.array([False] * start + [type(value) is bool for value in compress(values, is_slot)])
         # For each place in the row: the agent, the name, and the place among the snapshot's values.
-        homes = [(*slot, place) for slot, place in zip(self.slots, compress(count(), is_slot), strict=True)]
-        self._homes = np.array([(None, None, None)] * start + homes, dtype=object).T
+        self._homes = np.empty((3, start + len(self.slots)), object)
+        self._homes[:2, start:] = np.fromiter(chain.from_iterable(self.slots), object).reshape(-1, 2).T
+        self._homes[2, start:] = list(compress(count(), is_slot))
         self._frame = _frame(now)
         self._last = values, self._row_of(now, values)  # what the agents held when last read or written
+
+    def _sorted_out(self, agent: Agent, held: Iterable[tuple[str, Any]]) -> Iterator[int]:
+        """The role of each of an agent's values."""
+        wiring, given = declaration(type(agent)).wiring, self.network.parameters_of(agent)
+        for name, value in held:
+            if name in wiring or name in SWITCHES:
+                yield _FIXED
+            elif name in given:
+                is_shared = name in self.parameters and value == self.network.parameters[name]
+                if is_shared:
+                    self.shared.append((agent, name))
+                yield _SHARED if is_shared else _FIXED
+            elif isinstance(value, NUMBERS):
+                self.slots.append((agent, name))
+                yield _SLOT
+            elif value is None or isinstance(value, str):
+                yield _FIXED
+            else:
+                kind = type(value).__name__
+                raise NotCompilable(f"{agent.name}.{name} is a {kind}. To compile, keep an agent's state in numbers.")
+
+    def others(self) -> list[Any]:
+        """What the agents hold at this moment outside the row."""
+        return list(compress(self._roll.values(), self._is_other))
+
+    def owner_of_other(self, place: int) -> tuple[Agent, str]:
+        """The agent and the name of one of those."""
+        owners = ((agent, name) for agent, names in self._roll.names() for name in names)
+        return list(compress(owners, self._is_other))[place]
 
     def is_like(self, other: "Layout") -> bool:
         """Whether one recording serves both."""

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress, count
+from operator import is_not
 from typing import Any, NoReturn
 
 from ...core.arithmetic import StandIn
-from ...core.base_agent import Agent
 from ...core.state import declaration
 from ...core.surroundings import own_code
 from ..interface import Work
@@ -33,6 +34,7 @@ class Recorder:
         self.operations: list[Operation] = [("given",)] * given
         self.is_open = True
         self._known: dict[Operation, int] = {}
+        self.one = self.number_of(1.0)
 
     def note(self, operation: Operation) -> int:
         """The operation's number. The same sum is done only once."""
@@ -72,8 +74,8 @@ class Symbol(StandIn):
             operands = (_plain_truth(operands[0]), *operands[1:])
         recorder = self.recorder
         numbers = tuple(map(recorder.number_of, operands))
-        if operation == "mul" and any(type(operand) is float and operand == 1.0 for operand in operands):
-            return Symbol(recorder, self.number)
+        if operation == "mul" and recorder.one in numbers:  # as on every link from the bias
+            return Symbol(recorder, numbers[numbers[0] == recorder.one])
         return Symbol(recorder, recorder.note((operation, *numbers)))
 
     def _logic(self, operation: str, operands: Sequence[Any]) -> "Symbol":
@@ -144,13 +146,12 @@ def _record(layout: Layout, work: Work, example_size: int) -> Recording:
             setattr(agent, name, parameters[name])
         for place, (agent, name) in enumerate(layout.slots, first_slot):
             setattr(agent, name, Symbol(recorder, place))
-        before = list(map(_all_about, network.agents))
+        names, others = [tuple(vars(agent)) for agent in network.agents], layout.others()
         example: list[Any] = [Symbol(recorder, row_size + i) for i in range(example_size)]
         results = tuple(map(recorder.number_of, work(network, example)))
         after = enumerate((recorder.number_of(getattr(agent, name)) for agent, name in layout.slots), first_slot)
         written = tuple((place, number) for place, number in after if number != place)
-        for agent, was in zip(network.agents, before, strict=True):
-            _require_only_slots_changed(agent, was)
+        _require_only_the_row_changed(layout, names, others)
         return Recording(row_size, example_size, tuple(recorder.operations), written, results)
 
     try:
@@ -159,19 +160,15 @@ def _record(layout: Layout, work: Work, example_size: int) -> Recording:
         recorder.is_open = False
 
 
-def _all_about(agent: Agent) -> tuple[tuple[Any, ...], dict[str, Any]]:
-    return declaration(type(agent)).read(agent), dict(vars(agent))
-
-
-def _require_only_slots_changed(agent: Agent, before: tuple[tuple[Any, ...], dict[str, Any]]) -> None:
-    declared = declaration(type(agent))
-    old, new = (dict(zip(declared.slots, slots, strict=True)) | own for slots, own in (before, _all_about(agent)))
-    for name, value in new.items():
-        if name not in old:
+def _require_only_the_row_changed(layout: Layout, names: list[tuple[str, ...]], others: list[Any]) -> None:
+    for agent, known in zip(layout.network.agents, names, strict=True):
+        if len(vars(agent)) != len(known):
+            name = min(vars(agent).keys() ^ known)
             remedy = f"give it a starting value in the class body: {name} = 0.0"
             raise Impure(f"makes a new attribute {name!r} as it goes", remedy)
-        if value is not old[name] and (type(old[name]) is not Symbol or old[name].is_parameter):
-            if name in declared.wiring:
-                raise Impure("changes the wiring")
-            remedy = "change only numbers of the agent's own"
-            raise Impure(f"changes {name!r}, which is a parameter, a switch or text", remedy)
+    for place in compress(count(), map(is_not, others, layout.others())):
+        agent, name = layout.owner_of_other(place)
+        if name in declaration(type(agent)).wiring:
+            raise Impure("changes the wiring")
+        remedy = "change only numbers of the agent's own"
+        raise Impure(f"changes {name!r}, which is a parameter, a switch or text", remedy)
