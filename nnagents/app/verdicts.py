@@ -99,7 +99,7 @@ def test(session: Session) -> None:
         inputs = [session.test_inputs.get(i, model.task.scoring.off) for i in range(task.inputs)]
         example = next(row for row in model.task.examples.tolist() if row[: task.inputs] == inputs)
     else:
-        example = task.all_rows.table[int(session.test_inputs.get(-1, 1)) - 1].tolist()
+        example = np.vstack([task.examples, task.held_out])[int(session.test_inputs.get(-1, 1)) - 1].tolist()
     session.trainer.tested = model.engines.agents.each(Respond(all_nodes=True), np.array([example]))[0, 0].tolist()
     outputs = session.trainer.tested[-task.outputs :]
     session.dialog = [

@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 
 from .dataset import Column, Dataset
+from .patterns import Patterns
 from .task import Task
 
 
 def recode(task: Task, like: Task) -> Task:
     """The task's rows as a network that has learnt `like` takes them. What cannot be coded so is refused."""
     if not isinstance(task, Dataset) and not isinstance(like, Dataset):
-        return task
+        return _patterns_like(task, like) if isinstance(task, Patterns) else task
     theirs, ours = _columns(task), _columns(like)
     if theirs == ours and type(task) is type(like):
         return task
@@ -33,6 +34,25 @@ def recode(task: Task, like: Task) -> Task:
     else:
         kind = task.kind if np.array_equal(targets, y) else "numbers"
         recoded = Task(task.name, kind, like.inputs, examples, held_out)
+    recoded.origin, recoded.labels, recoded.is_held_out = task, task.labels, task.is_held_out
+    return recoded
+
+
+def _patterns_like(task: Patterns, like: Task) -> Task:
+    """Columns with the network's names take its order, and targets that suit its kind are scored as that."""
+    inputs, outputs = (
+        [names.index(name) for name in needed] if set(names) == set(needed) else list(range(len(names)))
+        for names, needed in ((task.input_names, like.input_names), (task.output_names, like.output_names))
+    )
+    places = inputs + [task.inputs + place for place in outputs]
+    kind = like.kind if like.scoring.has_accuracy and like.kind in task.could_be else task.kind
+    if places == sorted(places) and kind == task.kind:
+        return task
+    names = {
+        "input_names": [task.input_names[i] for i in inputs],
+        "output_names": [task.output_names[i] for i in outputs],
+    }
+    recoded = Patterns.from_json(task.to_json() | names | {"examples": task.examples[:, places], "kind": kind})
     recoded.origin = task
     return recoded
 

@@ -14,13 +14,14 @@ from ..core.parameters import SEED, Choice, Number, did_you_mean, refusal
 from ..core.spelling import option
 from ..tables.cells import lines
 from ..tables.frame import require_distinct_columns
-from .task import Task
+from .task import Task, plain_labels
 
 log = logging.getLogger("nnagents")
 
 TINY = 20  # rows; so few are not split
 MOST_NUMBERED_CLASSES = 20
 MOST_LEVELS = 1_000
+_BY_POSITION = "To pair them by position, give the targets as targets.to_numpy()."
 
 
 @dataclass(frozen=True)
@@ -81,14 +82,17 @@ class Dataset(Task):
         x, y = _frame(inputs, "in"), _frame(targets, "out")
         if len(x) != len(y):
             raise ValueError(f"There are {len(x):,} rows of inputs but {len(y):,} of targets.")
-        if isinstance(inputs, pd.DataFrame | pd.Series) and isinstance(targets, pd.DataFrame | pd.Series):
-            y = self._aligned(y, x.index)
+        both_are_pandas = all(isinstance(each, pd.DataFrame | pd.Series) for each in (inputs, targets))
+        if both_are_pandas and paired_by_index(x.index, y.index):
+            self.notes.append(f"Paired the inputs and targets by their index, whose order differs. {_BY_POSITION}")
+            y = y.reindex(x.index)
         x, y = self._complete_rows(x, y)
         testing = _split(x, held_out, split_seed)
         self.input_columns = [self._input_column(column, ~testing) for _, column in x.items()]
         self.target_columns = self._target_columns(y, kind, ~testing)
         table = np.hstack([_encode(self.input_columns, x), _encode(self.target_columns, y)])
         self._adopt(name, table[~testing], table[testing])
+        self.is_held_out, self.labels = testing, plain_labels(x.index)
         for note in self.notes:
             log.warning(f"{name}: {note}")
 
@@ -104,22 +108,6 @@ class Dataset(Task):
             else [n for c in self.target_columns for n in c.node_names]
         )
         self.source: dict[str, Any] = {}  # read_table's arguments, if it came from there
-
-    def _aligned(self, y: pd.DataFrame, index: pd.Index) -> pd.DataFrame:
-        """The targets in the order of the inputs' index."""
-        if y.index.equals(index):
-            return y
-        ours, theirs, counting = set(index), set(y.index), pd.RangeIndex(len(y))
-        by_position = "To pair them by position, give the targets as targets.to_numpy()."
-        if ours == theirs and len(ours) == len(y):
-            self.notes.append(f"Paired the inputs and targets by their index, whose order differs. {by_position}")
-            return y.reindex(index)
-        if ours.isdisjoint(theirs) or counting.equals(index) or counting.equals(y.index):
-            return y  # such labels say nothing about which rows belong together
-        raise ValueError(
-            "The inputs and targets cannot be paired by their index: its labels repeat, or only some are in both. "
-            + by_position
-        )
 
     def _complete_rows(self, x: pd.DataFrame, y: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
         gaps = np.hstack([x.isna(), y.isna()]).astype(bool)
@@ -212,7 +200,8 @@ class Dataset(Task):
             "input_columns": list(map(asdict, self.input_columns)),
             "target_columns": list(map(asdict, self.target_columns)),
         }
-        return super().to_json() | columns | {"notes": self.notes, "source": self.source}
+        rows = {"is_held_out": None if self.is_held_out is None else self.is_held_out.tolist(), "labels": self.labels}
+        return super().to_json() | columns | rows | {"notes": self.notes, "source": self.source}
 
     @classmethod
     def from_json(cls, saved: Mapping[str, Any]) -> Self:
@@ -220,8 +209,25 @@ class Dataset(Task):
         dataset.input_columns = [Column(**column) for column in saved["input_columns"]]
         dataset.target_columns = [Column(**column) for column in saved["target_columns"]]
         dataset._adopt(saved["name"], saved["examples"], saved["held_out"])
+        if saved.get("is_held_out"):  # format 1 did not have it
+            dataset.is_held_out, dataset.labels = np.array(saved["is_held_out"], bool), saved["labels"]
         dataset.notes, dataset.source = list(saved["notes"]), dict(saved["source"])
         return dataset
+
+
+def paired_by_index(inputs: pd.Index, targets: pd.Index) -> bool:
+    """Whether the targets have to be put in the order of the inputs' index. Labels that partly match are refused."""
+    if targets.equals(inputs):
+        return False
+    ours, theirs, counting = set(inputs), set(targets), pd.RangeIndex(len(targets))
+    if ours == theirs and len(ours) == len(targets):
+        return True
+    if ours.isdisjoint(theirs) or counting.equals(inputs) or counting.equals(targets):
+        return False  # such labels say nothing about which rows belong together
+    raise ValueError(
+        "The inputs and targets cannot be paired by their index: its labels repeat, or only some are in both. "
+        + _BY_POSITION
+    )
 
 
 def _frame(values: Any, prefix: str) -> pd.DataFrame:

@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 
 from ..core.parameters import Choice, refusal
-from .task import Task, numbers
+from ..tables.frame import require_distinct_columns
+from .dataset import paired_by_index
+from .task import Task, numbers, plain_labels
 
 
 class Patterns(Task):
@@ -35,13 +37,13 @@ class Patterns(Task):
             raise ValueError(f"Row {np.isfinite(x).all(axis=1).argmin()} of inputs has a value that is not finite.")
         y = x[:, :0] if targets is None else _checked_targets(_in_order_of(inputs, targets), len(x))
         fitting = _fitting_kinds(y)
+        self.could_be = fitting if kind is None else [kind]  # the kinds that it may be scored as
         kind = Choice("The kind of these targets", None, options=fitting).check(kind or fitting[0])
         super().__init__(name or "patterns", str(kind), x.shape[1], np.hstack([x, y]))
-        if isinstance(inputs, pd.DataFrame) and all(isinstance(column, str) for column in inputs):
-            self.input_names = self.column_names = list(inputs)
+        self.input_names = self.column_names = _column_names(inputs) or self.input_names
+        self.output_names = _column_names(targets) or self.output_names
         if labels is not None:
-            given = _one_each("labels", _in_order_of(inputs, labels), len(x))
-            self.labels = [label if isinstance(label, str | int | float) else str(label) for label in given]
+            self.labels = plain_labels(_one_each("labels", _in_order_of(inputs, labels), len(x)))
         if sequences is not None:
             self.sequences = _numbered(_one_each("sequences", _in_order_of(inputs, sequences), len(x)))
 
@@ -63,15 +65,24 @@ class Patterns(Task):
 
     def to_json(self) -> dict[str, Any]:
         """As plain data."""
+        names = {"input_names": self.input_names, "output_names": self.output_names}
         sequences = None if self.sequences is None else self.sequences.tolist()
-        return super().to_json() | {"input_names": self.input_names, "labels": self.labels, "sequences": sequences}
+        return super().to_json() | names | {"labels": self.labels, "sequences": sequences}
 
     @classmethod
     def from_json(cls, saved: Mapping[str, Any]) -> Self:
         """The patterns that `to_json` wrote."""
         x, y = np.hsplit(np.array(saved["examples"], float), [saved["inputs"]])
-        inputs, targets = pd.DataFrame(x, columns=saved["input_names"]), y if y.size else None
+        inputs = pd.DataFrame(x, columns=saved["input_names"])
+        targets = pd.DataFrame(y, columns=saved["output_names"]) if y.size else None
         return cls(inputs, targets, saved["name"], saved["labels"], saved["sequences"], kind=saved["kind"])
+
+
+def _column_names(values: Any) -> list[str]:
+    if not isinstance(values, pd.DataFrame) or not all(isinstance(column, str) for column in values):
+        return []
+    require_distinct_columns(values)
+    return list(values)
 
 
 def _table(name: str, values: Any) -> np.ndarray:
@@ -97,10 +108,9 @@ def _checked_targets(targets: Any, count: int) -> np.ndarray:
 
 
 def _in_order_of(inputs: Any, values: Any) -> Any:
-    """Two pandas objects with the same labels are paired by them, as in a `Dataset`."""
-    if not all(isinstance(each, pd.DataFrame | pd.Series) for each in (inputs, values)):
-        return values
-    return values.reindex(inputs.index) if values.index.is_unique and set(values.index) == set(inputs.index) else values
+    both_are_pandas = all(isinstance(each, pd.DataFrame | pd.Series) for each in (inputs, values))
+    by_index = both_are_pandas and len(inputs) == len(values) and paired_by_index(inputs.index, values.index)
+    return values.reindex(inputs.index) if by_index else values
 
 
 def _fitting_kinds(y: np.ndarray) -> list[str]:

@@ -83,6 +83,7 @@ def read_table(
         "name": name,
         **reading,
     }
+    dataset.labels = frame.index.get_indexer(dataset.labels).tolist()  # counted from 0 as pandas would, not by line
     dataset.source = {"path": file, "target": target} | {
         key: value for key, value in options.items() if value is not None
     }

@@ -1,6 +1,6 @@
 """What is learnt: examples as the network sees them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -33,6 +33,7 @@ class Task:
     """
 
     labels: list[Any] | None = None  # of the rows
+    is_held_out: np.ndarray | None = None  # for each row, in the order in which they were given
     sequences: np.ndarray | None = None  # for each row of `examples`, the number of its sequence, counted from 0
     origin: "Task | None" = None  # the task of which this is a recoding
 
@@ -80,8 +81,13 @@ class Task:
 
     @cached_property
     def all_rows(self) -> Rows:
-        """The examples, then those held out."""
-        return self._rows(np.vstack([self.examples, self.held_out])) if len(self.held_out) else self.training_rows
+        """In the order in which they were given, if that is known, and otherwise with those held out last."""
+        if not len(self.held_out):
+            return self.training_rows
+        table = np.vstack([self.examples, self.held_out])
+        return self._rows(
+            table if self.is_held_out is None else table[self.is_held_out.argsort(kind="stable").argsort()]
+        )
 
     @cached_property
     def training_sample(self) -> Rows:
@@ -138,6 +144,12 @@ class Task:
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name}: {self.inputs} inputs, {self.outputs} outputs>"
+
+
+def plain_labels(labels: Iterable[Any]) -> list[Any]:
+    """Rows' names as a file can hold them."""
+    items = (label.item() if isinstance(label, np.generic) else label for label in labels)
+    return [item if isinstance(item, str | int | float) else str(item) for item in items]
 
 
 def numbers(name: str, values: Any, count: int, may_lack: bool = False) -> list[float]:
