@@ -59,6 +59,13 @@ class Graph:
         """The nodes, then the links."""
         return [*self.nodes, *self.links]
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return getattr, (self.model, "network")
+
+    def named(self, name: str) -> Agent | None:
+        """The node or link of that name, if there is one."""
+        return self._named.get(name)
+
     def node(self, name: str | Node) -> Node:
         """The node of that name."""
         agent = self._named.get(name.name if isinstance(name, Node) else name)
@@ -182,8 +189,8 @@ class Graph:
 
     # Edits.
 
-    def connect(self, source: str | Node, destination: str | Node, **options: Any) -> Link:
-        """Add a link. The options are `Connect`'s weight, delay and frozen."""
+    def connect(self, source: str | Node, destination: str | Node, set_up: bool = True, **options: Any) -> Link:
+        """Add a link. The options are `Connect`'s weight, delay and frozen. One with saved state needs no `set_up`."""
         start, end = self.node(source), self.node(destination)
         place = (self.groups[start.group].index(start), self.groups[end.group].index(end))
         connect = Connect(start.group, end.group, [place], **options)
@@ -193,21 +200,21 @@ class Graph:
             raise ValueError(f"There is a link {name} already.")
         self.blueprint.require_suitable(connect, name)
         self._require_room(1)
-        ends = (connect.source, connect.destination, connect.delay)
-        like = [
-            other.link for other in self.wiring.connections if (other.source, other.destination, other.delay) == ends
-        ]
-        link = self._add_link(start, end, replace(connect, link=like[0]) if like else connect)
-        self._start([link], [self._key_of(name)])
+        link = self._add_link(start, end, replace(connect, link=self._own_class_for(start, end, connect.delay)))
+        if set_up:
+            self._start([link], [self._key_of(name)])
         return link
 
-    def add_node(self, group_name: str, wired: bool = True, name: str | None = None) -> Node:
-        """Add a node at the end of a hidden group. If `wired`, the group's full and sparse connections take it in."""
+    def add_node(self, group_name: str, wired: bool = True, saved_as: str | None = None) -> Node:
+        """Add a node at the end of a hidden group. If `wired`, the group's full and sparse connections take it in.
+
+        One that was `saved_as` some name gets that again, and is not set up.
+        """
         group = self.wiring.group(group_name)
         if group.role != "hidden" or isinstance(group.size, tuple):
             cause = "it is a grid" if group.role == "hidden" else f"the task decides the number of {group.role}s"
             raise ValueError(f"No node can be added to group {group.name!r}: {cause}.")
-        name = name or self._unused_name(group.prefix or group.name)
+        name = saved_as or self._unused_name(group.prefix or group.name)
         planned = self._links_for(name, group) if wired else []
         self._require_room(len(planned))
         self._forget_lists()
@@ -215,7 +222,8 @@ class Graph:
         links = [self._add_link(self.node(start), self.node(end), connect) for start, end, connect in planned]
         for link in links:
             link.fan_in = max(1, _fan_in(link.destination))
-        self._start([node, *links], [self._key_of(agent.name) for agent in (node, *links)])
+        if not saved_as:
+            self._start([node, *links], [self._key_of(agent.name) for agent in (node, *links)])
         return node
 
     def remove(self, agent: Agent) -> None:
@@ -251,6 +259,14 @@ class Graph:
         link = self._make_link(source, destination, connect, _fan_in(destination) + (source.group != "bias"))
         self._attach([link])
         return link
+
+    def _own_class_for(self, source: Node, destination: Node, delay: int) -> type[Link] | None:
+        """That of the connection that such a link was part of, or else of one between the same groups."""
+        ends = (source.group, destination.group, delay)
+        alike = [each for each in self.wiring.connections if (each.source, each.destination, each.delay) == ends]
+        if len(alike) > 1:
+            alike.sort(key=lambda each: (source.name, destination.name) not in self.wiring.pairs(each))
+        return alike[0].link if alike else None
 
     def _links_for(self, name: str, group: Group) -> list[tuple[str, str, Connect]]:
         members = {each: [node.name for node in nodes] for each, nodes in self.groups.items()}

@@ -52,6 +52,24 @@ def surroundings(roots: Iterable[Any]) -> dict[tuple[str, Any], tuple[Any, list[
     return found
 
 
+def can_leave_traces(roots: Iterable[Any]) -> bool:
+    """Whether this code assigns to a global or a closure, or can reach a list, a dict or the like outside its agent."""
+    for (name, code), (content, _) in surroundings(roots).items():
+        is_part_of_the_code = name.startswith("the ") or name.endswith("._datasets")  # the second is Mesa's
+        if not is_part_of_the_code and (isinstance(content, bytes) or content in ("{}", "set()")):
+            return True
+        if isinstance(code, FunctionType) and _assigns_outside(code.__code__):
+            return True
+    return False
+
+
+def _assigns_outside(code: CodeType) -> bool:
+    return any(
+        each.opname == "STORE_GLOBAL" or (each.opname == "STORE_DEREF" and each.argval in code.co_freevars)
+        for each in dis.get_instructions(code)
+    )
+
+
 @functools.lru_cache(maxsize=64)
 def _calling(callable_object: Any) -> FunctionType:
     """A function that uses a partial or the like, so that it is looked into as any other value is."""

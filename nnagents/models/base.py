@@ -132,9 +132,14 @@ class BaseModel(StructureMixin, ConfiguredModel):
         save(self, path)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        from .saving import reduced
+        from .copying import reduced
 
         return reduced(self)
+
+    def __setstate__(self, objects: dict[str, Any]) -> None:
+        from .copying import take_objects
+
+        take_objects(self, objects)
 
     def _train(self, most: int) -> None:
         runner, now = self.runner, self.progress

@@ -1,5 +1,6 @@
 """Tells one version of a user's code from another by what it does with a run's next examples."""
 
+import copy
 import math
 import random
 from collections.abc import Callable
@@ -8,7 +9,8 @@ from typing import TypeVar
 import numpy as np
 
 from ..core.state import state_of
-from ..core.surroundings import own_code, surroundings
+from ..core.surroundings import can_leave_traces, own_code
+from .additions import own_attributes
 from .base import BaseModel
 
 _TRIED_LINKS = 50_000  # this many links' worth of examples, but from 2 to 30
@@ -17,13 +19,14 @@ Behaviour = dict[str, float]
 Result = TypeVar("Result")
 
 
-def behaviour(model: BaseModel) -> Behaviour | None:
-    """Sums of each number in the agents' state after those examples, or None if that is not the same twice."""
-    mentioned = (each for _, found in surroundings(own_code(model.network)).values() for each in found)
-    if any(isinstance(each, type) and "random" in each.__module__ for each in mentioned):
-        return None  # trying it would use up numbers from a generator of its own
-    first, second = _undone(model, lambda: [_tried(model), _tried(model)])
-    return first if first == second else None
+def behaviour(model: BaseModel) -> Behaviour:
+    """Sums of each number in the agents' state after those examples. Empty if trying them would leave a trace."""
+    network = model.network
+    is_pure = network.rule.pure and all(activation.pure for activation in network.blueprint.activations)
+    if not is_pure and can_leave_traces(own_code(network)):
+        return {}
+    first, second = _undone(model, lambda: [_tried(model), _tried(model)]) or [None, None]
+    return first if first and first == second else {}
 
 
 def behaves_as(model: BaseModel, saved: Behaviour) -> bool:
@@ -54,10 +57,16 @@ def _tried(model: BaseModel) -> Behaviour | None:
         return None
 
 
-def _undone(model: BaseModel, action: Callable[[], Result]) -> Result:
-    """Puts back what a rule may change outside the network."""
+def _undone(model: BaseModel, action: Callable[[], Result]) -> Result | None:
+    """Does something with copies of the model's own attributes, and puts back the global random generators."""
     python, numpy, attributes = random.getstate(), np.random.get_state(), dict(vars(model))
+    kept = {id(each): each for each in (model, *model.network.agents)}
     try:
+        copies = copy.deepcopy(own_attributes(model), kept)
+    except Exception:  # such as an open file, which the rule may write to
+        return None
+    try:
+        model.__dict__.update(copies)
         return action()
     finally:
         random.setstate(python)

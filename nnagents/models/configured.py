@@ -131,7 +131,11 @@ class ConfiguredModel(MesaModel):
                 raise ValueError(
                     f"The row has only the name of your {what} {value!r}. Pass it again: from_row(row, {name}=...)."
                 )
-        known = cls.declared(shown | overrides).keys() | cls.own_keywords()
+        shown = dict.fromkeys(dict(row).keys() & cls.own_keywords()) | shown  # an empty cell was given as None
+        known = (
+            cls.declared({name: v for name, v in (shown | overrides).items() if v is not None}).keys()
+            | cls.own_keywords()
+        )
         return cls(**{name: value for name, value in shown.items() if name in known} | overrides)
 
     @classmethod

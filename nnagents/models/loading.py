@@ -20,9 +20,10 @@ from ..tasks import Task, built_in_task
 from ..tasks.dataset import Dataset
 from ..tasks.patterns import Patterns
 from . import MODELS, BaseModel
+from .additions import restore_additions
 from .behaviour import behaves_as
 from .extensions import EXTENSIONS, is_built_in
-from .mesa_model import restore_records
+from .mesa_model import NO_RECORDS, restore_records
 from .migration import migrated
 from .plain_data import from_plain
 from .saving import COUNTERS, FORMAT, VERSION
@@ -88,11 +89,15 @@ def rebuild(saved: dict[str, Any], own: dict[str, Any], accept_changes: bool = F
     model.left_out = set(saved["chosen"])
     model.progress = _checked_progress(model, saved["progress"])
     model.diverged, model.why_diverged, model.running = bool(saved["diverged"]), saved["why_diverged"], saved["running"]
-    model._set_clock(int(saved["mesa_steps"]))
-    _restore_attributes(model, saved, agents)
+    model._skip_to(int(saved["mesa_steps"]))
+    restore_additions(model, saved["additions"], agents)
     _restore_history(model, saved, agents)
     if saved["behaviour"] and not accept_changes and not behaves_as(model, saved["behaviour"]):
         raise _changed_code()
+    if saved["behaviour"] == {} and not accept_changes:
+        log.warning(
+            "Your code is taken to be as it was saved. It uses things outside its agents, so that is not checked."
+        )
     return model
 
 
@@ -106,7 +111,9 @@ def _constructed(saved: dict[str, Any], own: dict[str, Any], accept_changes: boo
     model_class = own.pop("model", base)
     if not (isinstance(model_class, type) and issubclass(model_class, base)):
         raise Unloadable(f"it holds a {base.__name__}, and model is {model_class!r}")
-    if subclass and (model_class is base or (model_class.__name__ != subclass and not accept_changes)):
+    if subclass and model_class is not base and model_class.__name__ != subclass and not accept_changes:
+        raise _changed_code(f"is the class {model_class.__name__}, but it was saved from your class {subclass}")
+    if subclass and model_class is base:
         raise Unloadable(f"it was saved from your class {subclass}. Hand it over: load(path, model={subclass})")
     given = {name: _setting(name, value, own, base) for name, value in saved["settings"].items()}
     settings = model_class.resolve(given)
@@ -149,6 +156,10 @@ def _setting(name: str, value: Any, own: dict[str, Any], base: type[BaseModel]) 
         if own.get(name) == wiring:
             del own[name]
         return wiring
+    if isinstance(value, dict) and value.get("class"):
+        if name in own:
+            return own.pop(name)
+        log.warning(f"The task has its data, but not the methods of {value['class']}. For those, give {name}=...")
     return _task(value) if name == "target_function" else value
 
 
@@ -168,17 +179,17 @@ def _task(saved: Any) -> Task:
 
 def _repeat_edits(network: Network, edits: dict[str, Any]) -> None:
     """A subclass's constructor may have made some of them again, and others that were undone later."""
-    first, removed = set(network.first_agents), set(edits["removed"])
+    first, removed, added = set(network.first_agents), set(edits["removed"]), edits["nodes"] | edits["links"]
     for agent in reversed(network.agents):
-        if agent.name in removed if agent in first else agent.name not in edits["nodes"] | edits["links"]:
+        if agent.name in removed if agent in first else agent.name not in added:
             network.remove(agent)
     present = {agent.name for agent in network.agents}
     for name, group in edits["nodes"].items():
         if name not in present:
-            network.add_node(group, wired=False, name=name)
+            network.add_node(group, wired=False, saved_as=name)
     for name, (source, destination, delay, fan_in) in edits["links"].items():
         if name not in present:
-            network.connect(source, destination, delay=delay).fan_in = int(fan_in)
+            network.connect(source, destination, set_up=False, delay=delay).fan_in = int(fan_in)
 
 
 def _checked_state(agent: Agent, state: dict[str, Any], accept_changes: bool) -> dict[str, Any]:
@@ -213,22 +224,6 @@ def _checked_progress(model: BaseModel, saved: dict[str, Any]) -> Progress:
     return Progress(error, **counts, has_learnt=bool(saved["has_learnt"]), measures=measures)
 
 
-def _restore_attributes(model: BaseModel, saved: dict[str, Any], agents: dict[str, Agent]) -> None:
-    for name, value in saved["attributes"].items():
-        if (
-            name in model._our_attributes
-            or name.startswith("__")
-            or hasattr(getattr(type(model), name, None), "__get__")
-        ):
-            raise ValueError(f"{name!r} is not an attribute of your own")
-        model.__dict__[name] = from_plain(value, agents)
-    names = saved["attribute_names"]
-    if names is None:
-        names = vars(model).keys() - model._our_attributes
-    if lost := sorted(set(names) - saved["attributes"].keys() - set(saved["given"] or ())):
-        log.warning(f"The file does not hold the model's {', '.join(lost)}, so that is as in a new model.")
-
-
 def _restore_history(model: BaseModel, saved: dict[str, Any], agents: dict[str, Agent]) -> None:
     collector, history = model.datacollector, from_plain(saved["history"], agents)
     length = max(map(len, history.values()), default=0)
@@ -238,10 +233,10 @@ def _restore_history(model: BaseModel, saved: dict[str, Any], agents: dict[str, 
             raise ValueError(f"its history of {name} is not whole")
     for name in collector.model_vars.keys() - history.keys():
         history[name] = [model.sampled if name == "sampled" else None] * length
-    for name in history.keys() - collector.model_vars.keys():  # it was collected by a reporter that is not here
-        collector.model_reporters[name] = lambda model: None
+    if unreported := sorted(history.keys() - collector.model_vars.keys()):
+        log.warning(f"The history of {', '.join(unreported)} is kept, but this model has no reporter to go on with it.")
+        collector.model_reporters.update(dict.fromkeys(unreported, lambda model: None))
     collector.model_vars.update({name: list(values) for name, values in history.items()})
-    empty: dict[str, Any] = {"steps": None, "tables": {}, "agents": [], "types": []}
-    if lost := empty.keys() - saved["records"].keys():
+    if lost := NO_RECORDS.keys() - saved["records"].keys():
         log.warning(f"The file does not hold the DataCollector's records of {', '.join(sorted(lost))}.")
-    restore_records(collector, empty | from_plain(saved["records"], agents), length)
+    restore_records(collector, NO_RECORDS | from_plain(saved["records"], agents), length)

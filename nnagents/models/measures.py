@@ -31,6 +31,10 @@ class Measure:
         """As the last step left it."""
         return self._among(model.progress.measures)
 
+    def is_read_by(self, reporter: Any) -> bool:
+        """Whether a DataCollector's reporter is just this measure."""
+        return reporter == self.name or getattr(reporter, "func", None) == self.recorded
+
     def _among(self, measures: Measures) -> Any:
         if self.name not in measures:
             return None

@@ -9,6 +9,7 @@ import mesa
 from ..core.network import despite_interrupts
 
 _STEPS_ARE_EVENTS = hasattr(mesa.Model, "_advance_time")  # from Mesa 3.5
+NO_RECORDS: dict[str, Any] = {"steps": None, "tables": {}, "agents": [], "types": []}
 
 
 class MesaModel(mesa.Model):
@@ -62,6 +63,25 @@ class MesaModel(mesa.Model):
             self._default_schedule.pause()
             self._default_schedule.resume()
 
+    def _skip_to(self, steps: int) -> None:
+        """Set a new model's clock, passing over the events that its constructor has scheduled until then."""
+        if _STEPS_ARE_EVENTS and steps > self.time:
+            self._default_schedule.pause()
+            recurring = {generator: generator.function for generator in self._event_generators}
+            for event in self._event_list.peek_ahead(len(self._event_list)) if len(self._event_list) else ():
+                if event.time <= steps and getattr(event.fn(), "__self__", None) not in list(recurring):
+                    event.cancel()
+            for generator in recurring:
+                generator.function = lambda: lambda: None  # a weak reference to a function that does nothing
+            super()._advance_time(steps)
+            for generator, function in recurring.items():
+                generator.function = function
+        self._set_clock(steps)
+
+    def _pending_events(self) -> int:
+        """How many are scheduled, besides the next step."""
+        return max(0, len(self._event_list) - 1) if _STEPS_ARE_EVENTS else 0
+
     def _collect(self) -> None:
         """Add a row to the history. A tick that ends outside Mesa's `step` moves Mesa's clock as well."""
         if not self._in_mesa_step:
@@ -103,7 +123,8 @@ def restore_records(collector: Any, records: dict[str, Any], rows: int) -> None:
     """Put back what `records_of` gave, for a history of so many rows."""
     if hasattr(collector, "_collection_steps"):  # Mesa 3.5 keeps one for each row
         collector._collection_steps = list(records["steps"] or range(rows))
-    collector.tables.update(records["tables"])
+    for name, table in records["tables"].items():
+        collector.tables[name] = {column: list(values) for column, values in table.items()}
     collector._agent_records = dict(records["agents"])
     kinds = {kind.__name__: kind for kind in collector.agenttype_reporters}
     collector._agenttype_records = {

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from .mesa_model import NO_RECORDS
 from .plain_data import to_plain
 
 _RENAMED_IN_2 = {"key": "stream_key", "draws": "stream_position"}
@@ -20,8 +21,7 @@ def _from_1(saved: dict[str, Any]) -> dict[str, Any]:
         "version": 2,
         "given": None,
         "keywords": {},
-        "attributes": {},
-        "attribute_names": None,
+        "additions": None,
         "progress": progress
         | {
             "skipped": 0,
@@ -35,7 +35,7 @@ def _from_1(saved: dict[str, Any]) -> dict[str, Any]:
         "agents": {name: to_plain(_state_from_1(name, state), name) for name, state in saved["agents"].items()},
         "unique_ids": None,
         "history": to_plain(saved["history"], "the history"),
-        "records": {"steps": None, "tables": {}, "agents": [], "types": []},
+        "records": NO_RECORDS,
         "behaviour": None,
     }
 

@@ -1,5 +1,6 @@
 """Users' values as JSON can hold them, and back. Tuples, arrays and agents go as dicts with a mark."""
 
+import contextlib
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ class NotPlain(ValueError):
 
 
 def to_plain(value: Any, place: str, strict: bool = True) -> Any:
-    """`place` is for the error. If not `strict`, other objects are left as they are, for pickle to deal with."""
+    """`place` is for the error. If not `strict`, None stands in for what cannot be saved."""
     if isinstance(value, np.generic):
         value = value.item()
     if value is None or type(value) in (float, int, bool, str):
@@ -34,7 +35,16 @@ def to_plain(value: Any, place: str, strict: bool = True) -> Any:
             f"{place} holds a {type(value).__name__}, but only numbers, text, lists, tuples, dicts and arrays "
             "can be saved."
         )
-    return value
+    return None
+
+
+def what_is_plain(values: dict[str, Any]) -> dict[str, Any]:
+    """Those of some named values that can be saved. Loading says which are missing."""
+    plain = {}
+    for name, value in values.items():
+        with contextlib.suppress(NotPlain):
+            plain[name] = to_plain(value, name)
+    return plain
 
 
 def from_plain(value: Any, agents: dict[str, Agent]) -> Any:

@@ -1,6 +1,5 @@
 """Writes a run as JSON. A file holds only data: it can pick among code that is already here, but never import any."""
 
-import contextlib
 import json
 import os
 from dataclasses import fields
@@ -15,14 +14,16 @@ from ..core.files import require_free, write_atomically
 from ..core.network import Network
 from ..core.parameters import label
 from ..core.state import state_of
+from ..core.usercode import is_ours
 from ..core.wiring import Wiring
 from ..runs.runner import Progress
 from ..tasks import Task
 from . import MODELS, BaseModel
+from .additions import additions
 from .behaviour import behaviour
 from .extensions import EXTENSIONS, is_built_in
 from .mesa_model import records_of
-from .plain_data import NotPlain, to_plain
+from .plain_data import to_plain, what_is_plain
 
 FORMAT, VERSION = "nnagents run", 2
 SIGNATURE = json.dumps({"format": FORMAT})[:-1]  # how every such file starts
@@ -37,23 +38,16 @@ def save(model: BaseModel, path: str | os.PathLike[str]) -> None:
 
 def to_text(model: BaseModel) -> str:
     """The content of the run's file."""
-    has_own_code = any(_is_own_code(value) for value in model.settings.values())
-    return json.dumps(_to_data(model, strict=True) | {"behaviour": behaviour(model) if has_own_code else None})
+    has_own_code = any(is_own_code(value) and not isinstance(value, Task) for value in model.settings.values())
+    return json.dumps(to_data(model) | {"behaviour": behaviour(model) if has_own_code else None})
 
 
-def reduced(model: BaseModel) -> tuple[Any, ...]:
-    """For pickle and copy: the same data, with the user's code and other objects beside it."""
-    from .loading import rebuild
-
-    own = {name: value for name, value in model.settings.items() if _is_own_code(value)}
-    return rebuild, (_to_data(model, strict=False) | {"behaviour": None}, own | {"model": type(model)})
-
-
-def _to_data(model: BaseModel, strict: bool) -> dict[str, Any]:
+def to_data(model: BaseModel, strict: bool = True) -> dict[str, Any]:
+    """The run as plain data. If `strict`, state or history that is not plain is an error."""
     network, collector = model.network, model.datacollector
     kind = next(name for name, base in MODELS.items() if isinstance(model, base))
-    given = {name: value for name, value in model._given.items() if name not in ("rng", "scenario")}
-    attributes = {name: value for name, value in vars(model).items() if name not in model._our_attributes}
+    # The seed among the settings says all that Mesa's own two keywords could.
+    given = model._given | dict.fromkeys(model._given.keys() & {"rng", "scenario"})
     return {
         "format": FORMAT,
         "version": VERSION,
@@ -62,10 +56,8 @@ def _to_data(model: BaseModel, strict: bool) -> dict[str, Any]:
         "settings": {name: _setting(value) for name, value in model.settings.items()},
         "chosen": list(model.chosen),
         "given": list(given),
-        "keywords": _what_is_plain(given, strict=True)
-        | _what_is_plain({name: given[name] for name in given.keys() - model.settings.keys()}, strict),
-        "attributes": _what_is_plain(attributes, strict),
-        "attribute_names": list(attributes),
+        "keywords": what_is_plain(given),
+        "additions": additions(model),
         "progress": _progress(model.progress),
         "diverged": model.diverged,
         "why_diverged": model.why_diverged,
@@ -85,39 +77,36 @@ def _to_data(model: BaseModel, strict: bool) -> dict[str, Any]:
             name: to_plain(values, f"The DataCollector's {name!r}", strict)
             for name, values in collector.model_vars.items()
         },
-        "records": _what_is_plain(records_of(collector), strict),
+        "records": what_is_plain(records_of(collector)),
+        "behaviour": None,
     }
 
 
-def _is_own_code(value: Any) -> bool:
+def is_own_code(value: Any) -> bool:
+    """Whether a setting is more than a name or data can bring back."""
+    if isinstance(value, Task):
+        return not is_ours(type(value))
     if isinstance(value, Wiring):
         activations = [group.activation for group in value.groups if group.activation]
         classes = [group.node for group in value.groups] + [connect.link for connect in value.connections]
-        return any(classes) or any(map(_is_own_code, activations))
-    return isinstance(value, EXTENSIONS) and not isinstance(value, Task) and not is_built_in(value)
+        return any(classes) or any(map(is_own_code, activations))
+    return isinstance(value, EXTENSIONS) and not is_built_in(value)
 
 
 def _setting(value: Any) -> Any:
-    if _is_own_code(value):
+    if isinstance(value, Task) and (is_own_code(value) or not is_built_in(value)):
+        return {"task": value.to_json(), "class": type(value).__name__ if is_own_code(value) else None}
+    if is_own_code(value):
         return {"own": value.name}
     if isinstance(value, Wiring):
         parts = {"groups": list(map(_fields, value.groups)), "connections": list(map(_fields, value.connections))}
         return {"wiring": parts | {"name": value.name, "seed": value.seed}}
-    return {"task": value.to_json()} if isinstance(value, Task) and not is_built_in(value) else label(value)
+    return label(value)
 
 
 def _fields(part: Any) -> dict[str, Any]:
     values = {field.name: getattr(part, field.name) for field in fields(part)}
     return {name: value.name if isinstance(value, Activation) else value for name, value in values.items()}
-
-
-def _what_is_plain(values: dict[str, Any], strict: bool) -> dict[str, Any]:
-    """Loading says what is missing."""
-    plain = {}
-    for name, value in values.items():
-        with contextlib.suppress(NotPlain):
-            plain[name] = to_plain(value, name, strict)
-    return plain
 
 
 def _progress(progress: Progress) -> dict[str, Any]:

@@ -88,10 +88,13 @@ class Alone:
     def measures_of_every_row(self) -> Measures:
         """The same, with any that came from a sample taken again."""
         model, measures = self.model, self.measures()
-        if not measures.get("sampled"):
-            return measures
-        again = model.on_engine(lambda engine: model.runner.protocol.measure_now(engine, measures))
-        return measures | again | {"sampled": False}
+        reporters = model.datacollector.model_reporters
+        # Not those that a subclass reports in its own way. It may also have edited the network since it collected.
+        ours = [
+            name for name in measures if name in model.MEASURES and model.MEASURES[name].is_read_by(reporters[name])
+        ]
+        again = model.on_engine(lambda engine: model.runner.protocol.measure_now(engine, ours))
+        return measures | {name: again[name] for name in ours if name in again} | {"sampled": False}
 
     def advance(self, steps: int) -> None:
         """Step it."""

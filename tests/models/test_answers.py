@@ -10,6 +10,7 @@ from nnagents import (
     Link,
     MultilayerModel,
     Node,
+    Patterns,
     PerceptronModel,
     Rule,
     Task,
@@ -200,3 +201,31 @@ def test_a_division_by_zero_is_named_with_its_line(engine, caplog):
     line = Dividing.weight_change.__code__.co_firstlineno + 1
     assert f"divided by zero in weight_change (test_answers.py, line {line})" in caplog.text
     assert model.diverged and "learning_rate" not in caplog.text
+
+
+def test_a_data_sets_rows_are_answered_in_their_own_order(tmp_path):
+    inputs, targets = pets((10, 30), target="kg")
+    inputs = inputs.set_axis(range(100, 140))
+    trained(1, target_function=Dataset(inputs, targets)).save(tmp_path / "run.json")
+    model = load(tmp_path / "run.json")
+    assert len(model.task.held_out) and model.predict(model.task) == model.predict(inputs)
+    assert model.activations().equals(model.activations(inputs))
+
+
+def test_other_patterns_are_taken_in_the_networks_order_of_columns_and_scored_as_its_kind():
+    table = pd.DataFrame({"a": [-1, -1, 1, 1], "b": [-1, 1, -1, 1]})
+    model = trained(10, target_function=Patterns(table, table["a"]), hidden=0)
+    assert model.evaluate(Patterns(table[["b", "a"]], table["a"])).equals(model.evaluate())
+    barely = next(x for x in np.linspace(0, 1, 100) if 0 < model.predict([x, 0])[0] < 0.5)
+    assert model.evaluate(Patterns([[barely, 0]], [1]))["accuracy"] == 1
+
+
+def test_a_sweeps_last_row_shows_what_a_subclass_did_last():
+    class Lesioning(MultilayerModel):
+        def step(self):
+            super().step()
+            if self.epoch == 10:
+                self.node("out1").lesion()
+
+    rows = sweep(Lesioning, {"target_function": "or"}, max_steps=10, every=9)
+    assert rows["accuracy"].tolist()[1:] == [1, 0.25]

@@ -159,3 +159,73 @@ def test_a_value_in_a_subclasss_body_is_its_default():
         learning_rate = 0.125
 
     assert [model.links[0].learning_rate for model in (Slow(), Slow(learning_rate=1))] == [0.125, 1]
+
+
+class Teacher(mesa.Agent):
+    turns = 0
+
+    def step(self):
+        self.turns += 1
+        self.model.learning_rate = 0.5 / self.turns
+
+
+class Taught(MultilayerModel):
+    def __init__(self, rng, **settings):
+        super().__init__(rng=rng, **settings)
+        Teacher(self)
+
+    def step(self):
+        self.agents_by_type[Teacher].do("step")
+        super().step()
+
+
+def saved_and_loaded(model, folder):
+    model.save(folder / "run.json")
+    return load(folder / "run.json", model=type(model))
+
+
+def pickled(model, folder):
+    return pickle.loads(pickle.dumps(model))
+
+
+@pytest.mark.parametrize("duplicate", [saved_and_loaded, pickled])
+def test_a_subclasss_other_agents_go_on(duplicate, tmp_path, caplog):
+    model = Taught(rng=1, examples_per_epoch=5)
+    model.step()
+    twin = duplicate(model, tmp_path)
+    twin.step()
+    assert (model.learning_rate, twin.learning_rate, len(twin.agents)) == (0.5, 0.25, 16) and not caplog.text
+
+
+@pytest.mark.parametrize("duplicate", [pickled, lambda model, _: copy.deepcopy(model)])
+def test_a_copys_attributes_refer_to_the_copy(duplicate):
+    model = MultilayerModel()
+    gone = model.link("in1", "h1")
+    gone.remove()
+    model.mine = model.agents.select(lambda agent: agent.name == "h1"), {model.node("h2")}, gone, model.predict
+    twin = duplicate(model, None)
+    selected, (node,), link, method = twin.mine
+    assert (list(selected), node, link.source) == ([twin.node("h1")], twin.node("h2"), twin.node("in1"))
+    assert method.__self__ is twin
+
+
+@pytest.mark.skipif(not hasattr(mesa.Model, "schedule_event"), reason="it came with Mesa 3.5")
+def test_scheduled_events_happen_once_across_a_save(tmp_path, caplog):
+    class Scheduling(MultilayerModel):
+        def __init__(self, **settings):
+            super().__init__(**settings)
+            self.times = []
+            self.schedule_event(self.note, at=3)
+            self.schedule_event(self.note, at=7)
+            self.schedule_recurring(self.note, mesa.time.Schedule(interval=2, start=2, count=4))
+
+        def note(self):
+            self.times.append(self.time)
+
+    model = Scheduling(**SHORT)
+    model.run_until(5)
+    loaded = saved_and_loaded(model, tmp_path)
+    loaded.run_until(12)
+    assert loaded.times == [2, 3, 4, 6, 7, 8] and loaded.epoch == 12 and not caplog.text
+    model.schedule_event(model.note, at=9)
+    assert saved_and_loaded(model, tmp_path).epoch == 5 and "events that were scheduled" in caplog.text

@@ -1,11 +1,12 @@
 """A loaded or replayed run is the run that it claims to be, or else says so."""
 
+import copy
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from nnagents import Activation, Link, MultilayerModel, Rule, load, sweep, tanh
+from nnagents import Activation, Link, MultilayerModel, Node, Patterns, Rule, load, sweep, tanh
 
 SHORT = {"examples_per_epoch": 10, "random_seed": 1}
 
@@ -115,3 +116,48 @@ def test_from_row_asks_for_what_is_the_users_own(model_class, own):
     model.step()
     model.step()
     assert model.epoch_error == row["epoch_error"]
+
+
+def test_from_row_replays_a_keyword_of_none():
+    class Optional(MultilayerModel):
+        def __init__(self, cool=0.9, **settings):
+            super().__init__(**settings)
+            self.cool = cool
+
+    rows = sweep(Optional, {"cool": [None, 0.5]}, max_steps=0, progress=False)
+    assert [Optional.from_row(row).cool for _, row in rows.iterrows()] == [None, 0.5]
+
+
+@pytest.mark.parametrize("on_the_model", [True, False])
+def test_saving_leaves_no_trace_in_what_a_rule_keeps_elsewhere(on_the_model, tmp_path, caplog):
+    seen = []
+    changes = [lambda self: seen.append(1) or 0.0, lambda self: self.model.seen.append(1) or 0.0]
+    rule = Rule("logging", link=type("Logging", (Link,), {"weight_change": changes[on_the_model]}))
+    model = MultilayerModel(rule=rule)
+    model.seen = seen
+    model.save(tmp_path / "run.json")
+    assert load(tmp_path / "run.json", rule=rule).seen == model.seen == seen == []
+    assert ("not checked" in caplog.text) != on_the_model
+
+
+def test_an_added_node_is_not_set_up_again(tmp_path):
+    class Sharing(Node):
+        def setup(self):
+            self.share = 0 if self.is_input else 1 / len(self.incoming)
+
+    model = MultilayerModel(rule=(rule := Rule("sharing", node=Sharing)))
+    model.add_node("h")
+    model.save(tmp_path / "run.json")
+    assert load(tmp_path / "run.json", rule=rule).node("h3").share == 1 / 3
+
+
+def test_a_task_of_the_users_class_is_handed_over_or_named(tmp_path, caplog):
+    class Percent(Patterns):
+        def decode(self, outputs):
+            return 100 * outputs[0]
+
+    model = MultilayerModel(target_function=(task := Percent([0, 1], [0, 1])))
+    model.save(tmp_path / "run.json")
+    assert load(tmp_path / "run.json", target_function=task).predict([1]) == model.predict([1])
+    assert copy.deepcopy(model).predict([1]) == model.predict([1]) and not caplog.text
+    assert load(tmp_path / "run.json").epoch == 0 and "methods of Percent" in caplog.text
