@@ -12,7 +12,7 @@ from .activations import SOFTMAX
 from .arithmetic import log, maximum, where
 from .blueprint import SQUARED_ERROR, Blueprint
 from .delays import DelayedLink
-from .graph import Graph
+from .editing import EditableGraph
 from .parameters import Settings
 from .pooling import Pool
 from .rule import Phase
@@ -33,7 +33,7 @@ class Snapshot:
     mesa_streams: Any  # None if nothing will draw from them
 
 
-class Network(Graph):
+class Network(EditableGraph):
     """Agents that can be shown examples."""
 
     def __init__(self, model: mesa.Model, blueprint: Blueprint, parameters: Settings, key: float) -> None:
