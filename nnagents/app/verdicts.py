@@ -24,7 +24,7 @@ def status(session: Session) -> tuple[str, str]:
     """A tone ("good", "bad" or none) and a sentence or two."""
     model = session.model
     if model.diverged:
-        return "bad", f"Diverged. {model.why_diverged} Then press setup."
+        return "bad", f"{model.why_diverged.replace('The run diverged', 'Diverged', 1)} Press setup to start again."
     if session.waiting:
         return "waiting", f"Press setup to apply {', '.join(session.waiting).replace('_', '-')}."
     if isinstance(model, DeltaModel):

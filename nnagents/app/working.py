@@ -6,6 +6,7 @@ from typing import Any
 
 from ..core.arithmetic import OPERATIONS, StandIn
 from ..core.base_agent import Agent
+from ..core.pooling import GroupMessage
 from ..core.state import set_state, state_of
 
 _INFIX = {"add": ("+", 2), "sub": ("−", 2), "mul": ("×", 3), "truediv": ("/", 3), "pow": ("^", 4)}
@@ -40,6 +41,8 @@ def show_working(agent: Agent, run: Callable[[], None]) -> list[str]:
             setattr(agent, name, _named(name, value))
     for method in {"receive", "receive_back"} & set(dir(agent)):
         setattr(agent, method, partial(_hear, agent, method))
+    if hasattr(agent, "tell_group"):
+        agent.tell_group = partial(_tell_group, agent)
     run()
     results = {
         name: value
@@ -65,6 +68,15 @@ def _named(name: str, value: float) -> Worked:
 def _hear(agent: Agent, method: str, message: float) -> None:
     """How a message was calculated is its sender's business."""
     getattr(type(agent), method)(agent, _named("message", message))
+
+
+def _tell_group(node: Any, value: float, then: Callable[[GroupMessage], None]) -> None:
+    """So is how the group's answer was."""
+
+    def hear(answer: GroupMessage) -> None:
+        then(GroupMessage(_named("group's sum", answer.sum), _named("group's maximum", answer.maximum)))
+
+    type(node).tell_group(node, float(value), hear)
 
 
 def number(value: float) -> str:

@@ -56,6 +56,13 @@ def test_slow_motion_shows_the_real_messages(open_tab):
     assert weights(stepped(epochs, rule="feedback-alignment", engine="compiled")) == shown_weights(tab)
 
 
+def test_the_inspector_names_what_a_softmax_node_hears_from_its_group(open_tab):
+    tab = open_tab("/multilayer?target_function=encoder-4&loss=cross-entropy")
+    tab.train_once(1)
+    tab.press("Inspect")
+    expect(tab.page.locator(".sum").nth(1)).to_contain_text("= exp(net_input − group's maximum) / group's sum =")
+
+
 def test_the_inspector(open_tab):
     tab, model = open_tab("/multilayer?random_seed=1"), stepped(0)
     tab.train_once(1)
