@@ -1,4 +1,4 @@
-"""Dropout (Srivastava et al. 2014): in training each hidden node is silent half the time, and twice as loud if not."""
+"""Dropout: in training each hidden node is silent half the time, and twice as loud if not."""
 
 from nnagents import Connect, Group, NetworkModel, Node, Wiring
 

@@ -1,4 +1,4 @@
-"""Xor with one hidden node, and links that skip it (Rumelhart, Hinton & Williams 1986)."""
+"""Xor with one hidden node, and links that skip it."""
 
 from nnagents import Connect, Group, NetworkModel, Wiring, summarise, sweep
 

@@ -1,4 +1,4 @@
-"""Softmax (Bridle 1990), worked out by each node from what its group shares.
+"""Softmax, worked out by each node from what its group shares.
 
 a_j = exp(z_j) / sum_k exp(z_k)
 d_j = a_j (e_j - sum_k a_k e_k)      for errors e
