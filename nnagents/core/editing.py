@@ -74,7 +74,7 @@ class EditableGraph(Graph):
         """Have just these agents, in this order. Telling them of their links is left to the caller."""
         for agent in list(self.model.agents):
             if isinstance(agent, Agent):
-                mesa.Agent.remove(agent)
+                self.model.deregister_agent(agent)  # not through the agent, from which a recording hides its model
         self._forget_lists()
         self._named = {agent.name: agent for agent in agents}
         for agent in agents:

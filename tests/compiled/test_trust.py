@@ -147,3 +147,15 @@ def test_two_works_with_one_name_have_a_recording_each():
     model, table = MultilayerModel(engine="compiled"), np.array([[3.0]])
     works = [lambda network, row: [row[0] + 1], lambda network, row: [row[0] * 2]]
     assert [model.on_engine(lambda engine, work=work: engine.each(work, table)).item() for work in works] == [4, 6]
+
+
+def test_a_pure_rule_that_edits_the_wiring_runs_on_the_agents():
+    def change(self):
+        if self.training and self.name == "in1->h1":
+            self.remove()
+        return 0.01
+
+    agents, auto = (MultilayerModel(rule=pure(change), engine=engine, **SHORT) for engine in ("agents", "auto"))
+    for model in (agents, auto):
+        model.step()
+    assert weights(auto) == weights(agents) and len(auto.agents) == 14 and "changes the wiring" in auto.why_not_compiled
