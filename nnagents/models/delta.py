@@ -46,6 +46,7 @@ class GainNode(DeltaNode):
     gain: float
 
     def activate(self, net_input: float) -> float:
+        """The sigmoid of gain * net input."""
         return self.function(self.gain * net_input)
 
 
@@ -59,6 +60,7 @@ class PractisingLink(Link):
     noise: str
 
     def weight_change(self) -> float:
+        """The delta rule's change, with noise if there is a random factor."""
         unlearning = where(self.trial_kind == PAUSE, self.interference_rate, self.forgetting_rate)
         change = where(self.trial_kind == LEARNING, self.learning_rate, unlearning) * self.gradient * self.signal
         if not self.random_factor:

@@ -19,9 +19,11 @@ class SettlingNode(Node):
     """Hears the nodes on both sides, and tells both its activation."""
 
     def rest(self) -> None:
+        """Forget what the last example left waiting."""
         self.inbox = self.back_inbox = 0.0
 
     def settle(self) -> None:
+        """One pass of the free phase."""
         if not self.is_input:
             self.receive(self.back_inbox)
             self.back_inbox = 0.0
@@ -29,6 +31,7 @@ class SettlingNode(Node):
         self.send_back(self.activation)
 
     def settle_clamped(self) -> None:
+        """The same, with each output that has a target held to it."""
         if self.is_output:
             unclamped = self.activate(self.collect() + self.back_inbox)
             self.activation, self.back_inbox = where(self.has_target, self.target, unclamped), 0.0
@@ -45,9 +48,11 @@ class HebbianLink(Link):
     taught = 1.0  # 0 for an example without targets, in which the two phases differ only by further settling
 
     def remember(self, taught: float) -> None:
+        """Note the product at the end of the free phase."""
         self.free_product, self.taught = self.signal * self.gradient, taught
 
     def weight_change(self) -> float:
+        """The clamped product less the free one."""
         return self.taught * self.learning_rate * (self.signal * self.gradient - self.free_product)
 
 

@@ -13,6 +13,7 @@ class DeltaNode(Node):
     """Passes its error back as it is."""
 
     def local_gradient(self, error: float) -> float:
+        """The error, with no slope."""
         return error
 
 

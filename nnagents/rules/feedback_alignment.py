@@ -18,9 +18,11 @@ class FeedbackLink(Link):
     feedback_range: float
 
     def setup(self) -> None:
+        """Draw the feedback weight, once."""
         self.feedback_weight = self.uniform(-self.feedback_range, self.feedback_range)
 
     def transmit_back(self, gradient: float) -> float:
+        """Through the feedback weight."""
         return self.feedback_weight * gradient
 
 

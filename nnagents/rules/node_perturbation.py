@@ -22,9 +22,11 @@ class PerturbedNode(Node):
     perturbation: float
 
     def remember(self, error: float) -> None:
+        """Note the error without noise."""
         self.clean_error = error
 
     def perturb(self) -> None:
+        """Propagate again, with a nudge."""
         if not self.is_input:
             self.nudge = self.normal(self.perturbation)
             if self.is_output and not self.outgoing:  # without a target, it has no effect on the error
@@ -33,6 +35,7 @@ class PerturbedNode(Node):
         self.propagate()
 
     def reward(self, error: float) -> None:
+        """Credit the nudge with the change in the error."""
         self.gradient = self.nudge * 0.5 * (self.clean_error - error) / (self.perturbation * self.perturbation)
         self.send_back(self.gradient)
 
@@ -41,6 +44,7 @@ class OneWayLink(Link):
     """Hears its destination, and passes nothing back."""
 
     def backward(self, gradient: float) -> None:
+        """Keep the destination's gradient."""
         self.gradient = gradient
 
 

@@ -28,16 +28,19 @@ class PredictiveNode(Node):
     inference_rate: float
 
     def clamp(self) -> None:
+        """Take the answer for the prediction, and hold an output to its target."""
         self.prediction, self.back_inbox = self.activation, 0.0
         if self.is_output:
             self.activation = self.target
 
     def compare(self) -> None:
+        """Work out the prediction error, and send it back."""
         self.prediction_error = self.activation - self.prediction
         self.gradient = self.prediction_error * self.slope(self.net_input, self.prediction)
         self.send_back(self.gradient)
 
     def relax(self) -> None:
+        """Predict again, and move the value."""
         if not self.is_input:
             self.net_input = self.collect()
             self.prediction = self.activate(self.net_input)

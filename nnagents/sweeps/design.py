@@ -31,6 +31,7 @@ class Group:
     seeds: np.ndarray
 
     def settings_of(self, i: int) -> Settings:
+        """One run's keywords."""
         return (
             self.settings
             | {name: float(values[i]) for name, values in self.data.items()}
@@ -39,6 +40,8 @@ class Group:
 
 
 class Design:
+    """A sweep's settings and seeds, checked."""
+
     def __init__(self, model_class: type[BaseModel], parameters: Any, seeds: Any, paired: bool) -> None:
         self.model_class, self.paired = model_class, paired
         self._declared: dict[Any, Any] = {}
@@ -77,6 +80,7 @@ class Design:
 
     @property
     def names(self) -> list[str]:
+        """Of the parameters that were given."""
         return list(self._kinds)
 
     def _checked_grid(self, columns: dict[str, Sequence[Any]]) -> dict[str, list[Any]]:
@@ -167,6 +171,7 @@ class Design:
         return pd.DataFrame(columns | {"random_seed": self._seeds(runs)})
 
     def groups(self, runs: np.ndarray) -> list[Group]:
+        """These runs, sorted by their structure."""
         places, seeds = self._places(runs // len(self.seeds)), self._seeds(runs)
         structure = np.zeros(len(runs), np.int64)
         for name, kinds in self._kinds.items():

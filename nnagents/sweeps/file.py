@@ -15,6 +15,7 @@ KEYS = ("model", "seeds", "paired", "max_steps", "every", "stop", "grid", "setti
 
 
 def read_experiment(path: Path, engine: str = "auto") -> Experiment:
+    """The experiment in a file, checked."""
     try:
         written = tomllib.loads(path.read_text(encoding="utf-8-sig"))
         with spelt(in_toml, KEYS):

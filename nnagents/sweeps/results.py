@@ -33,6 +33,7 @@ def read_results(path: str | os.PathLike[str]) -> pd.DataFrame:
 
 
 def as_csv(table: pd.DataFrame, header: bool = True) -> str:
+    """Rows as text that a spreadsheet will not run."""
     texts = {name: column.map(as_cell) for name, column in table.items() if not pd.api.types.is_numeric_dtype(column)}
     return table.assign(**texts).to_csv(index=False, header=header, lineterminator="\n")
 

@@ -56,14 +56,17 @@ def target_function(function: Callable[..., Any], inputs: int | None = None, nam
 
 
 def two_input(name: str) -> Task:
+    """One of the sixteen functions of two bits."""
     return target_function(lambda a, b: int(TWO_INPUT[name][2 * a + b]), name=name)
 
 
 def parity(size: int) -> Task:
+    """Whether an odd number of the bits are 1."""
     return target_function(lambda *bits: sum(bits) % 2, size, f"parity-{size}")
 
 
 def symmetry(size: int) -> Task:
+    """Whether the bits read the same backwards."""
     return target_function(lambda *bits: bits == bits[::-1], size, f"symmetry-{size}")
 
 

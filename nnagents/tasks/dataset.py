@@ -36,9 +36,11 @@ class Column:
 
     @property
     def node_names(self) -> list[str]:
+        """One for each of its nodes."""
         return [f"{self.name}={level}" for level in (self.levels[1:] if self.one_node else self.levels)] or [self.name]
 
     def encode(self, values: Sequence[Any]) -> np.ndarray:
+        """A row of its nodes' activations for each value."""
         if not self.levels:
             numbers = pd.to_numeric(np.asarray(values, dtype=object), errors="coerce").astype(float)
             if not np.isfinite(numbers).all():
@@ -52,6 +54,7 @@ class Column:
         return hot[:, 1:] if self.one_node else hot
 
     def decode(self, nodes: Sequence[float]) -> Any:
+        """The value of its nodes' activations."""
         if not self.levels:
             return nodes[0] * self.scale + self.offset
         return self.levels[int(nodes[0] > 0.5) if self.one_node else int(np.argmax(nodes))]
@@ -180,22 +183,28 @@ class Dataset(Task):
         return levels
 
     def encode(self, inputs: Any) -> list[float]:
+        """A row as a list, or by the columns' names."""
         return _encode_row("inputs", self.input_columns, inputs)
 
     def encode_targets(self, targets: Any) -> list[float]:
+        """The same for its targets."""
         return _encode_row("targets", self.target_columns, targets)
 
     def decode(self, outputs: Sequence[float]) -> Any:
+        """A class, or a number in the table's units."""
         values = _decode(self.target_columns, outputs)
         return values if len(values) > 1 else values[0]
 
     def describe(self, outputs: Sequence[float]) -> str:
+        """The same as text."""
         return " ".join(map(_text, _decode(self.target_columns, outputs)))
 
     def describe_inputs(self, inputs: Sequence[float]) -> list[str]:
+        """Each input column's value, as text."""
         return list(map(_text, _decode(self.input_columns, inputs)))
 
     def to_json(self) -> dict[str, Any]:
+        """As plain data, with its coding."""
         columns = {
             "input_columns": list(map(asdict, self.input_columns)),
             "target_columns": list(map(asdict, self.target_columns)),
@@ -205,6 +214,7 @@ class Dataset(Task):
 
     @classmethod
     def from_json(cls, saved: Mapping[str, Any]) -> Self:
+        """The data set that `to_json` wrote."""
         dataset = cls.__new__(cls)
         dataset.input_columns = [Column(**column) for column in saved["input_columns"]]
         dataset.target_columns = [Column(**column) for column in saved["target_columns"]]
