@@ -69,8 +69,7 @@ class AnsweringModel(BaseModel):
         example = self.task.encode(inputs) + ([] if targets is None else self.task.encode_targets(targets))
         if targets is None and self.task.outputs and "targets" in self.network.rule.needs:
             raise ValueError(f"Rule {self.network.rule.name!r} learns from targets, so learn needs them too.")
-        if self.progress.phase:
-            self.step_examples()
+        self._finish_example()
         if not self.diverged:
             self._advance(
                 lambda engine: self.runner.learn(engine, self.progress, Learn(present_with_gaps), example), "agents"
@@ -79,8 +78,7 @@ class AnsweringModel(BaseModel):
 
     def start_sequence(self) -> None:
         """Drop the messages that are waiting, as the start of a task's sequence does."""
-        if self.progress.phase:
-            self.step_examples()
+        self._finish_example()
         self.network.drop_waiting()
 
     @property

@@ -88,19 +88,16 @@ class BaseModel(StructureMixin, ConfiguredModel):
         if self.stopped:
             self.running = False  # a step late, or Mesa 3.3's batch_run would miss the last row
             return
-        if self.progress.phase:
-            tick = self.progress.ticks
-            self.step_examples()
-            if self.progress.ticks > tick or self.diverged:
-                return
-        self._train(self.runner.protocol.step_length)
+        tick = self.progress.ticks
+        self._finish_example()
+        if self.progress.ticks == tick and not self.diverged:
+            self._train(self.runner.protocol.step_length)
 
     def step_examples(self, count: int = 1) -> None:
         """Up to `count` examples, but not past the end of the tick. An example under way is finished, and no more."""
         count = _EXAMPLES.check(count)
         if self.progress.phase:
-            while self.progress.phase and not self.diverged:
-                self.step_phase()
+            self._finish_example()
         elif not self.stopped:
             self._train(count)
 
@@ -140,6 +137,11 @@ class BaseModel(StructureMixin, ConfiguredModel):
         from .copying import take_objects
 
         take_objects(self, objects)
+
+    def _finish_example(self) -> None:
+        """If one is under way."""
+        while self.progress.phase and not self.diverged:
+            self.step_phase()
 
     def _train(self, most: int) -> None:
         runner, now = self.runner, self.progress

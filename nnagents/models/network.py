@@ -180,8 +180,7 @@ class NetworkModel(AnsweringModel):
             task = self._to_switch_to(value)
 
             def switch(_: Snapshot) -> None:
-                if self.progress.phase:
-                    self.step_examples()
+                self._finish_example()
                 self._settings = self._settings | {name: task}
                 self._begin(replace(self.runner, protocol=self.protocol_for(self._settings)), self.progress)
 
