@@ -214,7 +214,8 @@ class DeltaModel(BaseModel):
     @property
     def trial_kinds(self) -> np.ndarray:
         """Of the whole schedule: 0 for learning, 1 for a pause and 2 for retention."""
-        return self.protocol_for(self._settings).kinds
+        assert isinstance(self.runner.protocol, Practice)
+        return self.runner.protocol.kinds
 
     @property
     def trial_kind(self) -> str | None:
