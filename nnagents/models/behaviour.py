@@ -23,7 +23,8 @@ def behaviour(model: BaseModel) -> Behaviour:
     """Sums of each number in the agents' state after those examples. Empty if trying them would leave a trace."""
     network = model.network
     is_pure = network.rule.pure and all(activation.pure for activation in network.blueprint.activations)
-    if not is_pure and can_leave_traces(own_code(network)):
+    # A wiring's classes carry no mark of their own.
+    if (not is_pure or network.blueprint.own_classes) and can_leave_traces(own_code(network)):
         return {}
     first, second = _undone(model, lambda: [_tried(model), _tried(model)]) or [None, None]
     return first if first and first == second else {}

@@ -6,7 +6,21 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from nnagents import Activation, Link, MultilayerModel, Node, Patterns, Rule, load, sweep, tanh
+from nnagents import (
+    Activation,
+    Connect,
+    Group,
+    Link,
+    MultilayerModel,
+    NetworkModel,
+    Node,
+    Patterns,
+    Rule,
+    Wiring,
+    load,
+    sweep,
+    tanh,
+)
 
 SHORT = {"examples_per_epoch": 10, "random_seed": 1}
 
@@ -161,3 +175,11 @@ def test_a_task_of_the_users_class_is_handed_over_or_named(tmp_path, caplog):
     assert load(tmp_path / "run.json", target_function=task).predict([1]) == model.predict([1])
     assert copy.deepcopy(model).predict([1]) == model.predict([1]) and not caplog.text
     assert load(tmp_path / "run.json").epoch == 0 and "methods of Percent" in caplog.text
+
+
+def test_saving_leaves_no_trace_in_what_a_wirings_class_keeps_elsewhere(tmp_path):
+    seen = []
+    logging = type("Logging", (Link,), {"weight_change": lambda self: seen.append(1) or 0.0})
+    wiring = Wiring([Group("in", 2, "input"), Group("out", 1, "output")], [Connect("in", "out", link=logging)])
+    NetworkModel(wiring=wiring).save(tmp_path / "run.json")
+    assert seen == []
