@@ -80,3 +80,9 @@ def test_the_reference_is_up_to_date():
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("path", ["docs/rules.md", "nnagents/rules/predictive_coding.py"])
+def test_our_predictive_coding_is_named_as_a_variant_with_the_difference(path):
+    text = " ".join((ROOT / path).read_text(encoding="utf-8").replace("−", "-").split())
+    assert "variant" in text and re.search(r"W f\(x\)|w_ij f\(x_i\)", text)
