@@ -71,7 +71,7 @@ class Replay:
         for stretch in stretches:
             self.network.restore(stretch.before)
             if stretch.phases.start == 0:
-                self.model.runner.protocol.work.present(self.network, stretch.example)
+                self.model.runner.activity.work.present(self.network, stretch.example)
             for number in stretch.phases:
                 yield self.network.phases[number], partial(self.network.run_phase, number)
 

@@ -138,9 +138,9 @@ class Trainer:
         model, began, shown = self.model, time.perf_counter(), self.model.progress.shown
         seconds = FRAME_SECONDS * (1 + len(model.links) / 1000)  # reading and drawing a big network takes long anyway
         affordable = self._pace * seconds
-        goal = min(model.progress.ticks + ticks, model.runner.protocol.last_step or math.inf)
+        goal = min(model.progress.ticks + ticks, model.runner.activity.last_step or math.inf)
         while not model.stopped:
-            left = model.runner.protocol.step_length - model.progress.shown_this_tick
+            left = model.runner.activity.step_length - model.progress.shown_this_tick
             cut_short = left > 2 * affordable
             last = cut_short or model.progress.ticks + 1 >= goal or time.perf_counter() - began > seconds
             count = min(left - 1, int(affordable) + 1 if cut_short else left) if last else left

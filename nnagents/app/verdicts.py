@@ -31,7 +31,7 @@ def status(session: Session) -> tuple[str, str]:
         return (
             ("good", "The schedule is finished. Press setup to start again.")
             if model.finished
-            else ("", f"Trial {model.trial:,} of {model.runner.protocol.last_step:,}.")
+            else ("", f"Trial {model.trial:,} of {model.runner.activity.last_step:,}.")
         )
     accuracy, test_accuracy, test_error = map(session.trainer.measure, ("accuracy", "test_accuracy", "test_error"))
     figures = f"Error {model.epoch_error:.4g}"

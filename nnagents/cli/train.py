@@ -84,7 +84,7 @@ def run(options: argparse.Namespace) -> None:
     if options.predict:
         predictions(model, options.predict, reading)  # so that a bad table fails before the wait
     if steps is None:
-        left = (model.runner.protocol.last_step or math.inf) - model.progress.ticks
+        left = (model.runner.activity.last_step or math.inf) - model.progress.ticks
         steps = 0 if options.resume and options.predict else left
     try:
         _train(model, DEFAULT_EPOCHS if steps == math.inf else steps)
@@ -131,7 +131,7 @@ def _model(options: argparse.Namespace, reading: dict[str, Any]) -> Any:
     for name, value in settings.items() if resumed else ():
         if value != model.settings[name]:
             setattr(model, name, value)
-    is_large = len(model.links) > AGENT_LINKS or len(model.runner.protocol.examples) > AGENT_ROWS
+    is_large = len(model.links) > AGENT_LINKS or len(model.runner.activity.examples) > AGENT_ROWS
     if "engine" not in settings and is_large:
         model.engine = "auto"
     return model

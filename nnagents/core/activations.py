@@ -16,9 +16,9 @@ class Activation:
     slope: Callable[[float, float], float]
     pure: bool = False
 
-    def __reduce_ex__(self, protocol: Any) -> Any:
+    def __reduce_ex__(self, activity: Any) -> Any:
         """Ours are pickled by name. A copy in a worker would not be known as ours, and would get other defaults."""
-        return self.name.upper() if globals().get(self.name.upper()) is self else super().__reduce_ex__(protocol)
+        return self.name.upper() if globals().get(self.name.upper()) is self else super().__reduce_ex__(activity)
 
 
 def sigmoid(z: float) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.parameters import Converted
-from ..runs.protocols import Training
+from ..runs.activities import Training
 from ..runs.work import Learn, Respond, present_with_gaps, presenter
 from ..tasks import Task, as_task
 from .base import BaseModel
@@ -83,8 +83,8 @@ class AnsweringModel(BaseModel):
 
     @property
     def _training(self) -> Training:
-        assert isinstance(self.runner.protocol, Training)
-        return self.runner.protocol
+        assert isinstance(self.runner.activity, Training)
+        return self.runner.activity
 
     def _as_seen(self, task: Task) -> Task:
         """Any task as this network's nodes would see it, or an error."""

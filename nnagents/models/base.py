@@ -21,7 +21,7 @@ from ..core.usercode import place_of
 from ..core.wiring import Wiring
 from ..engines.choice import Engines
 from ..engines.interface import Engine
-from ..runs.protocols import Protocol
+from ..runs.activities import Activity
 from ..runs.runner import Progress, Runner
 from .configured import ConfiguredModel
 from .measures import Measure
@@ -34,7 +34,7 @@ _EXAMPLES = Number("examples", None, low=1, whole=True)
 
 
 class BaseModel(StructureMixin, ConfiguredModel):
-    """A subclass gives the wiring, the `rule` and the protocol. The `runner` takes the `network` through it."""
+    """A subclass gives the wiring, the `rule` and the activity. The `runner` takes the `network` through it."""
 
     TICK: ClassVar[str]  # what a step is called
     MEASURES: ClassVar[dict[str, Measure]]
@@ -50,7 +50,7 @@ class BaseModel(StructureMixin, ConfiguredModel):
         raise NotImplementedError
 
     @classmethod
-    def protocol_for(cls, settings: Settings) -> Protocol:
+    def activity_for(cls, settings: Settings) -> Activity:
         """What happens to it."""
         raise NotImplementedError
 
@@ -76,7 +76,7 @@ class BaseModel(StructureMixin, ConfiguredModel):
         self.engines = Engines(self.network)
         self.network.set_up(key)
         self.network.require_delivery()
-        self._begin(Runner.for_seeds(self.protocol_for(settings), [self.random_seed]))
+        self._begin(Runner.for_seeds(self.activity_for(settings), [self.random_seed]))
         recorded = {name: partial(measure.recorded) for name, measure in self.MEASURES.items()}
         others = {name: name for name in ("diverged", "random_seed")}
         self.datacollector = mesa.DataCollector({self.TICK: self.TICK} | recorded | others)
@@ -91,7 +91,7 @@ class BaseModel(StructureMixin, ConfiguredModel):
         tick = self.progress.ticks
         self._finish_example()
         if self.progress.ticks == tick and not self.diverged:
-            self._train(self.runner.protocol.step_length)
+            self._train(self.runner.activity.step_length)
 
     def step_examples(self, count: int = 1) -> None:
         """Up to `count` examples, but not past the end of the tick. An example under way is finished, and no more."""
@@ -111,7 +111,7 @@ class BaseModel(StructureMixin, ConfiguredModel):
     @property
     def stopped(self) -> bool:
         """Whether the run has diverged or reached its end."""
-        return self.diverged or self.progress.ticks == self.runner.protocol.last_step
+        return self.diverged or self.progress.ticks == self.runner.activity.last_step
 
     @property
     def why_not_compiled(self) -> str | None:
@@ -145,11 +145,11 @@ class BaseModel(StructureMixin, ConfiguredModel):
 
     def _train(self, most: int) -> None:
         runner, now = self.runner, self.progress
-        count = max(1, min(most, runner.protocol.step_length - now.shown_this_tick))
+        count = max(1, min(most, runner.activity.step_length - now.shown_this_tick))
         self._advance(lambda engine: runner.train(engine, now, count), self._settings["engine"])
 
     def _begin(self, runner: Runner, earlier: Progress | None = None) -> None:
-        """Take up a protocol, and measure the network on it."""
+        """Take up an activity, and measure the network on it."""
         try:
             progress = _unless_diverged(self.on_engine(lambda engine: runner.begin(engine, earlier)))
         except ArithmeticError as error:
@@ -216,7 +216,7 @@ class BaseModel(StructureMixin, ConfiguredModel):
             if name in self.network.parameters:
                 self.network.set_parameter(name, value)
             else:
-                self.runner = replace(self.runner, protocol=self.protocol_for(self._settings))
+                self.runner = replace(self.runner, activity=self.activity_for(self._settings))
 
         if name == "engine":
             record()

@@ -37,14 +37,14 @@ def behaves_as(model: BaseModel, saved: Behaviour) -> bool:
 
 
 def _tried(model: BaseModel) -> Behaviour | None:
-    network, protocol = model.network, model.runner.protocol
+    network, activity = model.network, model.runner.activity
     count = min(30, max(2, _TRIED_LINKS // (1 + len(network.links))))
 
     def sums() -> Behaviour:
         for phase in range(model.progress.phase, len(network.phases)) if model.progress.phase else ():
             network.run_phase(phase)
-        for row in np.resize(np.linspace(0, len(protocol.examples) - 1, min(count, len(protocol.examples))), count):
-            protocol.work(network, protocol.examples[int(row)].tolist())
+        for row in np.resize(np.linspace(0, len(activity.examples) - 1, min(count, len(activity.examples))), count):
+            activity.work(network, activity.examples[int(row)].tolist())
         totals: Behaviour = {}
         for agent in network.agents:
             for name, value in state_of(agent).items():

@@ -150,7 +150,7 @@ def _total_update(model: NetworkModel, links: list[Link], example: list[float], 
 
     def learn_again_and_again() -> None:
         for _ in range(repeats):
-            model.runner.protocol.work(model.network, example)
+            model.runner.activity.work(model.network, example)
             total[:] += [link.weight - start[link] for link in links]
             for link, weight in start.items():
                 link.weight = weight
@@ -163,7 +163,7 @@ def _total_update(model: NetworkModel, links: list[Link], example: list[float], 
 def _losses(model: NetworkModel, examples: np.ndarray, link: Link, nudge: float) -> np.ndarray:
     def nudged_loss(network: Network, example: Sequence[float]) -> list[float]:
         link.weight += nudge
-        model.runner.protocol.work.present(network, example)
+        model.runner.activity.work.present(network, example)
         network.respond()
         return [network.loss()]
 

@@ -25,7 +25,7 @@ from ..core.spelling import option
 from ..core.wiring import Group, Wiring, in_layers
 from ..engines.interface import Engine
 from ..rules.delta import DeltaNode
-from ..runs.protocols import Measures, Protocol
+from ..runs.activities import Activity, Measures
 from ..runs.work import Learn, Respond
 from .base import BaseModel
 from .configured import Fixed
@@ -100,7 +100,7 @@ PRACTICE = Rule(
 
 
 @dataclass(frozen=True, eq=False)
-class Practice(Protocol):
+class Practice(Activity):
     """A schedule of trials, each followed by a test with the stimulus and the distractor."""
 
     kinds: np.ndarray  # of the trials
@@ -183,7 +183,7 @@ class DeltaModel(BaseModel):
         return WIRING
 
     @classmethod
-    def protocol_for(cls, settings: Settings) -> Practice:
+    def activity_for(cls, settings: Settings) -> Practice:
         """The written schedule, or else blocks of learning with their pauses, and then retention."""
         return Practice(trials(settings["schedule"] or in_blocks(*(settings[name] for name in BLOCK_SETTINGS))))
 
@@ -198,7 +198,7 @@ class DeltaModel(BaseModel):
                     f"{option(name)}."
                 )
             settings[name] = None
-        cls.protocol_for(settings)
+        cls.activity_for(settings)
         return settings
 
     @classmethod
@@ -214,8 +214,8 @@ class DeltaModel(BaseModel):
     @property
     def trial_kinds(self) -> np.ndarray:
         """Of the whole schedule: 0 for learning, 1 for a pause and 2 for retention."""
-        assert isinstance(self.runner.protocol, Practice)
-        return self.runner.protocol.kinds
+        assert isinstance(self.runner.activity, Practice)
+        return self.runner.activity.kinds
 
     @property
     def trial_kind(self) -> str | None:

@@ -213,7 +213,7 @@ def _checked_progress(model: BaseModel, saved: dict[str, Any]) -> Progress:
     counts = {name: saved[name] for name in (*COUNTERS, "scored_this_tick")}
     if not all(type(count) is int and 0 <= count < 2**62 for count in counts.values()):
         raise ValueError(f"its counters are {counts}")
-    if counts["phase"] >= len(model.network.phases) or counts["shown"] > (model.runner.protocol.last_step or math.inf):
+    if counts["phase"] >= len(model.network.phases) or counts["shown"] > (model.runner.activity.last_step or math.inf):
         raise ValueError("it is further on than the model can be")
     # Those that the file lacks stay as the new model has them.
     measures = {

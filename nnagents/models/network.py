@@ -13,7 +13,7 @@ from ..core.rule import Rule
 from ..core.spelling import option
 from ..core.wiring import WIRINGS, Wiring
 from ..rules import RULES
-from ..runs.protocols import Training
+from ..runs.activities import Training
 from ..tasks import TASKS, Task, as_task
 from ..tasks.coding import recode
 from . import choices
@@ -107,7 +107,7 @@ class NetworkModel(AnsweringModel):
         return settings["wiring"]
 
     @classmethod
-    def protocol_for(cls, settings: Settings) -> Training:
+    def activity_for(cls, settings: Settings) -> Training:
         """Epoch after epoch of one task."""
         return Training(
             settings["target_function"], settings["examples_per_epoch"], settings["order"], settings["tolerance"]
@@ -135,7 +135,7 @@ class NetworkModel(AnsweringModel):
         for name in chosen.keys() & declared.keys():
             if given.get(name) is None and not cls._has_own_default(name):
                 settings[name] = declared[name].check(chosen[name])
-        _require_learnable(cls.protocol_for(settings).task, cls.blueprint_for(settings))
+        _require_learnable(cls.activity_for(settings).task, cls.blueprint_for(settings))
         return settings
 
     @classmethod
@@ -154,7 +154,7 @@ class NetworkModel(AnsweringModel):
         return True
 
     def _as_seen(self, task: Task) -> Task:
-        seen = self.protocol_for(self._settings | {"target_function": self._recoded(task)}).task
+        seen = self.activity_for(self._settings | {"target_function": self._recoded(task)}).task
         _require_fitting(seen, self.network.wiring)
         return seen
 
@@ -165,7 +165,7 @@ class NetworkModel(AnsweringModel):
         """A network that has learnt nothing yet may take on another coding."""
         coded = self._recoded(task) if self.progress.has_learnt else task
         _require_targets(self.network.rule, coded)
-        _require_learnable(self.protocol_for(self._settings | {"target_function": coded}).task, self.network.blueprint)
+        _require_learnable(self.activity_for(self._settings | {"target_function": coded}).task, self.network.blueprint)
         if "output_activation" in self.left_out and self.output_activation == "sigmoid" and _leaves_0_to_1(coded):
             raise ValueError(
                 f"{option('target_function')} {task.name!r} needs numeric outputs beyond 0 to 1, but this network's "
@@ -182,7 +182,7 @@ class NetworkModel(AnsweringModel):
             def switch(_: Snapshot) -> None:
                 self._finish_example()
                 self._settings = self._settings | {name: task}
-                self._begin(replace(self.runner, protocol=self.protocol_for(self._settings)), self.progress)
+                self._begin(replace(self.runner, activity=self.activity_for(self._settings)), self.progress)
 
             self._wholly(switch)
 

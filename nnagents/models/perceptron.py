@@ -17,7 +17,7 @@ from ..core.parameters import Settings, refusal
 from ..core.spelling import option
 from ..core.wiring import Wiring
 from ..rules.delta import DELTA
-from ..runs.protocols import Training
+from ..runs.activities import Training
 from ..tasks import TWO_INPUT, Task
 from ..tasks.dataset import Dataset
 from .configured import Fixed
@@ -49,9 +49,9 @@ class PerceptronModel(NetworkModel):
         return layers(settings["target_function"].inputs, "0", settings["target_function"].outputs)
 
     @classmethod
-    def protocol_for(cls, settings: Settings) -> Training:
+    def activity_for(cls, settings: Settings) -> Training:
         """The task in signs, with NetLogo's error of half the squared miss."""
-        return replace(super().protocol_for(settings), task=_in_signs(settings["target_function"]), error_scale=0.5)
+        return replace(super().activity_for(settings), task=_in_signs(settings["target_function"]), error_scale=0.5)
 
     @classmethod
     def choose(cls, settings: Settings) -> Settings:

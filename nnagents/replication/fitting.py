@@ -78,14 +78,14 @@ class Performance:
     def __init__(self, schedules: list[Settings]) -> None:
         from ..engines.compiled import ManyRuns  # loads Numba
 
-        self.protocols = [DeltaModel.protocol_for(DeltaModel.resolve(schedule)) for schedule in schedules]
+        self.activities = [DeltaModel.activity_for(DeltaModel.resolve(schedule)) for schedule in schedules]
         self.runs = ManyRuns(DeltaModel().network)
 
     def __call__(self, rates: np.ndarray) -> np.ndarray:
         keys, columns = np.zeros(len(rates)), []
-        for protocol in self.protocols:
+        for activity in self.activities:
             engine = self.runs.start(keys, dict(zip(RATES, rates.T, strict=True)))
-            columns.append(Runner(protocol, keys).to_the_end(engine).measures["correct"])
+            columns.append(Runner(activity, keys).to_the_end(engine).measures["correct"])
         return np.column_stack(columns)
 
 

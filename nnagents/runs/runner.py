@@ -1,4 +1,4 @@
-"""Takes runs through a protocol on an engine. One model's run is a batch of one."""
+"""Takes runs through an activity on an engine. One model's run is a batch of one."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from ..core.chance import EXAMPLE_STREAM, stream_keys
 from ..core.network import Network
 from ..engines.agents import AgentEngine
 from ..engines.interface import Engine
-from .protocols import Measures, Protocol
+from .activities import Activity, Measures
 from .work import Learn
 
 
@@ -49,74 +49,74 @@ def only(values: Any, which: np.ndarray) -> np.ndarray:
 class Runner:
     """Each call takes the runs' progress and gives the next. The engine holds their weights.
 
-    The protocol says which examples come when. A tick is one of its steps, such as an epoch.
+    The activity says which examples come when. A tick is one of its steps, such as an epoch.
     """
 
-    protocol: Protocol
+    activity: Activity
     keys: np.ndarray  # of each run's stream of examples
 
     @classmethod
-    def for_seeds(cls, protocol: Protocol, seeds: Sequence[int] | np.ndarray) -> Self:
+    def for_seeds(cls, activity: Activity, seeds: Sequence[int] | np.ndarray) -> Self:
         """The runner of the runs with these seeds."""
-        return cls(protocol, stream_keys(seeds, EXAMPLE_STREAM))
+        return cls(activity, stream_keys(seeds, EXAMPLE_STREAM))
 
     def begin(self, engine: Engine, earlier: Progress | None = None) -> Progress:
-        """Measure the networks as they are. After an `earlier` protocol the counts go on, with a fresh tick."""
+        """Measure the networks as they are. After an `earlier` activity the counts go on, with a fresh tick."""
         now = earlier or Progress(np.zeros(len(self.keys)), {})
-        skipped = now.skipped + self.protocol.to_skip(now.shown + now.skipped)
-        measures = self.protocol.measure(engine, now.ticks, None, {})
+        skipped = now.skipped + self.activity.to_skip(now.shown + now.skipped)
+        measures = self.activity.measure(engine, now.ticks, None, {})
         return self._judged(measures, True, now.ticks, now.shown, skipped, now.has_learnt)
 
     def train(self, engine: Engine, now: Progress, count: int, ticks: int = 1) -> Progress:
         """Show `count` examples. If that completes the tick under way, it counts as so many `ticks`."""
-        protocol = self.protocol
-        rows = protocol.rows(engine, self.keys, now.shown + now.skipped, count)
-        errors = engine.train(protocol.work, protocol.examples, rows, now.error_this_tick)
+        activity = self.activity
+        rows = activity.rows(engine, self.keys, now.shown + now.skipped, count)
+        errors = engine.train(activity.work, activity.examples, rows, now.error_this_tick)
         return self._after(engine, now, rows, errors, ticks)
 
     def to_the_end(self, engine: Engine) -> Progress:
-        """A whole protocol in one go, for one that ends by itself and can skip measures."""
-        steps = self.protocol.last_step
-        assert steps is not None and self.protocol.can_skip_measures
-        return self.train(engine, Progress(np.zeros(len(self.keys)), {}), steps * self.protocol.step_length, steps)
+        """A whole activity in one go, for one that ends by itself and can skip measures."""
+        steps = self.activity.last_step
+        assert steps is not None and self.activity.can_skip_measures
+        return self.train(engine, Progress(np.zeros(len(self.keys)), {}), steps * self.activity.step_length, steps)
 
     def run_phase(self, network: Network, now: Progress) -> Progress:
         """The next phase of one run's next example, on its agents."""
         engine = AgentEngine(network)
         if now.phase == 0:
-            self.protocol.work.present(network, self.next_example(engine, now))
+            self.activity.work.present(network, self.next_example(engine, now))
         network.run_phase(now.phase)
         if now.phase + 1 < len(network.phases):
             return now._replace(phase=now.phase + 1, has_learnt=True, is_finite=engine.weights_are_finite())
         return self._after(engine, now, self._next_row(engine, now), now.error_this_tick + network.error, ticks=1)
 
     def learn(self, engine: Engine, now: Progress, work: Learn, example: Sequence[float]) -> Progress:
-        """Show every run an example that is no part of the protocol."""
+        """Show every run an example that is no part of the activity."""
         errors = engine.train(work, np.array([example]), np.zeros((1, 1), int), np.zeros(len(self.keys)))
         return now._replace(has_learnt=True, is_finite=np.isfinite(errors) & engine.weights_are_finite())
 
     def next_example(self, engine: Engine, now: Progress) -> list[float]:
         """Of the first run: the one under way, or else the next."""
-        return self.protocol.examples[self._next_row(engine, now)[0, 0]].tolist()
+        return self.activity.examples[self._next_row(engine, now)[0, 0]].tolist()
 
     def _next_row(self, engine: Engine, now: Progress) -> np.ndarray:
-        return self.protocol.rows(engine, self.keys, now.shown + now.skipped, 1)
+        return self.activity.rows(engine, self.keys, now.shown + now.skipped, 1)
 
     def _after(self, engine: Engine, now: Progress, rows: np.ndarray, errors: np.ndarray, ticks: int) -> Progress:
-        count, scored = rows.shape[1], now.scored_this_tick + self.protocol.count_scored(rows)
+        count, scored = rows.shape[1], now.scored_this_tick + self.activity.count_scored(rows)
         is_finite = np.isfinite(errors) & engine.weights_are_finite()
-        if (shown := now.shown_this_tick + count) < self.protocol.step_length:
+        if (shown := now.shown_this_tick + count) < self.activity.step_length:
             within: dict[str, Any] = {"error_this_tick": errors, "scored_this_tick": scored, "shown_this_tick": shown}
             return now._replace(**within, shown=now.shown + count, phase=0, has_learnt=True, is_finite=is_finite)
         # The mean error is NaN if no example had a target.
-        measures = self.protocol.measure(engine, now.ticks + ticks, errors / scored, now.measures)
+        measures = self.activity.measure(engine, now.ticks + ticks, errors / scored, now.measures)
         return self._judged(measures, is_finite, now.ticks + ticks, now.shown + count, now.skipped, has_learnt=True)
 
     def _judged(
         self, measures: Measures, is_finite: Any, ticks: int, shown: int, skipped: int, has_learnt: bool
     ) -> Progress:
         """The progress at the end of a tick, with the verdict on its measures."""
-        for name in self.protocol.must_be_finite:
+        for name in self.activity.must_be_finite:
             if name in measures:
                 is_finite = is_finite & np.isfinite(measures[name])
         return Progress(
@@ -127,5 +127,5 @@ class Runner:
             skipped=skipped,
             has_learnt=has_learnt,
             is_finite=is_finite,
-            has_run_away=self.protocol.has_run_away(measures),
+            has_run_away=self.activity.has_run_away(measures),
         )

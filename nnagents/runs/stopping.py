@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.parameters import Choice, Number, refusal
-from .protocols import Measures
+from .activities import Measures
 from .runner import only
 
 OK, DIVERGED = "ok", "diverged"

@@ -9,7 +9,7 @@ from ..core.chance import AGENT_STREAM, stream_keys
 from ..core.usercode import located
 from ..engines.interface import NotCompilable
 from ..models import BaseModel
-from ..runs.protocols import Measures
+from ..runs.activities import Measures
 from ..runs.runner import Runner
 from ..runs.stopping import DIVERGED, OK
 
@@ -25,9 +25,9 @@ class SideBySide:
         from ..engines.compiled import ManyRuns  # loads Numba
 
         self.engine = ManyRuns(model.network).start(stream_keys(seeds, AGENT_STREAM), data)
-        self.runner = Runner.for_seeds(model.runner.protocol, seeds)
+        self.runner = Runner.for_seeds(model.runner.activity, seeds)
         self.progress = self.runner.begin(self.engine)
-        self.can_skip_measures = self.runner.protocol.can_skip_measures
+        self.can_skip_measures = self.runner.activity.can_skip_measures
         self._last_stride = 0
 
     @property
@@ -44,11 +44,11 @@ class SideBySide:
         measures = self.measures()
         if not np.any(measures.get("sampled")):
             return measures
-        return measures | self.runner.protocol.measure_now(self.engine, measures) | {"sampled": False}
+        return measures | self.runner.activity.measure_now(self.engine, measures) | {"sampled": False}
 
     def advance(self, steps: int) -> None:
         """Train all the runs."""
-        count, self._last_stride = steps * self.runner.protocol.step_length, steps
+        count, self._last_stride = steps * self.runner.activity.step_length, steps
         self.progress = self.runner.train(self.engine, self.progress, count, steps)
 
     def statuses(self) -> np.ndarray:
@@ -93,7 +93,7 @@ class Alone:
         ours = [
             name for name in measures if name in model.MEASURES and model.MEASURES[name].is_read_by(reporters[name])
         ]
-        again = model.on_engine(lambda engine: model.runner.protocol.measure_now(engine, ours))
+        again = model.on_engine(lambda engine: model.runner.activity.measure_now(engine, ours))
         return measures | {name: again[name] for name in ours if name in again} | {"sampled": False}
 
     def advance(self, steps: int) -> None:

@@ -131,15 +131,15 @@ class Experiment:
         undeclared = model_class.own_keywords() - model_class.declared({}).keys()
         for group in self.design.structures():
             settings = model_class.resolve({name: v for name, v in group.settings.items() if name not in undeclared})
-            blueprint, protocol = model_class.blueprint_for(settings), model_class.protocol_for(settings)
+            blueprint, activity = model_class.blueprint_for(settings), model_class.activity_for(settings)
             code = [blueprint.rule, *blueprint.activations, *blueprint.own_classes]
             if (key := tuple(map(id, code))) not in compiles:
                 compiles[key] = plan.engine != "agents" and self._compiles(group, blueprint)
-            empty &= protocol.without_meaning
+            empty &= activity.without_meaning
             links, examples, steps = (
                 blueprint.wiring.link_count,
-                protocol.step_length,
-                plan.last_step(protocol.last_step),
+                activity.step_length,
+                plan.last_step(activity.last_step),
             )
             each = (links + 3) * examples * max(steps, 1) * _SECONDS_A_LINK[compiles[key]]
             side_by_side = compiles[key] and model_class in MODELS.values()
@@ -147,7 +147,7 @@ class Experiment:
                 each += steps * _SECONDS_A_MESA_STEP
             self.seconds += each * len(group.runs) * len(self.design.seeds)
             timely = max(_CHUNK_SECONDS / each, _LANES if side_by_side and each < 1 else 1)
-            in_memory = examples + len(protocol.examples) * protocol.draws_whole_passes + 10 * links
+            in_memory = examples + len(activity.examples) * activity.draws_whole_passes + 10 * links
             small_enough = min(4e6 / in_memory, 2e5 * (plan.every or steps + 1) / (steps + 1))
             self.chunk = max(1, int(min(self.chunk, timely, small_enough)))
         self._leave_out(empty)

@@ -9,7 +9,7 @@ import numpy as np
 from ..core.parameters import Settings
 from ..engines.interface import Engine
 from ..models import BaseModel
-from ..runs.protocols import Measures, Training
+from ..runs.activities import Measures, Training
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ def model_as_it_was(model_class: type[BaseModel], settings: Settings) -> BaseMod
         given = {name: value for name, value in model.settings.items() if name not in model.left_out}
         rate = model_class.resolve(without_batches(given))["learning_rate"]
         model = model_class(**settings | {"learning_rate": rate})
-    if isinstance(training := model.runner.protocol, Training):
+    if isinstance(training := model.runner.activity, Training):
         as_it_was = _SampledTraining(*(getattr(training, field.name) for field in fields(training)))
-        model.runner = replace(model.runner, protocol=as_it_was)
+        model.runner = replace(model.runner, activity=as_it_was)
     return model

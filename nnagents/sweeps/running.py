@@ -121,7 +121,7 @@ def model_of(plan: Plan, group: Group, member: int) -> BaseModel:
 
 
 def _reports(plan: Plan, model: BaseModel, batch: Batch) -> Iterator[Report]:
-    return run_to_end(batch, plan.last_step(model.runner.protocol.last_step), plan.stop, plan.every)
+    return run_to_end(batch, plan.last_step(model.runner.activity.last_step), plan.stop, plan.every)
 
 
 def _alone(plan: Plan, rows: Rows, member: int, engine: str) -> str | None:

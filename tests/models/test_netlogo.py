@@ -9,7 +9,7 @@ import pytest
 from scipy import stats
 
 from nnagents import MultilayerModel, PerceptronModel
-from nnagents.runs.protocols import Training
+from nnagents.runs.activities import Training
 
 RECORDINGS = Path(__file__).parents[1] / "recordings"
 CASES = [

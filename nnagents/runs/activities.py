@@ -1,4 +1,4 @@
-"""A protocol says what happens to a network: which examples come when, and what is measured after each step."""
+"""An activity says what a step is: which examples come when, and what is measured afterwards."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection
@@ -19,7 +19,7 @@ RUNAWAY = 1e6  # an error this many times the first is beyond recovery, and far 
 _NEVER = np.float64("nan")
 
 
-class Protocol(ABC):
+class Activity(ABC):
     """A `Runner` takes any of these through an engine."""
 
     step_length: int  # in examples
@@ -64,7 +64,7 @@ class Protocol(ABC):
         return rows.shape[1]
 
     def to_skip(self, position: int) -> int:
-        """How many examples to leave out if the protocol begins at this place in a run's stream of them."""
+        """How many examples to leave out if the activity begins at this place in a run's stream of them."""
         return 0
 
     def has_run_away(self, measures: Measures) -> Any:
@@ -73,7 +73,7 @@ class Protocol(ABC):
 
 
 @dataclass(frozen=True)
-class Training(Protocol):
+class Training(Activity):
     """One task, an epoch at a time, with no end."""
 
     task: Task
@@ -81,7 +81,7 @@ class Training(Protocol):
     order: str
     tolerance: float
     error_scale: float = 1.0
-    must_be_finite = ("task_error", "test_error")
+    must_be_finite = ("error", "test_error")
 
     @property
     def draws_whole_passes(self) -> bool:
@@ -115,8 +115,8 @@ class Training(Protocol):
         measures["sampled"] = np.bool_(task.is_sampled)
         if not task.outputs:
             return measures
-        measures["epoch_error"] = measures["task_error"] if error is None else self._scaled(error)
-        measures["ceiling"] = before["ceiling"] if before else RUNAWAY * self._usual_error(measures["task_error"])
+        measures["epoch_error"] = measures["error"] if error is None else self._scaled(error)
+        measures["ceiling"] = before["ceiling"] if before else RUNAWAY * self._usual_error(measures["error"])
         measures["solved_at"] = before.get("solved_at", _NEVER)
         newly = (measures["epoch_error"] < self.tolerance) & np.isnan(measures["solved_at"])
         if np.count_nonzero(newly):
@@ -151,7 +151,7 @@ class Training(Protocol):
 
     def has_run_away(self, measures: Measures) -> Any:
         """Whether the error over the task has grown a millionfold."""
-        return "task_error" in measures and measures["task_error"] > measures["ceiling"]
+        return "error" in measures and measures["error"] > measures["ceiling"]
 
     def score(
         self, engine: Engine, task: Task, rows: Rows, error: str = "error", accuracy: str = "accuracy"
@@ -169,7 +169,7 @@ class Training(Protocol):
         return Assess(presenter(self.task), self.task.scoring)
 
     def _scores(self, engine: Engine, training: Rows | None, test: Rows | None) -> Measures:
-        measures = {} if training is None else self.score(engine, self.task, training, "task_error")
+        measures = {} if training is None else self.score(engine, self.task, training)
         return (
             measures if test is None else measures | self.score(engine, self.task, test, "test_error", "test_accuracy")
         )
