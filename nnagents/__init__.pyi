@@ -32,6 +32,13 @@ from .models.loading import load as load
 from .replication import census as census
 from .replication import fit as fit
 from .replication import replicate as replicate
+from .runs.protocols import Protocol as Protocol
+from .runs.stages import Freeze as Freeze
+from .runs.stages import Heal as Heal
+from .runs.stages import Lesion as Lesion
+from .runs.stages import Rest as Rest
+from .runs.stages import Train as Train
+from .runs.stages import Unfreeze as Unfreeze
 from .sweeps import plot_sweep as plot_sweep
 from .sweeps import read_results as read_results
 from .sweeps import summarise as summarise

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from ..core.parameters import label
-from ..sweeps.plots import caption
+from ..sweeps.curves import caption
 from ..sweeps.results import as_csv
 from ..sweeps.summary import headline
 from ..sweeps.table import measures

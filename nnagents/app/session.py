@@ -79,7 +79,7 @@ class Session:
 
     @property
     def parameters(self) -> dict[str, Parameter]:
-        return self.model_class.declared(self.given)
+        return {name: each for name, each in self.model_class.declared(self.given).items() if name != "protocol"}
 
     @property
     def wanted(self) -> Settings:

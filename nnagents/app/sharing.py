@@ -52,7 +52,7 @@ def model_at(page: str, query: str) -> BaseModel:
     texts = dict(parse_qsl(query))
     texts.pop("engine", None)
     declared = MODEL_PAGES[page].declared(texts)
-    check_names(texts, declared, MODEL_PAGES[page].__name__)
+    check_names(texts, [name for name in declared if name != "protocol"], MODEL_PAGES[page].__name__)
     return MODEL_PAGES[page](**{name: parse_setting(declared[name], text) for name, text in texts.items()})
 
 

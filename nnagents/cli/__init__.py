@@ -58,7 +58,7 @@ def _run(arguments: list[str]) -> None:
         action="append",
         default=[],
         metavar="FILE",
-        help="a Python file with your own rules, activations or tasks",
+        help="a Python file with your own rules, activations, tasks, wirings or protocols",
     )
     early, rest = common.parse_known_args(arguments)
     if early.load:

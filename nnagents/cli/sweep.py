@@ -12,6 +12,7 @@ from ..core.files import require_free, write_atomically
 from ..core.parameters import ENGINE, Choice
 from ..sweeps import plot_sweep, read_results, summarise
 from ..sweeps.file import read_experiment
+from ..sweeps.summary import AVERAGES
 
 MOST_SETTINGS, MOST_BYTES = 200, 200 * 10**6  # to print a summary of
 PLOT_MAKER = "nnagents sweep"  # in a plot's metadata, so that no other picture is drawn over
@@ -28,6 +29,11 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--plot", type=Path, metavar="FILE", help="also draw the results, as PNG, SVG or PDF")
     parser.add_argument("--measure", metavar="NAME", help="what --plot draws: a column of the summary")
     parser.add_argument(
+        "--average",
+        metavar="KIND",
+        help="mean, with its 95%% interval, or median, with quartiles: for summary and plot",
+    )
+    parser.add_argument(
         "--workers", type=int, metavar="N", help="default: all cores, if the sweep is long enough to gain from them"
     )
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask scheduler's workers")
@@ -41,6 +47,8 @@ def run(options: argparse.Namespace) -> None:
     Choice("The ending of --out", None, options=(".csv",)).check(out.suffix.lower())
     if options.measure and not options.plot:
         raise ValueError("--measure is what --plot draws, so give that too.")
+    if options.average:
+        Choice("--average", None, options=AVERAGES).check(options.average)
     if options.plot:
         Choice("The ending of --plot", None, options=(".png", ".svg", ".pdf")).check(options.plot.suffix.lower())
         require_free(options.plot, unless_it_holds=PLOT_MAKER)
@@ -52,11 +60,13 @@ def run(options: argparse.Namespace) -> None:
         print(f"Stopped. The finished runs are in {out}, and the same command goes on from there.", file=sys.stderr)
         raise
     if experiment.design.setting_count <= MOST_SETTINGS and out.stat().st_size <= MOST_BYTES:
-        print(summarise(read_results(out)).to_string(index=False, float_format="{:.4g}".format))
+        print(
+            summarise(read_results(out), average=options.average).to_string(index=False, float_format="{:.4g}".format)
+        )
     print(f"{experiment.design.run_count:,} runs are in {out}")
     if options.plot:
         picture = io.BytesIO()
-        figure = plot_sweep(read_results(out), options.measure)
+        figure = plot_sweep(read_results(out), options.measure, average=options.average)
         figure.savefig(picture, format=options.plot.suffix[1:].lower(), metadata={"Creator": PLOT_MAKER})
         write_atomically(options.plot, picture.getvalue())
     if experiment.errors:

@@ -45,7 +45,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         "--epochs",
         "--steps",
         metavar="N",
-        help=f"how many to add (default: {DEFAULT_EPOCHS}, or the delta network's whole schedule)",
+        help=f"how many to add (default: {DEFAULT_EPOCHS}, or all of a protocol or of the delta network's schedule)",
     )
     parser.add_argument(
         "--save",
@@ -84,7 +84,7 @@ def run(options: argparse.Namespace) -> None:
     if options.predict:
         predictions(model, options.predict, reading)  # so that a bad table fails before the wait
     if steps is None:
-        left = (model.runner.activity.last_step or math.inf) - model.progress.ticks
+        left = (model.runner.last_step or math.inf) - model.progress.ticks
         steps = 0 if options.resume and options.predict else left
     try:
         _train(model, DEFAULT_EPOCHS if steps == math.inf else steps)
@@ -173,12 +173,12 @@ def _report(model: Any) -> str:
     ]
     if isinstance(model, NetworkModel) and not len(model.task.held_out) and len(model.task.examples) <= 32:
         lines += ["", *_truth_table(model), ""]
-    for name in model.MEASURES:
+    width = max(15, *(len(name) + 2 for name in model._measures))
+    for name in model._measures:
         value = getattr(model, name)
         if name != "sampled" and (value is not None or (name == "solved_at" and model.task.outputs)):
-            lines.append(
-                f"{name:<15}{'not solved' if value is None else f'{value:.6g}' if isinstance(value, float) else value}"
-            )
+            shown = "not solved" if value is None else f"{value:.6g}" if isinstance(value, float) else value
+            lines.append(f"{name:<{width}}{shown}")
     return "\n".join(lines)
 
 

@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 
-AGENT_STREAM, EXAMPLE_STREAM = 1, 2
+AGENT_STREAM, EXAMPLE_STREAM, SHARE_STREAM = 1, 2, 3
 WIRING_STREAM = 1_000  # and on, one for each connection
 ORDERS = ("random", "shuffled", "fixed")
 UNIT = 2.0**53  # a float holds 53 bits, so keys and counters can be an agent's ordinary state
 
-Draws = Callable[[np.ndarray, int, int], np.ndarray]
+Position = Any  # in a stream: a whole number for all runs, or an array with one for each
+Draws = Callable[[np.ndarray, Position, int], np.ndarray]
 
 _MASK = 2**64 - 1
 
@@ -32,14 +33,15 @@ def stream_keys(seeds: Any, stream: int) -> np.ndarray:
     return splitmix(np.asarray(seeds, np.uint64), np.array([stream], np.uint64))
 
 
-def draws(keys: np.ndarray, start: int, count: int) -> np.ndarray:
+def draws(keys: np.ndarray, start: Position, count: int) -> np.ndarray:
     """For each key, numbers start to start + count of its stream."""
-    return splitmix((keys * UNIT).astype(np.uint64)[:, None], np.arange(start, start + count, dtype=np.uint64))
+    places = np.asarray(start, np.uint64).reshape(-1, 1) + np.arange(count, dtype=np.uint64)
+    return splitmix((keys * UNIT).astype(np.uint64)[:, None], places)
 
 
 def example_rows(
     keys: np.ndarray,
-    start: int,
+    start: Position,
     count: int,
     size: int,
     order: str,
@@ -51,13 +53,16 @@ def example_rows(
     `sequences` numbers each row's sequence from 0. They are shuffled whole, unless the order is fixed.
     """
     if order == "fixed":
-        return (np.arange(start, start + count) % size)[None]
+        return (np.asarray(start).reshape(-1, 1) + np.arange(count)) % size
     if order == "random" and sequences is None:
         drawn = draws(keys, start, count)
         return np.multiply(drawn, size, out=drawn).astype(np.int32)
     skipped = start % size
-    passes = -(-(skipped + count) // size)
+    passes = -(-(int(np.max(skipped)) + count) // size)
     ranks = draws(keys, start - skipped, passes * size).reshape(len(keys), passes, size)
     if sequences is not None:
         ranks = ranks[:, :, sequences]
-    return ranks.argsort(kind="stable").reshape(len(keys), -1)[:, skipped : skipped + count]
+    rows = ranks.argsort(kind="stable").reshape(len(keys), -1)
+    if np.ndim(skipped):
+        return np.take_along_axis(rows, skipped[:, None] + np.arange(count), axis=1)
+    return rows[:, skipped : skipped + count]

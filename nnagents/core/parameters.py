@@ -14,11 +14,11 @@ Settings = dict[str, Any]
 
 def did_you_mean(word: object, known: Iterable[str]) -> str:
     """The end of an error message: the known name that is nearest to a misspelt one, if any is near."""
-    known = list(known)
+    known = {name.lower(): name for name in known}
     spelt = str(word).strip().lower()
-    containing = [name for name in known if len(spelt) > 2 and spelt in name.lower()]
+    containing = [name for name in known if len(spelt) > 2 and spelt in name]
     near = difflib.get_close_matches(spelt, containing, n=1, cutoff=0) or difflib.get_close_matches(spelt, known, n=1)
-    return f" Did you mean {near[0]!r}?" if near else ""
+    return f" Did you mean {known[near[0]]!r}?" if near else ""
 
 
 def refusal(name: str, value: object, allowed: str, known: Iterable[str] = ()) -> ValueError:

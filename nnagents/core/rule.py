@@ -53,13 +53,18 @@ class Phase:
 
 @dataclass(frozen=True)
 class Repeat:
-    """Go through some phases several times: a number, or the name of a whole-number parameter of the rule."""
+    """Go through some phases of a rule, or some stages of a protocol, several times.
+
+    In a rule, `times` may also be the name of one of its whole-number parameters.
+    """
 
     times: int | str
-    phases: Sequence[Phase]
+    phases: Sequence[Any]
 
     def __post_init__(self) -> None:
-        _require_list("What is repeated", self.phases, Phase)
+        if not isinstance(self.phases, list | tuple):
+            raise refusal("What is repeated", self.phases, "a list of phases or of stages")
+        object.__setattr__(self, "phases", tuple(self.phases))
         if not isinstance(self.times, str):
             object.__setattr__(self, "times", Number("times", None, low=0, whole=True).check(self.times))
 
@@ -185,3 +190,5 @@ def _require_list(name: str, parts: Any, kind: Any) -> None:
     for part in parts:
         if not isinstance(part, kind):
             raise refusal("A phase", part, 'a Phase, such as Phase("update", "links")')
+        if isinstance(part, Repeat):
+            _require_list("What is repeated", part.phases, Phase)

@@ -5,6 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
+from ..core.chance import Position
 from ..core.network import Network
 
 # Puts one row of a table through a network and reports some numbers. Equal works share a recording.
@@ -18,7 +19,7 @@ class NotCompilable(ValueError):
 class Engine(Protocol):
     """Holds one run or many. The first axis of every array but a `table` is the runs."""
 
-    def draws(self, keys: np.ndarray, start: int, count: int) -> np.ndarray:
+    def draws(self, keys: np.ndarray, start: Position, count: int) -> np.ndarray:
         """For each key, numbers start to start + count of its random stream."""
 
     def train(self, work: Work, table: np.ndarray, rows: np.ndarray, totals: np.ndarray) -> np.ndarray:

@@ -40,9 +40,7 @@ class AnsweringModel(BaseModel):
 
     def activations(self, rows: Any = None) -> pd.DataFrame:
         """Every node's activation for some rows of inputs, or for each row of a task: by default its own."""
-        rows = (
-            self._settings["target_function"] if rows is None else _TASK.check(rows) if isinstance(rows, str) else rows
-        )
+        rows = self.task if rows is None else _TASK.check(rows) if isinstance(rows, str) else rows
         index = rows.labels if isinstance(rows, Task) else rows.index if isinstance(rows, pd.DataFrame) else None
         return pd.DataFrame(self._respond(rows, all_nodes=True), index, [node.name for node in self.nodes])
 
@@ -72,7 +70,9 @@ class AnsweringModel(BaseModel):
         self._finish_example()
         if not self.diverged:
             self._advance(
-                lambda engine: self.runner.learn(engine, self.progress, Learn(present_with_gaps), example), "agents"
+                lambda engine: self.runner.learn(engine, self.progress, Learn(present_with_gaps), example),
+                "agents",
+                in_protocol=False,
             )
         return math.nan if self.diverged else self.network.error
 
@@ -86,13 +86,9 @@ class AnsweringModel(BaseModel):
         assert isinstance(self.runner.activity, Training)
         return self.runner.activity
 
-    def _as_seen(self, task: Task) -> Task:
-        """Any task as this network's nodes would see it, or an error."""
-        raise NotImplementedError
-
     def _respond(self, rows: Any, all_nodes: bool = False) -> np.ndarray:
         if isinstance(rows, Task):
-            task = self._as_seen(rows)
+            task = rows if rows is self.task else self._as_seen(rows)
             return self._each(Respond(presenter(task), all_nodes), *task.all_rows[:2])
         listed = rows.to_dict("records") if hasattr(rows, "columns") else rows if self._is_several(rows) else [rows]
         if not len(listed):

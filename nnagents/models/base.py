@@ -1,8 +1,9 @@
 """What all models share: stepping by tick, example or phase, each wholly or not at all."""
 
 import logging
+import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar, TypeVar
@@ -14,7 +15,7 @@ from ..core.blueprint import Blueprint
 from ..core.chance import AGENT_STREAM, stream_keys
 from ..core.graph import LINK_PARAMETERS
 from ..core.network import Network, Snapshot, despite_interrupts
-from ..core.parameters import Number, Settings
+from ..core.parameters import Choice, Number, Settings
 from ..core.rule import Phase
 from ..core.spelling import option
 from ..core.usercode import place_of
@@ -22,19 +23,29 @@ from ..core.wiring import Wiring
 from ..engines.choice import Engines
 from ..engines.interface import Engine
 from ..runs.activities import Activity
+from ..runs.course import Course
+from ..runs.protocols import PROTOCOLS, Protocol
 from ..runs.runner import Progress, Runner
+from ..tasks import Task
 from .configured import ConfiguredModel
 from .measures import Measure
 from .mesa_model import history_mark
+from .reporters import checked_reporters, for_collector
+from .staging import course_for, measures_of
 from .structure import StructureMixin
 
 log = logging.getLogger("nnagents")
 Result = TypeVar("Result")
+_REST = Phase("rest", "links")
 _EXAMPLES = Number("examples", None, low=1, whole=True)
 
 
 class BaseModel(StructureMixin, ConfiguredModel):
-    """A subclass gives the wiring, the `rule` and the activity. The `runner` takes the `network` through it."""
+    """A subclass gives the wiring, the `rule` and what a step is. The `runner` takes the `network` through."""
+
+    protocol: Any = Choice(
+        "protocol", None, "What happens to the network, stage by stage.", options=PROTOCOLS, kind=Protocol
+    )
 
     TICK: ClassVar[str]  # what a step is called
     MEASURES: ClassVar[dict[str, Measure]]
@@ -50,8 +61,8 @@ class BaseModel(StructureMixin, ConfiguredModel):
         raise NotImplementedError
 
     @classmethod
-    def activity_for(cls, settings: Settings) -> Activity:
-        """What happens to it."""
+    def activity_for(cls, settings: Settings, tasks: tuple[Task, ...] = ()) -> Activity:
+        """What a step is. In a protocol, the `tasks` are those of the stage."""
         raise NotImplementedError
 
     @classmethod
@@ -61,8 +72,8 @@ class BaseModel(StructureMixin, ConfiguredModel):
         names = (parts.keys() & {"rule", "activation", "output_activation", "loss"}) - parts["rule"].parameters.keys()
         return Blueprint(cls.wiring_for(settings), **{name: parts[name] for name in names})
 
-    def __init__(self, *, rng: Any = None, **kwargs: Any) -> None:
-        """Make the agents, draw their weights, and take the first measures."""
+    def __init__(self, *, rng: Any = None, reporters: Mapping[str, Any] | None = None, **kwargs: Any) -> None:
+        """Make the agents, draw their weights, and take the first measures. `reporters` add columns to the history."""
         own_attributes = vars(self).keys() - {"_given", "_saved_settings"}
         super().__init__(rng=rng, **kwargs)
         settings, blueprint = self._settings, self.blueprint_for(self._settings)
@@ -76,10 +87,14 @@ class BaseModel(StructureMixin, ConfiguredModel):
         self.engines = Engines(self.network)
         self.network.set_up(key)
         self.network.require_delivery()
-        self._begin(Runner.for_seeds(self.activity_for(settings), [self.random_seed]))
-        recorded = {name: partial(measure.recorded) for name, measure in self.MEASURES.items()}
-        others = {name: name for name in ("diverged", "random_seed")}
-        self.datacollector = mesa.DataCollector({self.TICK: self.TICK} | recorded | others)
+        self._outside_stage: Settings = {}  # the values that a stage has replaced
+        course = settings["protocol"] and course_for(self, settings["protocol"])
+        self._measures = self.MEASURES | (measures_of(course) if course else {})
+        activity = self.activity_for(settings, course.present_tasks if course else ())
+        self._begin(Runner.for_seeds(activity, [self.random_seed], course))
+        recorded = {name: partial(measure.recorded) for name, measure in self._measures.items()}
+        ours = {self.TICK: self.TICK} | recorded | {name: name for name in ("diverged", "random_seed")}
+        self.datacollector = mesa.DataCollector(ours | for_collector(checked_reporters(reporters, ours)))
         self.datacollector.collect(self)
         self._our_attributes = vars(self).keys() - own_attributes | {"_our_attributes"}
 
@@ -91,7 +106,7 @@ class BaseModel(StructureMixin, ConfiguredModel):
         tick = self.progress.ticks
         self._finish_example()
         if self.progress.ticks == tick and not self.diverged:
-            self._train(self.runner.activity.step_length)
+            self._train(math.inf)
 
     def step_examples(self, count: int = 1) -> None:
         """Up to `count` examples, but not past the end of the tick. An example under way is finished, and no more."""
@@ -102,16 +117,16 @@ class BaseModel(StructureMixin, ConfiguredModel):
             self._train(count)
 
     def step_phase(self) -> Phase:
-        """The next phase of the next example. Gives that phase."""
+        """The next phase of the next example, or a whole step of rest. Gives that phase."""
         phase = self.network.phases[self.progress.phase]
         if not self.stopped:
             self._advance(lambda _: self.runner.run_phase(self.network, self.progress), "agents")
-        return phase
+        return _REST if self.runner.rest else phase
 
     @property
     def stopped(self) -> bool:
         """Whether the run has diverged or reached its end."""
-        return self.diverged or self.progress.ticks == self.runner.activity.last_step
+        return self.diverged or bool(self.progress.measures.get("finished"))
 
     @property
     def why_not_compiled(self) -> str | None:
@@ -128,6 +143,22 @@ class BaseModel(StructureMixin, ConfiguredModel):
 
         save(self, path)
 
+    def __getattr__(self, name: str) -> Any:
+        if name in self.__dict__.get("_measures", ()):  # one of the protocol's
+            return self._measures[name].__get__(self)
+        return super().__getattr__(name)
+
+    def __dir__(self) -> list[str]:
+        return sorted({*super().__dir__(), *self.__dict__.get("_measures", ())})
+
+    def _in_own_coding(self, task: Task | str, to_learn: bool) -> Task:
+        """One of a protocol's tasks, coded as the first is, or an error."""
+        raise NotImplementedError
+
+    def _as_seen(self, task: Task) -> Task:
+        """Any task as this network's nodes would see it, or an error."""
+        raise NotImplementedError
+
     def __reduce__(self) -> tuple[Any, ...]:
         from .copying import reduced
 
@@ -143,10 +174,12 @@ class BaseModel(StructureMixin, ConfiguredModel):
         while self.progress.phase and not self.diverged:
             self.step_phase()
 
-    def _train(self, most: int) -> None:
-        runner, now = self.runner, self.progress
-        count = max(1, min(most, runner.activity.step_length - now.shown_this_tick))
-        self._advance(lambda engine: runner.train(engine, now, count), self._settings["engine"])
+    def _train(self, most: float) -> None:
+        def train(engine: Engine) -> Progress:
+            runner, now = self.runner, self.progress
+            return runner.train(engine, now, int(max(1, min(most, runner.activity.step_length - now.shown_this_tick))))
+
+        self._advance(train, self._settings["engine"])
 
     def _begin(self, runner: Runner, earlier: Progress | None = None) -> None:
         """Take up an activity, and measure the network on it."""
@@ -156,21 +189,61 @@ class BaseModel(StructureMixin, ConfiguredModel):
             raise ValueError(f"With these settings the network cannot give an answer: {_cause(error)}.") from error
         self.runner, self.progress = runner, progress
 
-    def _advance(self, action: Callable[[Engine], Progress], engine_name: str) -> None:
+    def _advance(self, action: Callable[[Engine], Progress], engine_name: str, in_protocol: bool = True) -> None:
         """Have the named engine make some progress, and record it. A run that diverges is put back, and stops."""
 
         def attempt(before: Snapshot) -> None:
-            tick = self.progress.ticks
+            place = self.runner, self.progress, self._settings, self._outside_stage
+            tick, now = self.progress.ticks, before
             try:
                 with np.errstate(all="ignore"):
-                    self.progress = _unless_diverged(self.engines.run(engine_name, action, before))
+                    if in_protocol and self.progress.measures.get("stage_is_over"):
+                        now = self._begin_stage(before, engine_name)
+                    self.progress = _unless_diverged(self.engines.run(engine_name, action, now))
             except ArithmeticError as error:
                 self.network.restore(before)
+                self.runner, self.progress, self._settings, self._outside_stage = place
                 self._diverge(error)
             if self.diverged or self.progress.ticks > tick:
                 self._collect()
+                if self.runner.course and self.progress.measures["finished"] and not self.diverged:
+                    self._end_protocol(self.runner.course)
 
         self._wholly(attempt, with_streams=False)  # the engines add them if need be
+
+    def _begin_stage(self, before: Snapshot, engine_name: str) -> Snapshot:
+        """A stage begins with its first step, so that until then the model is as the last step left it."""
+        course, progress = self.runner.course, self.progress
+        assert course and course.following
+        before.mesa_streams = self.network.mesa_streams
+        course.make_edits(self.network, self.random_seed)
+        self._take_up(replace(course, number=course.following))
+        self.progress = _unless_diverged(self.engines.run(engine_name, partial(self.runner.begin, earlier=progress)))
+        return self.network.snapshot()
+
+    def _take_up(self, course: Course) -> None:
+        """Have the settings and the activity of the stage that this course is at."""
+        self._hold(course.settings[course.period] if course.period else {})
+        self.runner = replace(self.runner, course=course)
+        self._renew_activity()
+
+    def _renew_activity(self) -> None:
+        course = self.runner.course
+        activity = self.activity_for(self._settings, course.present_tasks if course else ())
+        self.runner = replace(self.runner, activity=activity)
+
+    def _end_protocol(self, course: Course) -> None:
+        if course.makes_last_edits:
+            course.make_edits(self.network, self.random_seed)
+            self._hold({})
+
+    def _hold(self, settings: Settings) -> None:
+        """Put a stage's settings in force, in place of the last stage's."""
+        own = self._settings | self._outside_stage
+        for name, value in (self._outside_stage | settings).items():
+            if name in self.network.parameters:
+                self.network.set_parameter(name, value)
+        self._settings, self._outside_stage = own | settings, {name: own[name] for name in settings}
 
     def _diverge(self, error: ArithmeticError) -> None:
         advice = "" if isinstance(error, ZeroDivisionError) else f" Try a lower {option('learning_rate')}."
@@ -183,6 +256,22 @@ class BaseModel(StructureMixin, ConfiguredModel):
 
     def _wholly(self, action: Callable[[Snapshot], None], with_streams: bool = True) -> None:
         """If anything goes wrong inside, Ctrl-C included, the model is put back as it was."""
+        before, go_back = self._way_back(with_streams)
+        try:
+            action(before)
+        except BaseException:
+            despite_interrupts(go_back)
+            raise
+
+    def _undone(self, action: Callable[[], Result]) -> Result:
+        """It is put back in any case."""
+        _, go_back = self._way_back(with_streams=True)
+        try:
+            return action()
+        finally:
+            despite_interrupts(go_back)
+
+    def _way_back(self, with_streams: bool) -> tuple[Snapshot, Callable[[], None]]:
         attributes, history = self.__dict__.copy(), history_mark(self.datacollector)
         before = self.network.snapshot(with_streams)
 
@@ -195,11 +284,7 @@ class BaseModel(StructureMixin, ConfiguredModel):
             if not self._in_mesa_step:
                 self._set_clock(self.steps)
 
-        try:
-            action(before)
-        except BaseException:
-            despite_interrupts(go_back)
-            raise
+        return before, go_back
 
     def _take_step(self, step: Callable[[], None]) -> None:
         take = partial(super()._take_step, step)
@@ -213,10 +298,11 @@ class BaseModel(StructureMixin, ConfiguredModel):
 
         def change(_: Snapshot) -> None:
             record()
+            self._outside_stage = {other: own for other, own in self._outside_stage.items() if other != name}
             if name in self.network.parameters:
                 self.network.set_parameter(name, value)
             else:
-                self.runner = replace(self.runner, activity=self.activity_for(self._settings))
+                self._renew_activity()
 
         if name == "engine":
             record()

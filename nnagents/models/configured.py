@@ -25,7 +25,7 @@ from .mesa_model import MesaModel
 
 # Attributes of a built model, and columns of a sweep.
 _TAKEN = {"diverged", "why_diverged", "network", "parameters", "progress", "runner", "datacollector", "left_out"}
-_TAKEN |= {"running", "steps", "time", "seed", "run", "status"}
+_TAKEN |= {"running", "steps", "time", "seed", "run", "status", "reporters"}
 
 
 @dataclass(frozen=True)
@@ -208,7 +208,7 @@ class ConfiguredModel(MesaModel):
 
 def _signature(parameters: dict[str, Parameter]) -> inspect.Signature:
     """What `help` and a notebook show. The rule's parameters are the `kwargs`."""
-    defaults = {name: parameter.default for name, parameter in parameters.items()} | {"rng": None}
+    defaults = {name: parameter.default for name, parameter in parameters.items()} | {"reporters": None, "rng": None}
     keywords = [inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=v) for name, v in defaults.items()]
     return inspect.Signature([*keywords, inspect.Parameter("kwargs", inspect.Parameter.VAR_KEYWORD)])
 

@@ -16,7 +16,7 @@ def reduced(model: BaseModel) -> tuple[Any, ...]:
     """What `__reduce__` gives."""
     data = to_data(model, strict=False)
     data["additions"]["owners"], data["records"] = {}, NO_RECORDS
-    own = {name: value for name, value in model.settings.items() if is_own_code(value)}
+    own = {name: value for name, value in model.settings.items() if is_own_code(value) and data["settings"][name]}
     own |= {name: model._given[name] for name in data["given"] if name not in data["keywords"] | model.settings}
     objects = {
         "attributes": own_attributes(model),

@@ -7,17 +7,20 @@
     pause       1, 0    0       interference_rate  (l)
     retention   1, 0    0       forgetting_rate    (f)
 
-Every trial changes a weight by its rate * (target - output) * input. The schedule says which kind comes when.
+Every trial changes a weight by its rate * (target - output) * input. A protocol says which kind comes when,
+and is most often written as a schedule.
 """
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ..core.agents import Link
 from ..core.arithmetic import where
+from ..core.chance import Position
 from ..core.network import Network
 from ..core.parameters import Choice, Converted, Number, Settings
 from ..core.rule import Rule
@@ -27,15 +30,26 @@ from ..engines.interface import Engine
 from ..rules.delta import DeltaNode
 from ..runs.activities import Activity, Measures
 from ..runs.work import Learn, Respond
+from ..tasks import Task
+from ..tasks.mixing import in_turns
 from .base import BaseModel
 from .configured import Fixed
 from .measures import Measure
-from .schedule import KINDS, LEARNING, MAX_TRIALS, PAUSE, RETENTION, in_blocks, spelling, trials
+from .schedule import (
+    DISTRACTOR,
+    KINDS,
+    LEARNING,
+    MAX_TRIALS,
+    PAUSE,
+    STIMULUS,
+    TASKS,
+    as_protocol,
+    in_blocks,
+    spelling,
+    trials,
+)
 
 WIRING = in_layers(Group("in", 2, role="input"), Group("out", 1, role="output", bias=False))
-STIMULUS, DISTRACTOR = (1.0, 1.0), (1.0, 0.0)
-# Inputs, target and kind.
-TRIALS = np.array([[*STIMULUS, 1, LEARNING], [*DISTRACTOR, 0, PAUSE], [*DISTRACTOR, 0, RETENTION]])
 READINGS = ("multiplicative", "additive")
 BLOCK_SETTINGS = ("learning_trials", "block", "pause", "retention_trials")
 
@@ -101,31 +115,36 @@ PRACTICE = Rule(
 
 @dataclass(frozen=True, eq=False)
 class Practice(Activity):
-    """A schedule of trials, each followed by a test with the stimulus and the distractor."""
+    """Trials, each followed by a test with the stimulus and the distractor."""
 
-    kinds: np.ndarray  # of the trials
+    tasks: tuple[Task, ...]
+    order: np.ndarray  # of their rows
+    last_step: int | None = None  # left out, the order repeats
     step_length = 1
+    numbers = ("correct", "incorrect", "w1", "w2")
     must_be_finite = ("correct", "incorrect")
     can_skip_measures = True
 
-    @property
-    def last_step(self) -> int:  # type: ignore[override]
-        """It ends with the schedule."""
-        return len(self.kinds)
-
-    @property
+    @cached_property
     def examples(self) -> np.ndarray:
-        """One row for each kind of trial."""
-        return TRIALS
+        """Inputs, target and kind. A task of the user's is for learning, unless it has the name of another kind."""
+        kinds = [KINDS.index(task.name) if task.name in KINDS else LEARNING for task in self.tasks]
+        return np.vstack(
+            [np.insert(task.examples, 3, kind, axis=1) for task, kind in zip(self.tasks, kinds, strict=True)]
+        )
 
     @property
     def work(self) -> Learn:
         """The links are told the kind, for their rate."""
         return Learn(_present_trial)
 
-    def rows(self, engine: Engine, keys: np.ndarray, start: int, count: int) -> np.ndarray:
-        """The same for every run."""
-        return self.kinds[None, start : start + count]
+    def rows(self, engine: Engine, keys: np.ndarray, start: Position, count: int) -> np.ndarray:
+        """The same for every run, since each begins a stage at its first row."""
+        return self.order.take((np.ravel(start)[0] + np.arange(count)) % len(self.order))[None]
+
+    def to_skip(self, position: Position, is_stage: bool) -> Position:
+        """To the first row."""
+        return -position % len(self.order)
 
     def measure(self, engine: Engine, step: int, error: np.ndarray | None, before: Measures) -> Measures:
         """The test, and whether the schedule is over."""
@@ -133,7 +152,7 @@ class Practice(Activity):
 
     def measure_now(self, engine: Engine, names: Collection[str]) -> Measures:
         """The outputs for the stimulus and the distractor, and the weights."""
-        return dict(zip(("correct", "incorrect", "w1", "w2"), engine.totals(_test, TRIALS[:1]).T, strict=True))
+        return dict(zip(self.numbers, engine.totals(_test, self.examples[:1]).T, strict=True))
 
 
 def _present_trial(network: Network, trial: Sequence[float]) -> None:
@@ -183,28 +202,46 @@ class DeltaModel(BaseModel):
         return WIRING
 
     @classmethod
-    def activity_for(cls, settings: Settings) -> Practice:
-        """The written schedule, or else blocks of learning with their pauses, and then retention."""
-        return Practice(trials(settings["schedule"] or in_blocks(*(settings[name] for name in BLOCK_SETTINGS))))
+    def activity_for(cls, settings: Settings, tasks: tuple[Task, ...] = ()) -> Practice:
+        """A stage's trials, or else those of the whole schedule, which an engine can then take in one go."""
+        if tasks:
+            return Practice(tasks, in_turns([len(task.examples) for task in tasks]))
+        kinds = trials(as_protocol(settings["schedule"] or in_blocks(*(settings[name] for name in BLOCK_SETTINGS))))
+        return Practice(tuple(TASKS.values()), kinds, len(kinds))
 
     @classmethod
     def resolve(cls, given: Mapping[str, Any]) -> Settings:
-        """Check the settings, and that they make one schedule."""
+        """Check the settings, and that they make one protocol."""
         settings = super().resolve(given)
-        for name in BLOCK_SETTINGS if settings["schedule"] is not None else ():
-            if given.get(name) is not None:
-                raise ValueError(
-                    f"{option('schedule')} and {option(name)} are both given, but a written schedule replaces "
-                    f"{option(name)}."
-                )
-            settings[name] = None
-        cls.activity_for(settings)
+        for whole in ("protocol", "schedule"):
+            for name in cls.replaced_by(whole) if settings[whole] is not None else ():
+                if given.get(name) is not None:
+                    what = "a written schedule" if whole == "schedule" else "a protocol"
+                    raise ValueError(
+                        f"{option(whole)} and {option(name)} are both given, but {what} replaces {option(name)}."
+                    )
+                settings[name] = None
+        if not settings["protocol"]:
+            cls.activity_for(settings)
         return settings
 
     @classmethod
     def replaced_by(cls, name: str) -> tuple[str, ...]:
-        """A schedule is either written out or made of blocks."""
-        return BLOCK_SETTINGS if name == "schedule" else ("schedule",) if name in BLOCK_SETTINGS else ()
+        """The trials come from a protocol, from a written schedule or from blocks."""
+        ways = [("protocol",), ("schedule",), BLOCK_SETTINGS]
+        return tuple(other for way in ways if name not in way for other in way) if any(name in w for w in ways) else ()
+
+    def _in_own_coding(self, task: Task | str, to_learn: bool) -> Task:
+        known = task if isinstance(task, Task) else Choice("A protocol's task", None, options=TASKS).check(task)
+        if (known.inputs, known.outputs) != (2, 1) or known.has_gaps or known.sequences is not None:
+            raise ValueError(
+                f"The task {known.name!r} does not suit the delta network, which needs two inputs and a target in "
+                "every row, and no sequences."
+            )
+        return known
+
+    def _as_seen(self, task: Task) -> Task:
+        return task
 
     @property
     def trial(self) -> int:
@@ -213,12 +250,16 @@ class DeltaModel(BaseModel):
 
     @property
     def trial_kinds(self) -> np.ndarray:
-        """Of the whole schedule: 0 for learning, 1 for a pause and 2 for retention."""
-        assert isinstance(self.runner.activity, Practice)
-        return self.runner.activity.kinds
+        """Of the whole schedule, or of one round of a stage: 0 for learning, 1 for a pause and 2 for retention."""
+        practice = self.runner.activity
+        assert isinstance(practice, Practice)
+        return practice.examples[:, -1].astype(int)[practice.order]
 
     @property
     def trial_kind(self) -> str | None:
-        """Of the trial under way, or else of the last one."""
-        begun = self.progress.ticks + bool(self.progress.phase)
-        return KINDS[self.trial_kinds[begun - 1]] if begun else None
+        """Of the trial under way, or else of the last one. A rest has none."""
+        now, practice = self.progress, self.runner.activity
+        if self.runner.rest or not (now.ticks or now.phase):
+            return None
+        row = practice.rows(self.engines.agents, self.runner.keys, now.shown + now.skipped - (not now.phase), 1)
+        return KINDS[int(practice.examples[row.item(), -1])]

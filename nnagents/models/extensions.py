@@ -1,4 +1,4 @@
-"""Makes users' own rules, activations, tasks and wirings known by name, to models, commands and the dashboard."""
+"""Makes users' own rules, activations, tasks, wirings and protocols known by name, to models and commands."""
 
 import contextlib
 import os
@@ -13,14 +13,21 @@ from ..core.rule import Rule
 from ..core.usercode import located
 from ..core.wiring import WIRINGS, Wiring
 from ..rules import RULES
+from ..runs.protocols import PROTOCOLS, Protocol
 from ..tasks import TASKS, Task, built_in_task
 
-Extension = TypeVar("Extension", Rule, Activation, Task, Wiring)
-EXTENSIONS = Rule | Activation | Task | Wiring
+Extension = TypeVar("Extension", Rule, Activation, Task, Wiring, Protocol)
+EXTENSIONS = Rule | Activation | Task | Wiring | Protocol
 OWN = " (own)"
 
-_REGISTRIES: dict[type, dict[str, Any]] = {Rule: RULES, Activation: ACTIVATIONS, Task: TASKS, Wiring: WIRINGS}
-_OURS: dict[type, dict[str, Any]] = {Rule: dict(RULES), Activation: dict(ACTIVATIONS), Wiring: {}}
+_REGISTRIES: dict[type, dict[str, Any]] = {
+    Rule: RULES,
+    Activation: ACTIVATIONS,
+    Task: TASKS,
+    Wiring: WIRINGS,
+    Protocol: PROTOCOLS,
+}
+_OURS: dict[type, dict[str, Any]] = {Rule: dict(RULES), Activation: dict(ACTIVATIONS), Wiring: {}, Protocol: {}}
 
 
 def _kind(extension: Any) -> type:
@@ -35,7 +42,7 @@ def _ours_by_that_name(extension: Any) -> Any:
     return _OURS[_kind(extension)].get(extension.name)
 
 
-def is_built_in(extension: Rule | Activation | Task | Wiring) -> bool:
+def is_built_in(extension: Rule | Activation | Task | Wiring | Protocol) -> bool:
     """Whether its name alone brings it back."""
     ours = _ours_by_that_name(extension)
     return ours is extension or (
@@ -50,9 +57,9 @@ def row_label(value: Any) -> Any:
 
 
 def register(extension: Extension) -> Extension:
-    """Make a rule, an activation, a task or a wiring known by its name."""
+    """Make a rule, an activation, a task, a wiring or a protocol known by its name."""
     if not isinstance(extension, EXTENSIONS):
-        raise refusal("What is registered", extension, "a Rule, an Activation, a task or a Wiring")
+        raise refusal("What is registered", extension, "a Rule, an Activation, a task, a Wiring or a Protocol")
     if _ours_by_that_name(extension) is not None and not is_built_in(extension):
         kind = _kind(extension).__name__.lower()
         raise ValueError(f"The name {extension.name!r} is taken by a built-in {kind}. Choose another.")
@@ -61,7 +68,7 @@ def register(extension: Extension) -> Extension:
 
 
 def load_extensions(path: str | os.PathLike[str]) -> None:
-    """Run a user's file, and register every rule, activation, task and wiring that has a name at its top level."""
+    """Run a user's file, and register every rule, activation, task, wiring and protocol named at its top level."""
     file = Path(path).expanduser().resolve()
     if not file.is_file():
         raise ValueError(f"There is no file {str(path)!r} to load.")

@@ -4,6 +4,7 @@ import json
 import logging
 import math
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from ..core.parameters import label
 from ..core.spelling import option
 from ..core.state import declaration, set_state, state_of
 from ..core.wiring import Connect, Group, Wiring
+from ..runs.protocols import Protocol
 from ..runs.runner import Progress
 from ..tasks import Task, built_in_task
 from ..tasks.dataset import Dataset
@@ -26,7 +28,8 @@ from .extensions import EXTENSIONS, is_built_in
 from .mesa_model import NO_RECORDS, restore_records
 from .migration import migrated
 from .plain_data import from_plain
-from .saving import COUNTERS, FORMAT, VERSION
+from .saving import COUNTERS, FORMAT, VERSION, protocol_as_data
+from .schedule import KINDS
 
 log = logging.getLogger("nnagents")
 
@@ -36,7 +39,8 @@ class Unloadable(ValueError):
 
 
 def load(path: str | os.PathLike[str], *, accept_changes: bool = False, **own: Any) -> Any:
-    """Go on with a saved run. Hand over your own `rule`, `activation`, `output_activation`, `wiring` or `model` class.
+    """Go on with a saved run. Hand over your own `rule`, `activation`, `output_activation`, `wiring` or `model` class,
+    and any `reporters`.
 
     Code that behaves differently from the code that was saved is refused, unless you `accept_changes`.
     """
@@ -73,6 +77,7 @@ def rebuild(saved: dict[str, Any], own: dict[str, Any], accept_changes: bool = F
     """The model of a run's data, in the present format."""
     model = _constructed(saved, dict(own), accept_changes)
     network = model.network
+    _return_to_stage(model, saved)
     _repeat_edits(network, saved["edits"])
     agents = {agent.name: agent for agent in network.agents}
     if unknown := saved["agents"].keys() - agents.keys():
@@ -118,7 +123,9 @@ def _constructed(saved: dict[str, Any], own: dict[str, Any], accept_changes: boo
     given = {name: _setting(name, value, own, base) for name, value in saved["settings"].items()}
     settings = model_class.resolve(given)
     keywords = from_plain(saved["keywords"], {})
-    keywords |= {name: own.pop(name) for name in own.keys() & {*model_class.own_keywords(), *(saved["given"] or ())}}
+    keywords |= {
+        name: own.pop(name) for name in own.keys() & {*model_class.own_keywords(), *(saved["given"] or ()), "reporters"}
+    }
     if own:
         raise Unloadable(f"it has no {next(iter(own))} of your own to hand over")
     if saved["given"] is None:
@@ -129,7 +136,7 @@ def _constructed(saved: dict[str, Any], own: dict[str, Any], accept_changes: boo
                 f"If it had others, give them again: load(path, model={subclass}, {lost[0]}=...)."
             )
     for name in saved["given"] or ():
-        if name not in settings and name not in keywords:
+        if name not in (*settings, *keywords, "reporters"):  # without those, the history so far is kept
             raise Unloadable(f"its keyword {name} could not be saved. Give it again: load(path, {name}=...)")
         keywords.setdefault(name, settings.get(name))
     model = model_class.__new__(model_class, **keywords)
@@ -142,6 +149,8 @@ def _constructed(saved: dict[str, Any], own: dict[str, Any], accept_changes: boo
 
 
 def _setting(name: str, value: Any, own: dict[str, Any], base: type[BaseModel]) -> Any:
+    if isinstance(value, dict) and "protocol" in value:
+        return _protocol(value["protocol"], own)
     if isinstance(value, dict) and "own" in value:
         extension = own.pop(name, None) or getattr(base.PARAMETERS[name], "options", {}).get(value["own"])
         if not isinstance(extension, EXTENSIONS) or label(extension) != value["own"] or is_built_in(extension):
@@ -160,7 +169,39 @@ def _setting(name: str, value: Any, own: dict[str, Any], base: type[BaseModel]) 
         if name in own:
             return own.pop(name)
         log.warning(f"The task has its data, but not the methods of {value['class']}. For those, give {name}=...")
-    return _task(value) if name == "target_function" else value
+    return _task(value) if name == "target_function" and value is not None else value
+
+
+def _protocol(saved: dict[str, Any], own: dict[str, Any]) -> Protocol:
+    """One that is handed over brings back the methods of its tasks' classes, so it has to be the same one."""
+    given = own.pop("protocol", None)
+    if given is not None:
+        if not isinstance(given, Protocol) or json.loads(json.dumps(protocol_as_data(given))) != saved:
+            raise Unloadable(f"it was saved with another protocol, {saved['name']!r}, which it holds. Leave yours out")
+        return given
+    tasks = {}
+    for name, task in saved["tasks"].items():
+        if isinstance(task, dict) and task["class"]:
+            log.warning(f"The task {name!r} has its data, but not the methods of {task['class']}. Give protocol=...")
+        tasks[name] = task if task in KINDS else _task(task)
+    return Protocol.from_json(saved, tasks.__getitem__)
+
+
+def _return_to_stage(model: BaseModel, saved: dict[str, Any]) -> None:
+    """With its settings and measures. Its edits are in the agents' state."""
+    course = model.runner.course
+    number = int(saved["progress"]["measures"]["stage"]) if course else 0
+    if not course or not number:
+        return
+    if not 0 < number <= course.protocol.periods:
+        raise ValueError(f"its protocol has no stage {number}")
+    course = replace(course, number=number)
+    model._take_up(course)
+    model._hold({name: model.settings[name] for name in saved["set_by_stage"]})
+    model._renew_activity()
+    model.progress = model.progress._replace(
+        measures=dict.fromkeys(saved["progress"]["measures"], np.nan) | course.place(0, np.False_)
+    )
 
 
 def _task(saved: Any) -> Task:
@@ -213,7 +254,12 @@ def _checked_progress(model: BaseModel, saved: dict[str, Any]) -> Progress:
     counts = {name: saved[name] for name in (*COUNTERS, "scored_this_tick")}
     if not all(type(count) is int and 0 <= count < 2**62 for count in counts.values()):
         raise ValueError(f"its counters are {counts}")
-    if counts["phase"] >= len(model.network.phases) or counts["shown"] > (model.runner.activity.last_step or math.inf):
+    ends = (
+        len(model.network.phases) - 1,
+        model.runner.last_step or math.inf,
+        model.runner.activity.last_step or math.inf,
+    )
+    if any(counts[name] > end for name, end in zip(("phase", "ticks", "shown"), ends, strict=True)):
         raise ValueError("it is further on than the model can be")
     # Those that the file lacks stay as the new model has them.
     measures = {

@@ -22,7 +22,7 @@ class Measure:
             return self
         if not self.current or model.engines.is_busy:  # a rule that reads it is in the middle of an example
             return self.recorded(model)
-        return self._among(model.on_engine(lambda engine: model.runner.activity.measure_now(engine, [self.name])))
+        return self._among(model.on_engine(lambda engine: model.runner.measure_now(engine, [self.name])))
 
     def __set__(self, model: Any, value: Any) -> None:
         raise AttributeError(f"{self.name} is measured by the model, so it cannot be set.")

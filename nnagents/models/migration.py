@@ -11,7 +11,15 @@ _RENAMED_LINKS_IN_2 = _RENAMED_IN_2 | {"pending": "batch_sum", "waited": "batch_
 
 def migrated(saved: dict[str, Any]) -> dict[str, Any]:
     """The same run, in the present format."""
-    return _from_1(saved) if saved["version"] == 1 else saved
+    for version, migrate in enumerate((_from_1, _from_2), start=1):
+        saved = migrate(saved) if saved["version"] == version else saved
+    return saved
+
+
+def _from_2(saved: dict[str, Any]) -> dict[str, Any]:
+    """It had no protocols."""
+    progress = saved["progress"] | {"ticks_this_stage": saved["progress"]["ticks"]}
+    return saved | {"version": 3, "set_by_stage": [], "progress": progress}
 
 
 def _from_1(saved: dict[str, Any]) -> dict[str, Any]:

@@ -14,8 +14,10 @@ from ..core.spelling import option
 from ..core.wiring import WIRINGS, Wiring
 from ..rules import RULES
 from ..runs.activities import Training
+from ..runs.course import Course
 from ..tasks import TASKS, Task, as_task
 from ..tasks.coding import recode
+from ..tasks.mixing import interleaved
 from . import choices
 from .answering import AnsweringModel
 from .measures import Measure
@@ -107,11 +109,10 @@ class NetworkModel(AnsweringModel):
         return settings["wiring"]
 
     @classmethod
-    def activity_for(cls, settings: Settings) -> Training:
-        """Epoch after epoch of one task."""
-        return Training(
-            settings["target_function"], settings["examples_per_epoch"], settings["order"], settings["tolerance"]
-        )
+    def activity_for(cls, settings: Settings, tasks: tuple[Task, ...] = ()) -> Training:
+        """An epoch of its task, or of a stage's."""
+        task = interleaved(tasks, settings["order"] == "fixed") if tasks else settings["target_function"]
+        return Training(task, settings["examples_per_epoch"], settings["order"], settings["tolerance"])
 
     @classmethod
     def choose(cls, settings: Settings) -> Settings:
@@ -122,6 +123,13 @@ class NetworkModel(AnsweringModel):
     def resolve(cls, given: Mapping[str, Any]) -> Settings:
         """Check the settings, choose those that are left out, and refuse any that do not go together."""
         settings = super().resolve(given)
+        if protocol := settings["protocol"]:
+            if given.get("target_function") is not None:
+                raise ValueError(
+                    f"{option('protocol')} and {option('target_function')} are both given, but a protocol names its "
+                    "own tasks."
+                )
+            settings["target_function"] = _known(protocol.trained[0])  # whose shape and coding the network takes
         rule, task = (cls.FIXED | settings)["rule"], settings["target_function"]
         _require_targets(rule, task)
         chosen = cls.choose(settings)
@@ -145,6 +153,11 @@ class NetworkModel(AnsweringModel):
             NetworkModel.PARAMETERS.get(name), "default", None
         )
 
+    @classmethod
+    def replaced_by(cls, name: str) -> tuple[str, ...]:
+        """A protocol names its own tasks."""
+        return {"protocol": ("target_function",), "target_function": ("protocol",)}.get(name, ())
+
     def fits(self, task: Task) -> bool:
         """Whether this network could switch to that task mid-run."""
         try:
@@ -153,29 +166,49 @@ class NetworkModel(AnsweringModel):
             return False
         return True
 
+    def _in_own_coding(self, task: Task | str, to_learn: bool) -> Task:
+        coded = self._recoded(_known(task))
+        self._as_seen(coded)
+        if to_learn:
+            self._require_suitable(coded, f"give it {option('output_activation', 'linear')}")
+        return coded
+
+    def _take_up(self, course: Course) -> None:
+        super()._take_up(course)
+        task = interleaved(course.present_tasks, self._settings["order"] == "fixed")
+        self._settings = self._settings | {"target_function": task}
+
     def _as_seen(self, task: Task) -> Task:
         seen = self.activity_for(self._settings | {"target_function": self._recoded(task)}).task
         _require_fitting(seen, self.network.wiring)
         return seen
 
     def _recoded(self, task: Task) -> Task:
-        return recode(task, like=self._settings["target_function"])
+        protocol = self._settings["protocol"]
+        return recode(task, like=_known(protocol.trained[0]) if protocol else self._settings["target_function"])
 
     def _to_switch_to(self, task: Task) -> Task:
         """A network that has learnt nothing yet may take on another coding."""
         coded = self._recoded(task) if self.progress.has_learnt else task
+        self._require_suitable(coded, "make a new model")
+        return coded
+
+    def _require_suitable(self, coded: Task, remedy: str) -> None:
         _require_targets(self.network.rule, coded)
         _require_learnable(self.activity_for(self._settings | {"target_function": coded}).task, self.network.blueprint)
-        if "output_activation" in self.left_out and self.output_activation == "sigmoid" and _leaves_0_to_1(coded):
+        has_chosen_outputs = any(g.role == "output" and not g.activation for g in self.network.wiring.groups)
+        chose_sigmoids = "output_activation" in self.left_out and self.output_activation == "sigmoid"
+        if has_chosen_outputs and chose_sigmoids and _leaves_0_to_1(coded):
             raise ValueError(
-                f"{option('target_function')} {task.name!r} needs numeric outputs beyond 0 to 1, but this network's "
-                "were chosen for bits or classes: make a new model."
+                f"The task {coded.name!r} needs numeric outputs beyond 0 to 1, but this network's were chosen for bits "
+                f"or classes: {remedy}."
             )
-        return coded
 
     def _change(self, name: str, value: Any) -> None:
         if name != "target_function":
             super()._change(name, value)
+        elif self._settings["protocol"]:
+            raise ValueError(f"{option(name)} cannot be set, because the protocol says which task comes when.")
         elif value not in (self._settings[name], self._settings[name].origin):
             task = self._to_switch_to(value)
 
@@ -187,6 +220,10 @@ class NetworkModel(AnsweringModel):
             self._wholly(switch)
 
 
+def _known(task: Task | str) -> Task:
+    return replace(NetworkModel.PARAMETERS["target_function"], name="A protocol's task").check(task)
+
+
 def _require_targets(rule: Rule, task: Task) -> None:
     if not task.outputs and "targets" in rule.needs:
         raise ValueError(f"Rule {rule.name!r} learns from targets, but the task {task.name!r} has none.")
@@ -196,7 +233,7 @@ def _require_fitting(task: Task, wiring: Wiring) -> None:
     inputs, outputs = wiring.count("input"), wiring.count("output")
     if task.inputs != inputs or task.outputs not in (0, outputs):
         raise ValueError(
-            f"{option('target_function')} {task.name!r} needs {_shape(task.inputs, task.outputs or outputs)}, but the "
+            f"The task {task.name!r} needs {_shape(task.inputs, task.outputs or outputs)}, but the "
             f"wiring {wiring.name!r} has {_shape(inputs, outputs)}."
         )
 

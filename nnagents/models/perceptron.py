@@ -49,9 +49,10 @@ class PerceptronModel(NetworkModel):
         return layers(settings["target_function"].inputs, "0", settings["target_function"].outputs)
 
     @classmethod
-    def activity_for(cls, settings: Settings) -> Training:
+    def activity_for(cls, settings: Settings, tasks: tuple[Task, ...] = ()) -> Training:
         """The task in signs, with NetLogo's error of half the squared miss."""
-        return replace(super().activity_for(settings), task=_in_signs(settings["target_function"]), error_scale=0.5)
+        training = super().activity_for(settings, tasks)
+        return replace(training, task=_in_signs(training.task), error_scale=0.5)
 
     @classmethod
     def choose(cls, settings: Settings) -> Settings:

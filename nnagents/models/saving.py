@@ -16,6 +16,7 @@ from ..core.parameters import label
 from ..core.state import state_of
 from ..core.usercode import is_ours
 from ..core.wiring import Wiring
+from ..runs.protocols import Protocol
 from ..runs.runner import Progress
 from ..tasks import Task
 from . import MODELS, BaseModel
@@ -25,9 +26,9 @@ from .extensions import EXTENSIONS, is_built_in
 from .mesa_model import records_of
 from .plain_data import to_plain, what_is_plain
 
-FORMAT, VERSION = "nnagents run", 2
+FORMAT, VERSION = "nnagents run", 3
 SIGNATURE = json.dumps({"format": FORMAT})[:-1]  # how every such file starts
-COUNTERS = ("ticks", "shown", "skipped", "shown_this_tick", "phase")
+COUNTERS = ("ticks", "shown", "skipped", "ticks_this_stage", "shown_this_tick", "phase")
 
 
 def save(model: BaseModel, path: str | os.PathLike[str]) -> None:
@@ -38,7 +39,9 @@ def save(model: BaseModel, path: str | os.PathLike[str]) -> None:
 
 def to_text(model: BaseModel) -> str:
     """The content of the run's file."""
-    has_own_code = any(is_own_code(value) and not isinstance(value, Task) for value in model.settings.values())
+    has_own_code = any(
+        is_own_code(value) and not isinstance(value, Task | Protocol) for value in model.settings.values()
+    )
     return json.dumps(to_data(model) | {"behaviour": behaviour(model) if has_own_code else None})
 
 
@@ -48,12 +51,16 @@ def to_data(model: BaseModel, strict: bool = True) -> dict[str, Any]:
     kind = next(name for name, base in MODELS.items() if isinstance(model, base))
     # The seed among the settings says all that Mesa's own two keywords could.
     given = model._given | dict.fromkeys(model._given.keys() & {"rng", "scenario"})
+    settings = model.settings | model._outside_stage
+    if settings["protocol"]:
+        settings |= dict.fromkeys(model.replaced_by("protocol"))
     return {
         "format": FORMAT,
         "version": VERSION,
         "model": kind,
         "subclass": None if type(model) is MODELS[kind] else type(model).__name__,
-        "settings": {name: _setting(value) for name, value in model.settings.items()},
+        "settings": {name: _setting(value) for name, value in settings.items()},
+        "set_by_stage": list(model._outside_stage),
         "chosen": list(model.chosen),
         "given": list(given),
         "keywords": what_is_plain(given),
@@ -86,6 +93,8 @@ def is_own_code(value: Any) -> bool:
     """Whether a setting is more than a name or data can bring back."""
     if isinstance(value, Task):
         return not is_ours(type(value))
+    if isinstance(value, Protocol):
+        return any(map(is_own_code, value.tasks.values()))
     if isinstance(value, Wiring):
         activations = [group.activation for group in value.groups if group.activation]
         classes = [group.node for group in value.groups] + [connect.link for connect in value.connections]
@@ -93,7 +102,14 @@ def is_own_code(value: Any) -> bool:
     return isinstance(value, EXTENSIONS) and not is_built_in(value)
 
 
+def protocol_as_data(protocol: Protocol) -> dict[str, Any]:
+    """With its tasks, of which ours go by name."""
+    return protocol.to_json(_setting)
+
+
 def _setting(value: Any) -> Any:
+    if isinstance(value, Protocol):
+        return {"protocol": protocol_as_data(value)}
     if isinstance(value, Task) and (is_own_code(value) or not is_built_in(value)):
         return {"task": value.to_json(), "class": type(value).__name__ if is_own_code(value) else None}
     if is_own_code(value):
@@ -110,7 +126,7 @@ def _fields(part: Any) -> dict[str, Any]:
 
 
 def _progress(progress: Progress) -> dict[str, Any]:
-    measures = {name: float(value.item()) for name, value in progress.measures.items()}
+    measures = {name: float(value.item()) for name, value in progress.measures.items() if name != "stage_name"}
     return {name: getattr(progress, name) for name in (*COUNTERS, "has_learnt")} | {
         "error_this_tick": progress.error_this_tick.item(),
         "scored_this_tick": np.asarray(progress.scored_this_tick).item(),

@@ -1,4 +1,4 @@
-"""Practice schedules: which kind of trial comes when."""
+"""Practice schedules, which are a short way to write a protocol of the delta network's three kinds of trial."""
 
 import functools
 import re
@@ -6,8 +6,20 @@ from typing import Any
 
 import numpy as np
 
+from ..core.rule import Repeat
+from ..runs.course import Timeline
+from ..runs.protocols import Protocol
+from ..runs.stages import Train
+from ..tasks import Task
+
 KINDS = ("learning", "pause", "retention")
 LEARNING, PAUSE, RETENTION = range(3)
+STIMULUS, DISTRACTOR = (1.0, 1.0), (1.0, 0.0)
+TASKS = {
+    "learning": Task("learning", "bits", 2, [[*STIMULUS, 1]]),
+    "pause": Task("pause", "bits", 2, [[*DISTRACTOR, 0]]),
+    "retention": Task("retention", "bits", 2, [[*DISTRACTOR, 0]]),
+}
 MAX_TRIALS = 1_000_000
 PAPER_BLOCKS = (100, 50, 25, 10, 4, 1)
 
@@ -32,19 +44,28 @@ def spelling(value: Any) -> str | None:
 
 
 @functools.lru_cache(maxsize=64)
-def trials(schedule: str) -> np.ndarray:
-    """The kind of each trial."""
+def as_protocol(schedule: str) -> Protocol:
+    """So "10x(5L 1P)" is Repeat(10, [Train("learning", 5), Train("pause", 1)])."""
     parts = []
     for match in _PART.finditer(schedule.upper()):
         stretches = [(int(count or 1), "LPR".index(kind)) for count, kind in re.findall(_STRETCH, match[2] or match[0])]
-        parts.append((int(match[1] or 1), stretches))
+        parts.append((int(match[1] or 1), [(count, kind) for count, kind in stretches if count]))
     length = sum(times * count for times, stretches in parts for count, _ in stretches)
     if not 0 < length <= MAX_TRIALS:
         raise ValueError(
             f"The schedule {schedule[:60]!r} has {length:,} trials, but must have from 1 to {MAX_TRIALS:,}."
         )
-    kinds = np.concatenate(
-        [np.tile(np.repeat([k for _, k in s], [n for n, _ in s]), times) for times, s in parts if times]
-    )
-    kinds.flags.writeable = False
-    return kinds
+    repeats = [
+        Repeat(times, [Train(TASKS[KINDS[kind]], count) for count, kind in each]) for times, each in parts if times
+    ]
+    return Protocol(repeats, name=schedule)
+
+
+@functools.lru_cache(maxsize=64)
+def trials(protocol: Protocol) -> np.ndarray:
+    """The kind of each trial of a schedule's protocol."""
+    timeline = Timeline(protocol)
+    kinds, counts = np.array([(KINDS.index(stage.name), stage.steps) for stage in timeline.stages]).T
+    in_order = np.repeat(kinds[timeline.order], counts[timeline.order])
+    in_order.flags.writeable = False
+    return in_order

@@ -2,13 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 
-from ..core.chance import example_rows
+from ..core.chance import Position, example_rows
 from ..engines.interface import Engine
 from ..tasks.task import Rows, Task
 from .work import Assess, Learn, presenter
@@ -17,12 +17,15 @@ from .work import Assess, Learn, presenter
 Measures = dict[str, Any]
 RUNAWAY = 1e6  # an error this many times the first is beyond recovery, and far short of overflow
 _NEVER = np.float64("nan")
+_assessment = cache(Assess)
 
 
 class Activity(ABC):
     """A `Runner` takes any of these through an engine."""
 
     step_length: int  # in examples
+    task: Any = None  # if it has one, which its measures cover
+    error_scale = 1.0
     last_step: int | None = None  # if it ends by itself
     must_be_finite: Collection[str] = ()  # of the measures
     can_skip_measures = False  # True if none depends on an earlier one
@@ -39,6 +42,11 @@ class Activity(ABC):
 
     @property
     @abstractmethod
+    def numbers(self) -> Collection[str]:
+        """Its measures that have values, and that a criterion can therefore be about."""
+
+    @property
+    @abstractmethod
     def examples(self) -> np.ndarray:
         """The table that `rows` picks from."""
 
@@ -48,7 +56,7 @@ class Activity(ABC):
         """What is done with each example."""
 
     @abstractmethod
-    def rows(self, engine: Engine, keys: np.ndarray, start: int, count: int) -> np.ndarray:
+    def rows(self, engine: Engine, keys: np.ndarray, start: Position, count: int) -> np.ndarray:
         """For each run's key, which rows are examples number start to start + count."""
 
     @abstractmethod
@@ -63,20 +71,33 @@ class Activity(ABC):
         """How many of each run's rows count in its error."""
         return rows.shape[1]
 
-    def to_skip(self, position: int) -> int:
-        """How many examples to leave out if the activity begins at this place in a run's stream of them."""
+    def to_skip(self, position: Position, is_stage: bool) -> Position:
+        """How many examples to leave out if it begins, perhaps as a protocol's stage, at this place in their stream."""
         return 0
 
     def has_run_away(self, measures: Measures) -> Any:
         """For each run, whether it has diverged although its numbers are finite."""
         return False
 
+    def score(
+        self, engine: Engine, task: Task, rows: Rows, error: str = "error", accuracy: str = "accuracy"
+    ) -> Measures:
+        """The mean error and accuracy, under these names, over some rows of any task that fits the network."""
+        if not rows.scored:
+            return {}
+        means = engine.totals(_assessment(presenter(task), task.scoring), rows.table, rows.starts) / rows.scored
+        scores = {error: self._scaled(means[:, 0])}
+        return scores | {accuracy: means[:, 1]} if task.scoring.has_accuracy else scores
+
+    def _scaled(self, error: np.ndarray) -> np.ndarray:
+        return error if self.error_scale == 1 else self.error_scale * error
+
 
 @dataclass(frozen=True)
 class Training(Activity):
     """One task, an epoch at a time, with no end."""
 
-    task: Task
+    task: Task = field()
     step_length: int
     order: str
     tolerance: float
@@ -95,6 +116,13 @@ class Training(Activity):
         return scores if self.task.is_sampled and self.task.outputs else scores | {"sampled"}
 
     @property
+    def numbers(self) -> Collection[str]:
+        """Those that the task has."""
+        errors = ["epoch_error", "solved_at", *["test_error"] * bool(len(self.task.held_out))]
+        accuracies = ["accuracy", *["test_accuracy"] * bool(len(self.task.held_out))]
+        return errors * bool(self.task.outputs) + accuracies * self.task.scoring.has_accuracy
+
+    @property
     def examples(self) -> np.ndarray:
         """The task's training rows."""
         return self.task.training_rows.table
@@ -104,7 +132,7 @@ class Training(Activity):
         """Each is learnt."""
         return Learn(presenter(self.task))
 
-    def rows(self, engine: Engine, keys: np.ndarray, start: int, count: int) -> np.ndarray:
+    def rows(self, engine: Engine, keys: np.ndarray, start: Position, count: int) -> np.ndarray:
         """In the chosen `order`."""
         return example_rows(keys, start, count, len(self.examples), self.order, engine.draws, self.task.sequences)
 
@@ -145,37 +173,20 @@ class Training(Activity):
         """Those with a target."""
         return self.task.has_target(self.examples[rows]).sum(axis=1) if self.task.has_gaps else rows.shape[1]
 
-    def to_skip(self, position: int) -> int:
-        """Sequences are shown whole, so they begin with a pass."""
-        return 0 if self.task.sequences is None else -position % len(self.examples)
+    def to_skip(self, position: Position, is_stage: bool) -> Position:
+        """Sequences are shown whole, so they begin with a pass. So does a stage in a fixed order."""
+        begins_a_pass = self.task.sequences is not None or (is_stage and self.order == "fixed")
+        return -position % len(self.examples) if begins_a_pass else 0
 
     def has_run_away(self, measures: Measures) -> Any:
         """Whether the error over the task has grown a millionfold."""
         return "error" in measures and measures["error"] > measures["ceiling"]
-
-    def score(
-        self, engine: Engine, task: Task, rows: Rows, error: str = "error", accuracy: str = "accuracy"
-    ) -> Measures:
-        """The mean error and accuracy, under these names, over some rows of any task that fits the network."""
-        if not rows.scored:
-            return {}
-        work = self._assess if task is self.task else Assess(presenter(task), task.scoring)
-        means = engine.totals(work, rows.table, rows.starts) / rows.scored
-        scores = {error: self._scaled(means[:, 0])}
-        return scores | {accuracy: means[:, 1]} if task.scoring.has_accuracy else scores
-
-    @cached_property
-    def _assess(self) -> Assess:
-        return Assess(presenter(self.task), self.task.scoring)
 
     def _scores(self, engine: Engine, training: Rows | None, test: Rows | None) -> Measures:
         measures = {} if training is None else self.score(engine, self.task, training)
         return (
             measures if test is None else measures | self.score(engine, self.task, test, "test_error", "test_accuracy")
         )
-
-    def _scaled(self, error: np.ndarray) -> np.ndarray:
-        return error if self.error_scale == 1 else self.error_scale * error
 
     def _usual_error(self, first: np.ndarray) -> np.ndarray:
         """The first error, unless that happens to be small for the task."""

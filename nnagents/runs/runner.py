@@ -1,6 +1,6 @@
-"""Takes runs through an activity on an engine. One model's run is a batch of one."""
+"""Takes runs through their steps on an engine. One model's run is a batch of one."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
@@ -11,7 +11,11 @@ from ..core.network import Network
 from ..engines.agents import AgentEngine
 from ..engines.interface import Engine
 from .activities import Activity, Measures
-from .work import Learn
+from .course import Course
+from .stages import Rest
+from .work import Learn, fade
+
+_COUNTS = ("ticks", "shown", "skipped")
 
 
 class Progress(NamedTuple):
@@ -20,9 +24,11 @@ class Progress(NamedTuple):
     error_this_tick: np.ndarray  # summed over its examples so far
     measures: Measures  # at the end of the last tick
     scored_this_tick: Any = 0  # how many of them count in that
-    ticks: int = 0
-    shown: int = 0  # examples, in all
-    skipped: int = 0  # in the stream of examples, so as to begin with a whole sequence
+    # These three differ between runs only if a stage has ended early for some.
+    ticks: Any = 0
+    shown: Any = 0  # examples, in all
+    skipped: Any = 0  # in the stream of examples, so as to begin with a whole pass
+    ticks_this_stage: int = 0
     shown_this_tick: int = 0
     phase: int = 0  # the next one of the example under way
     has_learnt: bool = False
@@ -39,6 +45,23 @@ class Progress(NamedTuple):
         arrays: dict[str, Any] = {name: only(each, which) for name, each in self._asdict().items() if np.ndim(each)}
         return self._replace(**arrays, measures={name: only(each, which) for name, each in self.measures.items()})
 
+    def of_one(self, which: np.ndarray) -> "Progress":
+        """Of the one run that is marked, as its own model would have it."""
+        one = self.only(which)
+        return one._replace(**{name: np.asarray(getattr(one, name)).item() for name in _COUNTS})
+
+    @staticmethod
+    def joined(parts: Sequence["Progress"]) -> "Progress":
+        """Of several groups of runs together, each at the end of one and the same stage."""
+
+        def join(values: Sequence[Any]) -> np.ndarray:
+            sized = zip(values, (len(part.error_this_tick) for part in parts), strict=True)
+            return np.concatenate([np.broadcast_to(each, size) for each, size in sized])
+
+        counts = {name: join([getattr(part, name) for part in parts]) for name in _COUNTS}
+        measures = {name: join([part.measures[name] for part in parts]) for name in parts[0].measures}
+        return Progress(join([0.0] * len(parts)), measures, **counts, has_learnt=True)  # type: ignore[arg-type]
+
 
 def only(values: Any, which: np.ndarray) -> np.ndarray:
     """Some runs' part of a value for each run, or of one for all."""
@@ -49,33 +72,63 @@ def only(values: Any, which: np.ndarray) -> np.ndarray:
 class Runner:
     """Each call takes the runs' progress and gives the next. The engine holds their weights.
 
-    The activity says which examples come when. A tick is one of its steps, such as an epoch.
+    The activity says which examples come when. A tick is one of its steps, such as an epoch. With a protocol, the
+    `course` says which stage that belongs to, and what else is measured.
     """
 
     activity: Activity
     keys: np.ndarray  # of each run's stream of examples
+    course: Course | None = None
 
     @classmethod
-    def for_seeds(cls, activity: Activity, seeds: Sequence[int] | np.ndarray) -> Self:
+    def for_seeds(cls, activity: Activity, seeds: Sequence[int] | np.ndarray, course: Course | None = None) -> Self:
         """The runner of the runs with these seeds."""
-        return cls(activity, stream_keys(seeds, EXAMPLE_STREAM))
+        return cls(activity, stream_keys(seeds, EXAMPLE_STREAM), course)
+
+    @property
+    def last_step(self) -> int | None:
+        """The latest at which the runs end by themselves, if they do."""
+        return self.course.protocol.steps if self.course else self.activity.last_step
+
+    @property
+    def rest(self) -> Rest | None:
+        """The stage under way, if it is one."""
+        return self.course.period if self.course and isinstance(self.course.period, Rest) else None
 
     def begin(self, engine: Engine, earlier: Progress | None = None) -> Progress:
         """Measure the networks as they are. After an `earlier` activity the counts go on, with a fresh tick."""
-        now = earlier or Progress(np.zeros(len(self.keys)), {})
-        skipped = now.skipped + self.activity.to_skip(now.shown + now.skipped)
+        now, course = earlier or Progress(np.zeros(len(self.keys)), {}), self.course
+        if self.rest and course:  # which is measured on the task before it
+            return now._replace(measures=now.measures | course.place(0, np.False_), ticks_this_stage=0)
         measures = self.activity.measure(engine, now.ticks, None, {})
-        return self._judged(measures, True, now.ticks, now.shown, skipped, now.has_learnt)
+        if course and earlier:  # the tests stay as the last step left them
+            measures |= {name: now.measures[name] for name in course.columns.keys() & now.measures}
+            measures |= course.place(0, np.False_)
+        elif course:
+            measures |= course.measure(engine, self.activity, measures) | course.place(0, np.True_)
+        skipped = now.skipped + self.activity.to_skip(now.shown + now.skipped, is_stage=bool(course))
+        return self._judged(measures, True, now.ticks, now.shown, skipped, 0, now.has_learnt)
 
     def train(self, engine: Engine, now: Progress, count: int, ticks: int = 1) -> Progress:
-        """Show `count` examples. If that completes the tick under way, it counts as so many `ticks`."""
+        """Show `count` examples. If that completes the tick under way, it counts as so many `ticks`.
+
+        In a rest, it is a whole tick without examples.
+        """
         activity = self.activity
+        if rest := self.rest:
+            zeros = engine.train(fade, np.array([[1.0 - rest.decay]]), np.zeros((1, 1), int), now.error_this_tick)
+            return self._end_tick(engine, now, zeros + np.nan, True, 0, 1)
         rows = activity.rows(engine, self.keys, now.shown + now.skipped, count)
         errors = engine.train(activity.work, activity.examples, rows, now.error_this_tick)
         return self._after(engine, now, rows, errors, ticks)
 
+    def measure_now(self, engine: Engine, names: Collection[str]) -> Measures:
+        """At least those of the named measures that the network alone decides, over every row."""
+        tests = self.course.measure_now(engine, self.activity, names) if self.course else {}
+        return tests if tests.keys() >= set(names) else self.activity.measure_now(engine, names) | tests
+
     def to_the_end(self, engine: Engine) -> Progress:
-        """A whole activity in one go, for one that ends by itself and can skip measures."""
+        """All the steps in one go, for an activity that ends by itself and can skip measures."""
         steps = self.activity.last_step
         assert steps is not None and self.activity.can_skip_measures
         return self.train(engine, Progress(np.zeros(len(self.keys)), {}), steps * self.activity.step_length, steps)
@@ -83,6 +136,8 @@ class Runner:
     def run_phase(self, network: Network, now: Progress) -> Progress:
         """The next phase of one run's next example, on its agents."""
         engine = AgentEngine(network)
+        if self.rest:
+            return self.train(engine, now, 0)
         if now.phase == 0:
             self.activity.work.present(network, self.next_example(engine, now))
         network.run_phase(now.phase)
@@ -91,7 +146,7 @@ class Runner:
         return self._after(engine, now, self._next_row(engine, now), now.error_this_tick + network.error, ticks=1)
 
     def learn(self, engine: Engine, now: Progress, work: Learn, example: Sequence[float]) -> Progress:
-        """Show every run an example that is no part of the activity."""
+        """Show every run an example that is no part of any tick."""
         errors = engine.train(work, np.array([example]), np.zeros((1, 1), int), np.zeros(len(self.keys)))
         return now._replace(has_learnt=True, is_finite=np.isfinite(errors) & engine.weights_are_finite())
 
@@ -109,14 +164,34 @@ class Runner:
             within: dict[str, Any] = {"error_this_tick": errors, "scored_this_tick": scored, "shown_this_tick": shown}
             return now._replace(**within, shown=now.shown + count, phase=0, has_learnt=True, is_finite=is_finite)
         # The mean error is NaN if no example had a target.
-        measures = self.activity.measure(engine, now.ticks + ticks, errors / scored, now.measures)
-        return self._judged(measures, is_finite, now.ticks + ticks, now.shown + count, now.skipped, has_learnt=True)
+        return self._end_tick(engine, now, errors / scored, is_finite, count, ticks)
+
+    def _end_tick(
+        self, engine: Engine, now: Progress, error: np.ndarray, is_finite: Any, examples: int, ticks: int
+    ) -> Progress:
+        tick, in_stage = now.ticks + ticks, now.ticks_this_stage + ticks
+        measures = self.activity.measure(engine, tick, error, now.measures)
+        if self.course:
+            measures |= self.course.measure(engine, self.activity, measures)
+            measures |= self.course.place(in_stage, self._ends_stage(engine, measures, in_stage))
+        has_learnt = now.has_learnt or examples > 0
+        return self._judged(measures, is_finite, tick, now.shown + examples, now.skipped, in_stage, has_learnt)
+
+    def _ends_stage(self, engine: Engine, measures: Measures, in_stage: int) -> Any:
+        assert self.course and self.course.period
+        until = self.course.until
+        if until is None or in_stage >= self.course.period.steps:
+            return np.bool_(in_stage >= self.course.period.steps)
+        is_met = until.is_met(measures)
+        if np.any(is_met) and measures.get("sampled"):  # a sample proves nothing of the other rows
+            is_met = is_met & until.is_met(measures | self.measure_now(engine, [until.measure]))
+        return is_met
 
     def _judged(
-        self, measures: Measures, is_finite: Any, ticks: int, shown: int, skipped: int, has_learnt: bool
+        self, measures: Measures, is_finite: Any, ticks: Any, shown: Any, skipped: Any, in_stage: int, has_learnt: bool
     ) -> Progress:
         """The progress at the end of a tick, with the verdict on its measures."""
-        for name in self.activity.must_be_finite:
+        for name in (*self.activity.must_be_finite, *(self.course.columns if self.course else ())):
             if name in measures:
                 is_finite = is_finite & np.isfinite(measures[name])
         return Progress(
@@ -125,6 +200,7 @@ class Runner:
             ticks=ticks,
             shown=shown,
             skipped=skipped,
+            ticks_this_stage=in_stage,
             has_learnt=has_learnt,
             is_finite=is_finite,
             has_run_away=self.activity.has_run_away(measures),

@@ -66,3 +66,11 @@ class Assess:
         outputs = [node.activation for node in network.outputs]
         right = self.kind.is_right(outputs, row[len(network.inputs) :][: len(outputs)])
         return [network.error, where(network.is_taught(), right, 0.0)]
+
+
+def fade(network: Network, row: Sequence[float]) -> Sequence[float]:
+    """A step of rest. The row holds the share of each weight that is kept."""
+    for link in network.links:
+        if not link.frozen:
+            link.weight = link.weight * row[0]
+    return [0.0]

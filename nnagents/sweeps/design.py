@@ -14,6 +14,7 @@ from ..core.parameters import SEED, Number, Settings, check_names, label, refusa
 from ..core.spelling import option
 from ..engines.interface import is_data
 from ..models import BaseModel
+from ..runs.protocols import Protocol
 from ..tables.frame import require_distinct_columns
 from ..tasks import Task
 
@@ -111,6 +112,8 @@ class Design:
         if parameter is None:
             if name in self.model_class.own_keywords():
                 return value
+            if name == "reporters":
+                raise ValueError("reporters is not a setting to vary. Give it to the sweep: sweep(..., reporters=...).")
             self.model_class.declared({name: value} | ({} if rule is None else {"rule": rule}))
             check_names([name], self._declared[key], self.model_class.__name__)
         if isinstance(parameter, Number):
@@ -198,7 +201,7 @@ def _require_distinct_names(name: str, values: list[Any]) -> None:
     named: dict[str, Any] = {}
     for value in {id(value): value for value in values if hasattr(value, "name")}.values():
         first = named.setdefault(value.name, value)
-        if first != value and not (isinstance(value, Task) and first.to_json() == value.to_json()):
+        if first != value and not (isinstance(value, Task | Protocol) and first.to_json() == value.to_json()):
             raise ValueError(f"{name} has two different values called {value.name!r}. Give each its own name.")
 
 

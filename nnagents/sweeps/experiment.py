@@ -4,7 +4,7 @@ import logging
 import os
 import signal
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import ExitStack, closing
 from dataclasses import replace
@@ -17,28 +17,23 @@ import numpy as np
 import pandas as pd
 from tqdm.auto import tqdm
 
-from ..core.blueprint import Blueprint
 from ..core.parameters import ENGINE, Choice, Number, refusal
 from ..core.spelling import option
-from ..engines.interface import NotCompilable
 from ..models import MODELS, BaseModel
-from ..models.extensions import is_built_in
-from ..runs.stopping import Stop
-from .batches import SideBySide
+from ..models.reporters import checked_reporters
+from ..runs.criterion import Criterion
+from ..runs.stopping import EACH_STAGE
 from .design import Design, Group
 from .fingerprint import fingerprint, rounding
 from .plan import Plan
 from .rerun import require_same_runs
-from .results import ResultsFile, is_failure
-from .running import model_of, quietly, run_groups, run_pickled
+from .results import ResultsFile, is_failure, require_cells
+from .running import run_groups, run_pickled
+from .survey import LANES, Survey
 
 log = logging.getLogger("nnagents")
 
-_CHUNK_SECONDS = 0.5
 _SECONDS_WORTH_WORKERS = 5.0  # starting them takes about two
-_SECONDS_A_LINK = {True: 2e-9, False: 6e-7}  # for one example, roughly: compiled or not
-_SECONDS_A_MESA_STEP = 1e-4
-_LANES = 32
 _SPARE_SECONDS = 1.0  # for checking more of a file's runs than are needed
 
 
@@ -49,8 +44,9 @@ def sweep(
     seeds: Any = None,
     paired: bool = True,
     max_steps: int | None = None,
-    every: int | None = None,
+    every: int | str | None = None,
     stop: str | None = None,
+    reporters: Mapping[str, Any] | None = None,
     engine: str = "auto",
     workers: int | None = None,
     executor: Any = None,
@@ -62,15 +58,24 @@ def sweep(
     parameters  a dict of values to combine, or a list of dicts of settings
     seeds       the seeds, or how many; with `paired=False` every run gets a seed of its own
     max_steps   by default 100, or to the end for a model that stops itself
-    every       also report each k-th step
+    every       also report each k-th step and the end of each stage of a protocol, or with "stage" only those ends
     stop        "solved", or a condition such as "epoch_error < 0.01"
+    reporters   more columns: a dict of functions of the model, called for each row on a model in that row's state
     workers     processes; by default all cores, if the sweep is long enough to gain from them
     executor    any `concurrent.futures` executor, or a Dask client, in place of ours
     out         a CSV file to write as runs finish, and to resume from. Its path is then what is given back, so that
                 memory stays flat; `read_results` loads it. Some of its finished runs are made again, as a check
     """
     experiment = Experiment(
-        model_class, parameters, seeds=seeds, paired=paired, max_steps=max_steps, every=every, stop=stop, engine=engine
+        model_class,
+        parameters,
+        seeds=seeds,
+        paired=paired,
+        max_steps=max_steps,
+        every=every,
+        stop=stop,
+        reporters=reporters,
+        engine=engine,
     )
     return experiment.run(workers=workers, executor=executor, out=out, progress=progress)
 
@@ -86,8 +91,9 @@ class Experiment:
         seeds: Any = None,
         paired: bool = True,
         max_steps: int | None = None,
-        every: int | None = None,
+        every: int | str | None = None,
         stop: str | None = None,
+        reporters: Mapping[str, Any] | None = None,
         engine: str = "auto",
     ) -> None:
         if not (isinstance(model_class, type) and issubclass(model_class, BaseModel)):
@@ -95,89 +101,29 @@ class Experiment:
         if not isinstance(paired, bool):
             raise refusal("paired", paired, "true or false")
         self.design = Design(model_class, parameters, seeds, paired)
-        measures = self._measures(model_class)
-        self.plan = Plan(
-            model_class,
-            measures,
-            None if max_steps is None else Number("max_steps", None, low=0, whole=True).check(max_steps),
-            None if every is None else Number("every", None, low=1, whole=True).check(every),
-            None if stop is None else Stop.parse(stop, measures),
-            ENGINE.check(engine),
-        )
         self._reasons: set[str] = set()
         self._failed: set[int] = set()
-        self._survey()
+        plan = Plan(
+            model_class,
+            [],
+            None if max_steps is None else Number("max_steps", None, low=0, whole=True).check(max_steps),
+            None if every is None else Number("every", None, low=1, whole=True, words=(EACH_STAGE,)).check(every),
+            None if stop is None else Criterion.parse("stop", stop),
+            ENGINE.check(engine),
+            checked_reporters(reporters, ()),
+        )
+        survey = Survey(self.design, plan)
+        if stop is not None:
+            Criterion.parse("stop", stop, [name for name in survey.known_measures if name != "stage_name"])
+        checked_reporters(reporters, ["run", *self.design.names, "random_seed", "step", *survey.measures, "status"])
+        self.plan, self.seconds, self.chunk = replace(plan, measures=survey.measures), survey.seconds, survey.chunk
+        for reason in survey.reasons:
+            self._tell(reason)
 
     @property
     def errors(self) -> int:
         """How many runs raised an error, those that a file already had included."""
         return len(self._failed)
-
-    def _measures(self, model_class: type[BaseModel]) -> list[str]:
-        """A user's subclass may collect more."""
-        if model_class in MODELS.values():
-            return list(model_class.MEASURES)
-        collected = model_class(**self.design.groups(np.arange(1))[0].settings_of(0)).datacollector.model_vars
-        return [
-            name for name in collected if name not in (model_class.TICK, "diverged", "random_seed", *self.design.names)
-        ]
-
-    def _survey(self) -> None:
-        """Check every structure before anything runs, and size the chunks for the costliest."""
-        plan, model_class = self.plan, self.plan.model_class
-        empty = set(model_class.MEASURES)
-        compiles: dict[tuple[int, ...], bool] = {}
-        self.seconds, self.chunk = 0.0, 16_384
-        undeclared = model_class.own_keywords() - model_class.declared({}).keys()
-        for group in self.design.structures():
-            settings = model_class.resolve({name: v for name, v in group.settings.items() if name not in undeclared})
-            blueprint, activity = model_class.blueprint_for(settings), model_class.activity_for(settings)
-            code = [blueprint.rule, *blueprint.activations, *blueprint.own_classes]
-            if (key := tuple(map(id, code))) not in compiles:
-                compiles[key] = plan.engine != "agents" and self._compiles(group, blueprint)
-            empty &= activity.without_meaning
-            links, examples, steps = (
-                blueprint.wiring.link_count,
-                activity.step_length,
-                plan.last_step(activity.last_step),
-            )
-            each = (links + 3) * examples * max(steps, 1) * _SECONDS_A_LINK[compiles[key]]
-            side_by_side = compiles[key] and model_class in MODELS.values()
-            if not side_by_side:
-                each += steps * _SECONDS_A_MESA_STEP
-            self.seconds += each * len(group.runs) * len(self.design.seeds)
-            timely = max(_CHUNK_SECONDS / each, _LANES if side_by_side and each < 1 else 1)
-            in_memory = examples + len(activity.examples) * activity.draws_whole_passes + 10 * links
-            small_enough = min(4e6 / in_memory, 2e5 * (plan.every or steps + 1) / (steps + 1))
-            self.chunk = max(1, int(min(self.chunk, timely, small_enough)))
-        self._leave_out(empty)
-
-    def _leave_out(self, measures: set[str]) -> None:
-        self.plan = replace(self.plan, measures=[name for name in self.plan.measures if name not in measures])
-
-    def _compiles(self, group: Group, blueprint: Blueprint) -> bool:
-        """Users' code is tried on one example, so that they hear of a problem before the wait."""
-        code: list[Any] = [blueprint.rule, *blueprint.activations]
-        parts = [part for part in code if part not in self.plan.model_class.FIXED.values()]
-        if not blueprint.own_classes and all(map(is_built_in, parts)):
-            return True
-        try:
-            with quietly():
-                model = model_of(self.plan, group, 0)
-                if type(model) in MODELS.values():
-                    batch = SideBySide(model, group.seeds[:1], {})
-                    batch.runner.train(batch.engine, batch.progress, 1)
-                else:
-                    model.engine = "compiled"
-                    model.step_examples(1)
-        except NotCompilable as reason:
-            if self.plan.engine == "compiled":
-                raise
-            self._tell(str(reason))
-            return False
-        except Exception:
-            return False  # the rule itself fails, and its rows will say how
-        return True
 
     def _tell(self, reason: str) -> None:
         if reason not in self._reasons:
@@ -204,8 +150,8 @@ class Experiment:
                 stack.enter_context(file)
             try:
                 if file and file.version == 1:
-                    self.plan = replace(self.plan, began_in_format_1=True)
-                    self._leave_out({"sampled"})
+                    measures = [name for name in self.plan.measures if name != "sampled"]
+                    self.plan = replace(self.plan, measures=measures, began_in_format_1=True)
                 if file and file.runs:
                     self._check(file, workers, executor, progress)
                 done, tables = file.runs if file else 0, []
@@ -213,6 +159,7 @@ class Experiment:
                 with bar, closing(self.chunks(done, workers, executor)) as chunks:
                     for count, table in chunks:
                         if file:
+                            require_cells(table[list(self.plan.reporters)])
                             file.append(table, count)
                         else:
                             tables.append(table)
@@ -261,9 +208,9 @@ class Experiment:
             workers = 32 if executor else loky.cpu_count() if worthwhile else 1
         size = min(
             self.chunk,
-            max(-(-remaining // (4 * workers)) if workers > 1 else remaining, _LANES if self.chunk >= _LANES else 1),
+            max(-(-remaining // (4 * workers)) if workers > 1 else remaining, LANES if self.chunk >= LANES else 1),
         )
-        size -= size % _LANES if _LANES < size < remaining else 0
+        size -= size % LANES if LANES < size < remaining else 0
         starts = range(0, remaining, size)
         jobs = (groups_of(np.asarray(runs[start : start + size])) for start in starts)
         with ExitStack() as stack:

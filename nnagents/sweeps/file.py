@@ -1,17 +1,20 @@
 """Experiments as TOML files."""
 
 import tomllib
+from collections.abc import Callable, Iterator
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..core.parameters import Number, check_names, did_you_mean, refusal
+from ..core.parameters import Choice, Number, check_names, did_you_mean, refusal
 from ..core.spelling import in_toml, spelt
+from ..runs.protocols import PROTOCOLS, Protocol
 from ..tasks import TABLE_SUFFIXES
 from .design import MAX_RUNS
 from .experiment import Experiment
 
-KEYS = ("model", "seeds", "paired", "max_steps", "every", "stop", "grid", "settings")
+KEYS = ("model", "seeds", "paired", "max_steps", "every", "stop", "grid", "settings", "protocols")
 
 
 def read_experiment(path: Path, engine: str = "auto") -> Experiment:
@@ -34,7 +37,7 @@ def _experiment(written: dict[str, Any], folder: Path, engine: str) -> Experimen
             raise ValueError(
                 f"{name!r} cannot stand at the top.{did_you_mean(name, KEYS) or ' Parameters go under [grid].'}"
             )
-    grid, settings = written.pop("grid", {}), written.pop("settings", [])
+    grid, settings, sections = written.pop("grid", {}), written.pop("settings", []), written.pop("protocols", {})
     if (
         not isinstance(grid, dict)
         or not (isinstance(settings, list) and all(isinstance(s, dict) for s in settings))
@@ -46,18 +49,36 @@ def _experiment(written: dict[str, Any], folder: Path, engine: str) -> Experimen
             raise ValueError(f"{name} belongs at the top of the file, above the first [section].")
     tables: dict[str, Any] = {}
 
+    protocols: dict[str, Protocol] = {}
+
     def value(name: str, written: Any) -> Any:
         if isinstance(written, list):
             return [value(name, item) for item in written]
         if name == "target_function" and (isinstance(written, dict) or str(written).lower().endswith(TABLE_SUFFIXES)):
             return tables.get(repr(written)) or tables.setdefault(repr(written), _table(written, folder))
+        if name == "protocol" and isinstance(written, str):
+            return Choice(name, None, options=PROTOCOLS | protocols).check(written) if protocols else written
         return _span(name, written) if isinstance(written, dict) else written
 
-    sections = [{name: value(name, values) for name, values in section.items()} for section in settings or [grid]]
+    protocols |= _protocols(sections, partial(value, "target_function"))
+    if protocols and not any("protocol" in section for section in [grid, *settings]):
+        raise ValueError(
+            f"No run has a protocol. Name them under [grid], as in {in_toml('protocol', list(protocols))}."
+        )
+    chosen = [{name: value(name, values) for name, values in section.items()} for section in settings or [grid]]
     options = {name: value(name, option) for name, option in written.items()}
-    return Experiment(
-        options.pop("model", "multilayer"), sections if settings else sections[0], engine=engine, **options
-    )
+    return Experiment(options.pop("model", "multilayer"), chosen if settings else chosen[0], engine=engine, **options)
+
+
+def _protocols(sections: Any, task_of: Callable[[Any], Any]) -> Iterator[tuple[str, Protocol]]:
+    if not isinstance(sections, dict) or not all(isinstance(section, dict) for section in sections.values()):
+        raise ValueError("Each protocol needs a section with its name, as in [protocols.blocked].")
+    for name, section in sections.items():
+        try:
+            check_names(section, ("stages", "tests"), "A protocol")
+            yield name, Protocol.from_json({"name": name, "stages": None} | section, task_of)
+        except ValueError as error:
+            raise ValueError(f"[protocols.{name}]: {error}") from None
 
 
 def _table(written: Any, folder: Path) -> Any:

@@ -13,6 +13,7 @@ from ..core.arithmetic import cos, exp, log, sin, tanh
 from ..core.parameters import label
 from ..core.wiring import Connect, Group, Wiring
 from ..models.extensions import is_built_in
+from ..runs.protocols import Protocol
 from ..tasks import Task
 from .design import Design
 from .plan import Plan
@@ -22,6 +23,7 @@ def fingerprint(design: Design, plan: Plan) -> str:
     """Covers the settings, seeds, options, data and names. The engine and the workers change no row."""
     stop = plan.stop and [plan.stop.measure, plan.stop.comparison, plan.stop.bound]
     options = [plan.model_class.__name__, plan.max_steps, plan.every, stop, design.is_grid, design.paired]
+    options += [list(plan.reporters)] if plan.reporters else []
     digest = hashlib.sha256(json.dumps([options, _hash(np.asarray(design.seeds, np.int64))]).encode())
     for name, values in design.values.items():
         described = {key: _describe(value) for key, value in {id(value): value for value in values}.items()}
@@ -45,6 +47,8 @@ def _describe(value: Any) -> Any:
         return value
     if isinstance(value, Task) and not is_built_in(value):
         return [value.name, value.kind, _hash(value.training_rows.table), _hash(value.held_out)]
+    if isinstance(value, Protocol):
+        return _describe(value.to_json(_describe))
     if isinstance(value, Wiring | Group | Connect):
         return [_describe(getattr(value, field.name)) for field in dataclasses.fields(value)]
     if isinstance(value, Mapping | list | tuple):

@@ -1,9 +1,10 @@
 """How far each run of a sweep goes, and what it reports."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..models import BaseModel
-from ..runs.stopping import Stop
+from ..models.reporters import Reporters
+from ..runs.criterion import Criterion
 
 DEFAULT_STEPS = 100
 
@@ -15,9 +16,10 @@ class Plan:
     model_class: type[BaseModel]
     measures: list[str]
     max_steps: int | None
-    every: int | None
-    stop: Stop | None
+    every: int | str | None
+    stop: Criterion | None
     engine: str
+    reporters: Reporters = field(default_factory=dict)
     began_in_format_1: bool = False  # see format_1.py
 
     def last_step(self, own_end: int | None) -> int:

@@ -8,56 +8,47 @@ import pandas as pd
 
 from ..core.parameters import Choice
 from ..core.spelling import option
-from .summary import headline, summarise
-from .table import by_setting, measures, numbered
+from ..tables.frame import listed
+from .curves import caption, draw_curves
+from .summary import AVERAGES, headline, summarise, usual_tests
+from .table import measures, numbered
 
-MOST_CURVES = 12
 
-
-def plot_sweep(table: pd.DataFrame, measure: str | None = None, by: str | Sequence[str] | None = None) -> Any:
+def plot_sweep(
+    table: pd.DataFrame,
+    measure: str | Sequence[str] | None = None,
+    by: str | Sequence[str] | None = None,
+    average: str | None = None,
+) -> Any:
     """A matplotlib Figure: curves with bands if several steps were kept, a heat map for two parameters, or points.
 
-    `by` is as for `summarise`.
+    A protocol's runs get a curve for each test, or each of several measures, with the stages shaded. Curves show the
+    median and quartiles or, with `average="mean"`, the mean and its 95% interval. `by` is as for `summarise`.
     """
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(7, 4.5), layout="constrained", dpi=130)
-    axes, (rows, names) = figure.subplots(), numbered(table, by)
-    if rows.index.has_duplicates and measures(rows) and measure in (None, *measures(rows)):
-        _curves(axes, rows, names, measure or measures(rows)[0])
+    rows, names = numbered(table, by)
+    wanted = [] if measure is None else listed(option("measure"), measure)
+    if rows.index.has_duplicates and measures(rows) and set(wanted) <= set(measures(rows)):
+        names = [name for name in names if name not in ("stage", "stage_name")]
+        draw_curves(figure, rows, names, wanted or usual_tests(rows) or measures(rows)[:1], average or "median")
     else:
-        summary = summarise(table, by)
-        measure = Choice(option("measure"), None, options=list(summary.columns.drop(names))).check(
-            measure or headline(table)
-        )
+        summary = summarise(table, by, average)
+        names = list(summary.columns[: summary.columns.get_loc("runs")])
+        shown = Choice(option("measure"), None, options=list(summary.columns.drop(names)))
+        wanted = list(map(shown.check, wanted or usual_tests(rows) or [headline(table)]))
         is_full_grid = len(names) == 2 and summary[names].nunique(dropna=False).prod() == len(summary)
-        (_heat_map if is_full_grid else _points)(axes, summary, names, measure)
+        if is_full_grid:
+            figure.set_figwidth(7 if len(wanted) == 1 else 5 * len(wanted))
+            for axes, name in zip(figure.subplots(1, len(wanted), squeeze=False)[0], wanted, strict=True):
+                _heat_map(axes, summary, names, name)
+        else:
+            _points(figure.subplots(), summary, names, wanted, average)
     # A $ in a user's name is not mathematics.
     for words in figure.findobj(lambda artist: hasattr(artist, "set_parse_math")):
         words.set_parse_math("mathdefault" in words.get_text())  # type: ignore[attr-defined]
     return figure
-
-
-def caption(values: Any) -> str:
-    return ", ".join(f"{value:g}" if isinstance(value, float) else str(value) for value in values) or "all runs"
-
-
-def _curves(axes: Any, table: pd.DataFrame, names: list[str], measure: str) -> None:
-    settings = by_setting(table, names)
-    if settings.ngroups > MOST_CURVES:
-        instead = f", or plot {option('measure', 'success_rate')}" if "solved_at" in table else ""
-        raise ValueError(
-            f"{settings.ngroups} curves would be unreadable: pick at most {MOST_CURVES} settings{instead}."
-        )
-    for values, rows in settings:
-        # A run that stopped early keeps its last value, or the curve would show only the stragglers.
-        # At a step that only other runs report, it lies on its own line.
-        runs = rows.set_index("step", append=True)[measure].astype(float).unstack(0).sort_index().interpolate("index")
-        low, middle, high = runs.quantile([0.25, 0.5, 0.75], axis=1).to_numpy()
-        (line,) = axes.plot(runs.index, middle, label=caption(values if names else ()))
-        axes.fill_between(runs.index, low, high, color=line.get_color(), alpha=0.2, linewidth=0)
-    axes.set(xlabel="step", ylabel=f"{measure} (median and quartiles)")
-    axes.legend(title=", ".join(names), frameon=False)
 
 
 def _heat_map(axes: Any, summary: pd.DataFrame, names: list[str], measure: str) -> None:
@@ -77,12 +68,19 @@ def _heat_map(axes: Any, summary: pd.DataFrame, names: list[str], measure: str) 
         axes.figure.autofmt_xdate(rotation=25)
 
 
-def _points(axes: Any, summary: pd.DataFrame, names: list[str], measure: str) -> None:
+def _points(axes: Any, summary: pd.DataFrame, names: list[str], wanted: list[str], average: str | None) -> None:
     numeric = len(names) == 1 and pd.api.types.is_numeric_dtype(summary[names[0]])
     summary = summary.sort_values(names) if numeric else summary
     places = summary[names[0]] if numeric else [caption(values) for values in summary[names].to_numpy(object)]
-    bars = (summary[["success_low", "success_high"]].T - summary[measure]).abs() if measure == "success_rate" else None
-    axes.errorbar(places, summary[measure], yerr=bars, fmt="o-" if numeric else "o", capsize=3)
-    axes.set(xlabel=", ".join(names), ylabel=measure + " (95% interval)" * (bars is not None))
+    spread = ""
+    for measure in wanted:
+        ends = [f"{measure.replace('success_rate', 'success')}_{end}" for end in ("low", "high")]
+        bars = (summary[ends].T - summary[measure]).abs() if ends[0] in summary else None
+        if bars is not None:
+            spread = f" ({'95% interval' if measure == 'success_rate' else AVERAGES[str(average)]})"
+        axes.errorbar(places, summary[measure], yerr=bars, fmt="o-" if numeric else "o", capsize=3, label=measure)
+    axes.set(xlabel=", ".join(names), ylabel=(wanted[0] if len(wanted) == 1 else "") + spread)
+    if len(wanted) > 1:
+        axes.legend(frameon=False)
     if not numeric:
         axes.figure.autofmt_xdate(rotation=25)

@@ -17,13 +17,25 @@ from ..models import NetworkModel
 VERSION = 2
 _BLOCK_ROWS = 100_000
 _ESCAPE = r"^'(?= *[-=+@\t\r])"
-_TEXT = ("hidden", "wiring", "target_function", "rule", "activation", "output_activation", "schedule", "status")
+_TEXT = (
+    "hidden",
+    "wiring",
+    "target_function",
+    "rule",
+    "activation",
+    "output_activation",
+    "schedule",
+    "protocol",
+    "stage_name",
+    "status",
+)
 
 
 def read_results(path: str | os.PathLike[str]) -> pd.DataFrame:
     """The table that `sweep` would have given, to the last bit."""
     table = pd.read_csv(path, dtype=dict.fromkeys(_TEXT, str), keep_default_na=False, na_values=[""])
-    for name in table.columns.intersection(_TEXT):
+    table.columns = table.columns.str.replace(_ESCAPE, "", regex=True)
+    for name in table.select_dtypes("str"):
         table[name] = table[name].str.replace(_ESCAPE, "", regex=True)
     if "weight_range" in table and not pd.api.types.is_numeric_dtype(table["weight_range"]):  # numbers beside "fan-in"
         table["weight_range"] = (
@@ -35,7 +47,18 @@ def read_results(path: str | os.PathLike[str]) -> pd.DataFrame:
 def as_csv(table: pd.DataFrame, header: bool = True) -> str:
     """Rows as text that a spreadsheet will not run."""
     texts = {name: column.map(as_cell) for name, column in table.items() if not pd.api.types.is_numeric_dtype(column)}
-    return table.assign(**texts).to_csv(index=False, header=header, lineterminator="\n")
+    names = [str(as_cell(name)) for name in table]
+    return table.assign(**texts).to_csv(index=False, header=header and names, lineterminator="\n")
+
+
+def require_cells(reported: pd.DataFrame) -> None:
+    """Refuse reporters' values that would not come back from a file."""
+    for name, column in reported.select_dtypes(object, exclude="str").items():
+        for value in column[~column.map(pd.api.types.is_scalar).astype(bool)].head(1):
+            raise ValueError(
+                f"The reporter {name!r} gives a {type(value).__name__}, but a cell of a file holds a number or text. "
+                "Make it several reporters, or leave out= out."
+            )
 
 
 def as_text(table: pd.DataFrame) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """What a worker does: turn groups of runs into rows, side by side where they compile and one by one where not."""
 
+import copy
 import logging
 import threading
 from collections.abc import Iterator
@@ -14,11 +15,12 @@ from ..core.parameters import label
 from ..engines.interface import NotCompilable
 from ..models import MODELS, BaseModel
 from ..models.extensions import row_label
-from ..runs.stopping import OK, Batch, Report, run_to_end
-from .batches import UNEXPLAINED, Alone, SideBySide, status_of
+from ..runs.stopping import OK, Report, run_to_end
+from .alone import Alone, status_of
 from .design import Group
 from .format_1 import model_as_it_was
 from .plan import Plan
+from .side_by_side import UNEXPLAINED, SideBySide
 
 
 class Rows:
@@ -28,32 +30,46 @@ class Rows:
         self.plan, self.group = plan, group
         self.status = np.full(len(group.runs), OK, dtype=object)
         self.settings: dict[str, Any] = {}  # a model's, to show what was left out
+        self._reporter_errors: dict[int, str] = {}
         self._parts: list[list[np.ndarray]] = []
 
-    def add(self, report: Report) -> None:
-        """Its members are places in the group. A run's last status holds for all its rows."""
+    def add(self, report: Report, batch: Alone | SideBySide | None = None) -> None:
+        """Its members are places in the group, and in the `batch`. A run's last status holds for all its rows."""
         members, count = report.members, len(report.members)
         if not count:
             return
         self.status[members] = report.status
         columns = [report.step, *(report.measures.get(name, np.nan) for name in self.plan.measures)]
-        self._parts.append([members, *(np.broadcast_to(column, count) for column in columns)])
+        reported = np.full((len(self.plan.reporters), count), None)
+        for place, member in enumerate(members.tolist() if batch and self.plan.reporters else ()):
+            for row, reporter in zip(reported, self.plan.reporters.items(), strict=True):
+                row[place] = self._reported(batch, member, *reporter)
+        self._parts.append([members, *(np.broadcast_to(column, count) for column in columns), *reported])
+
+    def _reported(self, batch: Any, member: int, name: str, reporter: Any) -> Any:
+        try:
+            return batch.look(member, lambda model: copy.deepcopy(reporter(model)))
+        except NotCompilable:
+            raise
+        except Exception as error:
+            self._reporter_errors.setdefault(member, f"{status_of(error)} (in the reporter {name!r})")
+            return None
 
     def table(self) -> pd.DataFrame:
         """A row for each report of each run."""
         group, named = self.group, label if self.plan.began_in_format_1 else row_label
-        members, steps, *measures = map(np.concatenate, zip(*self._parts, strict=True))
+        members, steps, *measures = map(_joined, zip(*self._parts, strict=True))
+        self.status[list(self._reporter_errors)] = list(self._reporter_errors.values())
         settings = {
             name: _shown(named(self.settings.get(name) if value is None else value))
             for name, value in group.settings.items()
         }
         settings |= {name: values[members] for name, values in group.data.items()}
-        results = dict(zip(self.plan.measures, measures, strict=True))
-        results |= {
-            name: results[name] == 1
-            for name, measure in self.plan.model_class.MEASURES.items()
-            if measure.kind is bool and name in results
-        }
+        results = dict(zip([*self.plan.measures, *self.plan.reporters], measures, strict=True))
+        flags = [name for name, measure in self.plan.model_class.MEASURES.items() if measure.kind is bool]
+        flags += ["finished"] * ("stage_step" in results)
+        results |= {name: results[name] == 1 for name in flags if name in results}
+        results |= {name: pd.Series(results[name]).fillna(np.nan).infer_objects() for name in self.plan.reporters}
         return pd.DataFrame(
             {
                 "run": group.runs[members],
@@ -64,6 +80,11 @@ class Rows:
                 "status": self.status[members],
             }
         )
+
+
+def _joined(parts: tuple[np.ndarray, ...]) -> np.ndarray:
+    """NumPy would turn a missing value beside text into the text "nan"."""
+    return np.concatenate(parts, dtype=object if any(part.dtype.kind == "U" for part in parts) else None)
 
 
 def _shown(value: Any) -> Any:
@@ -120,22 +141,22 @@ def model_of(plan: Plan, group: Group, member: int) -> BaseModel:
     return model_as_it_was(plan.model_class, settings) if plan.began_in_format_1 else plan.model_class(**settings)
 
 
-def _reports(plan: Plan, model: BaseModel, batch: Batch) -> Iterator[Report]:
-    return run_to_end(batch, plan.last_step(model.runner.activity.last_step), plan.stop, plan.every)
+def _reports(plan: Plan, model: BaseModel, batch: Alone | SideBySide) -> Iterator[Report]:
+    return run_to_end(batch, plan.last_step(model.runner.last_step), plan.stop, plan.every)
 
 
 def _alone(plan: Plan, rows: Rows, member: int, engine: str) -> str | None:
     """Gives the reason if it ran on the agents against its will."""
-    members = np.array([member])
     try:
         model = model_of(plan, rows.group, member)
         rows.settings, model.engine = model.settings, engine
-        for report in _reports(plan, model, Alone(model, plan.measures)):
-            rows.add(report._replace(members=members[report.members]))
+        batch = Alone(model, member, plan.measures)
+        for report in _reports(plan, model, batch):
+            rows.add(report, batch)
     except NotCompilable:
         raise
     except Exception as error:
-        rows.add(Report(members, 0, {}, status_of(error)))
+        rows.add(Report(np.array([member]), 0, {}, status_of(error)))
         return None
     return model.why_not_compiled
 
@@ -148,8 +169,12 @@ def _side_by_side(plan: Plan, rows: Rows) -> Any:
     except Exception:
         return range(len(group.runs))  # each may fail in its own way, or not at all
     rows.settings, left = model.settings, []
-    for report in _reports(plan, model, SideBySide(model, group.seeds, group.data)):
-        unexplained = np.broadcast_to(report.status == UNEXPLAINED, len(report.members))
-        left += report.members[unexplained].tolist()
-        rows.add(report.without(unexplained))
+    batch = SideBySide(model, group.seeds, group.data)
+    for report in _reports(plan, model, batch):
+        # Reporters need the state from before a failure, which only a model keeps.
+        again = np.broadcast_to(
+            report.status != OK if plan.reporters else report.status == UNEXPLAINED, len(report.members)
+        )
+        left += report.members[again].tolist()
+        rows.add(report.only(~again), batch)
     return left

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
+from pandas.api.types import is_hashable
 
 from ..core.parameters import Choice
-from ..models import MODELS
+from ..models import MODELS, NetworkModel
 from ..rules import RULES
+from ..runs.course import STAGE_COLUMNS
 from ..tables.frame import listed, require_distinct_columns
 
 
@@ -22,14 +24,27 @@ def parameters(table: pd.DataFrame) -> list[str]:
 def results(table: pd.DataFrame) -> list[str]:
     """The columns of what was measured."""
     known = set().union(*(model.MEASURES for model in MODELS.values()))
+    known |= {*STAGE_COLUMNS, *tests(table)} if has_stages(table) else set()
     written = _between(table, "step", "status")
     return [name for name in table if name in written or name in known]
+
+
+def has_stages(table: pd.DataFrame) -> bool:
+    """Whether its runs followed protocols."""
+    return set(STAGE_COLUMNS) <= set(table) and bool(table["stage"].notna().any())
+
+
+def tests(table: pd.DataFrame) -> list[str]:
+    """The columns of a protocol's tests."""
+    scores = [name for name in table if str(name).endswith(("_error", "_accuracy"))]
+    return [name for name in scores if name not in NetworkModel.MEASURES] if has_stages(table) else []
 
 
 def measures(table: pd.DataFrame) -> list[str]:
     """The results that can be averaged and plotted."""
     numeric = table[results(table)].select_dtypes("number")
-    return [name for name in numeric if name != "solved_at" and numeric[name].notna().any()]
+    places = ["solved_at", *STAGE_COLUMNS * has_stages(table)]
+    return [name for name in numeric if name not in places and numeric[name].notna().any()]
 
 
 def by_setting(table: pd.DataFrame, names: list[str]) -> Any:
@@ -50,7 +65,8 @@ def numbered(table: pd.DataFrame, by: str | Sequence[str] | None) -> tuple[pd.Da
         names = list(dict.fromkeys(map(Choice("by", None, options=list(map(str, table))).check, listed("by", by))))
     labels = [name for name in names if name not in (*settings, "random_seed", "step", *outcome)]
     identity = [*settings, *labels, "random_seed"]
-    table = table.drop_duplicates([*identity, "step", *outcome])
+    comparable = [name for name in outcome if table[name].dtype != object or table[name].map(is_hashable).all()]
+    table = table.drop_duplicates([*identity, "step", *comparable])
     if by is not None and "run" in table and table.duplicated([*identity, "step"]).any():
         identity.append("run")  # they differ in something that the user has chosen to pool
     clashes = table[table.duplicated([*identity, "step"])]

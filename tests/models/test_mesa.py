@@ -128,7 +128,7 @@ def test_a_subclass_compiles(model_class, caplog):
             model.step()
         rows = sweep(model_class, {"examples_per_epoch": 10}, seeds=2, max_steps=3, engine=engine, progress=False)
         ends.append((weights(model), rows.to_csv()))
-    assert ends[0] == ends[1] and not caplog.messages
+    assert ends[0] == ends[1] and all("lack the agent reporters" in message for message in caplog.messages)
 
 
 def test_solaraviz_shows_steps_and_resets_a_model():

@@ -95,7 +95,7 @@ def test_a_users_rule_has_to_be_handed_over(name, tmp_path):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda run: run.update(version=3), "from a newer nnagents"),
+        (lambda run: run.update(version=run["version"] + 1), "from a newer nnagents"),
         (lambda run: run.pop("format"), "not a run saved by nnagents"),
         (lambda run: run["agents"].pop("h1"), "damaged.*lacks 'h1'"),
         (lambda run: run["agents"]["in1->h1"].pop("weight"), "damaged.*lacks 'weight'"),

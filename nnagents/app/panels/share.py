@@ -20,6 +20,8 @@ def share(bench: Bench) -> None:
         page = next((page for page, model_class in MODEL_PAGES.items() if type(model) is model_class), None)
         if page is None or model.network.agents != model.network.first_agents:
             raise ValueError(f"{name} has a wiring of its own, which the dashboard cannot draw. Open it with load().")
+        if model.protocol:
+            raise ValueError(f"{name} follows a protocol, which the dashboard cannot show. Open it with load().")
         space.open(page, model)
 
     upload(bench, "Open a saved run", ".json", open_run)

@@ -1,14 +1,15 @@
 """The compiled engine: for many runs without agents, and for one run whose agents stay up to date."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import TypeVar
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 
 from ...core.network import Network, Snapshot
 from ...core.surroundings import agent_classes, own_code, surroundings
+from ...core.switches import switches_of
 from ..agents import AgentEngine
-from ..interface import Engine, NotCompilable, Work
+from ..interface import Engine, NotCompilable, Work, is_data
 from .kernel import draws
 from .layout import Layout, are_equal
 from .program import Keeps
@@ -16,6 +17,7 @@ from .programs import CATCHES_AN_ERROR, Job, Programs
 from .purity import before_setup, not_compilable
 
 Result = TypeVar("Result")
+_RECENT_LAYOUTS = 8
 
 
 class CompiledEngine:
@@ -47,6 +49,15 @@ class CompiledEngine:
     def weights_are_finite(self) -> np.ndarray:
         """For each run."""
         return np.logical_and.reduce(np.isfinite(self.state.take(self.programs.layout.weights, axis=1)), axis=1)
+
+    @property
+    def slots(self) -> np.ndarray:
+        """The numbers that each run's agents hold, less the settings."""
+        return self.state[:, len(self.programs.layout.parameters) :]
+
+    def show(self, run: int) -> None:
+        """Give the network's agents the numbers of one run."""
+        self.programs.layout.write_all(self.state[run])
 
     def keep(self, which: np.ndarray) -> None:
         """Drop the other runs."""
@@ -104,7 +115,8 @@ class ManyRuns:
 
     def __init__(self, network: Network) -> None:
         layout = Layout(network, network.snapshot())
-        self.programs = Programs(layout)
+        self.network, self.programs = network, Programs(layout)
+        self._recent = {self._configuration(): self.programs}
         holders = [(agent, name) for agent in network.agents for name in network.parameters_of(agent)]
         for _, name in set(holders) - set(layout.shared):
             if name in layout.parameters:
@@ -114,16 +126,28 @@ class ManyRuns:
                 )
         blank = dict(zip(network.agents, before_setup(network), strict=True))
         state = [blank[agent].get(name, 0.0) for agent, name in layout.slots]
-        self._blank = np.array([network.parameters[name] for name in layout.parameters] + state, dtype=float)
+        self._blank = np.array(state, dtype=float)
 
     def start(self, keys: np.ndarray, parameters: Mapping[str, np.ndarray]) -> CompiledEngine:
         """An engine with a run, set up, for each key."""
-        state = np.tile(self._blank, (len(keys), 1))
-        for name, values in parameters.items():
-            state[:, self.programs.layout.parameters.index(name)] = values
-        engine = CompiledEngine(self.programs, state)
+        engine = self.resume(np.tile(self._blank, (len(keys), 1)), parameters)
         engine.train(_set_up, keys.reshape(-1, 1), np.arange(len(keys))[:, None], np.zeros(len(keys)))
         return engine
+
+    def resume(self, slots: np.ndarray, parameters: Mapping[str, np.ndarray]) -> CompiledEngine:
+        """An engine for runs whose agents hold these numbers, with the network's present switches and settings."""
+        configuration = self._configuration()
+        programs = self._recent.pop(configuration, None) or Programs(Layout(self.network, self.network.snapshot()))
+        self._recent = dict([*self._recent.items(), (configuration, programs)][-_RECENT_LAYOUTS:])
+        values: dict[str, Any] = self.network.parameters | dict(parameters)
+        columns = [np.broadcast_to(values[name], len(slots)) for name in programs.layout.parameters]
+        return CompiledEngine(programs, np.column_stack([*columns, slots]))
+
+    def _configuration(self) -> Hashable:
+        fixed = tuple(
+            (name, is_data(value), is_data(value) or value) for name, value in self.network.parameters.items()
+        )
+        return fixed, switches_of(self.network)
 
 
 def _set_up(network: Network, key: Sequence[float]) -> Sequence[float]:

@@ -193,11 +193,16 @@ def replay(
                 after[first + lane] = grid[:size, lane]
 
 
-@numba.njit(cache=True, nogil=True)
-def draws(keys: np.ndarray, start: int, count: int) -> np.ndarray:
+def draws(keys: np.ndarray, start: Any, count: int) -> np.ndarray:
     """As `chance.draws`, in one pass over memory."""
+    return _draws(keys, np.asarray(start, np.int64).reshape(-1), count)
+
+
+@numba.njit(cache=True, nogil=True)
+def _draws(keys: np.ndarray, starts: np.ndarray, count: int) -> np.ndarray:
     drawn = np.empty((len(keys), count))
     for run, key in enumerate(keys):
+        start = starts[min(run, len(starts) - 1)]
         for i in range(count):
             drawn[run, i] = _splitmix(np.uint64(key * UNIT), np.uint64(start + i))
     return drawn

@@ -13,10 +13,10 @@ from ...core.agents import Link
 from ...core.base_agent import Agent
 from ...core.network import Network, Snapshot
 from ...core.state import declaration
+from ...core.switches import SWITCHES
 from ..interface import NotCompilable, is_data
 
 NUMBERS = (float, int, np.integer, np.bool_)  # not float32, whose arithmetic is another
-SWITCHES = ("frozen", "lesioned")  # methods branch on these, so a recording holds for one setting of them
 _FIXED, _SHARED, _SLOT = range(3)
 
 

@@ -1,0 +1,144 @@
+"""What happens to a network, as plain data: stages one after another, and the tasks that it is tested on."""
+
+import zlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, Self
+
+from ..core.parameters import did_you_mean, label, refusal
+from ..core.rule import Repeat
+from ..tasks import Task
+from .stages import MAX_STEPS, Edit, Freeze, Heal, Lesion, Period, Rest, Stage, Train, Unfreeze, task_or_name
+
+Part = Stage | Repeat
+_LONGEST_NAME = 100
+# In a file a stage is a dict, such as {"train": "xor", "steps": 10}. The first key holds its first argument.
+_IN_A_FILE: dict[str, tuple[type, str]] = {
+    "train": (Train, "task"),
+    "rest": (Rest, "steps"),
+    **{edit.METHOD: (edit, "target") for edit in (Lesion, Heal, Freeze, Unfreeze)},
+}
+
+
+class Protocol:
+    """A list of `Train`, `Rest`, `Lesion`, `Heal`, `Freeze`, `Unfreeze` and `Repeat`. A model ends with its protocol.
+
+    Every task that it trains, or lists in `tests`, is measured after each step as NAME_error and NAME_accuracy. Results
+    show the `name`, which by default is made of the stages. It is not iterable, or `batch_run` would split it.
+    """
+
+    def __init__(self, stages: Sequence[Part], name: str = "", tests: Sequence[Any] = ()) -> None:
+        if not isinstance(stages, list | tuple):
+            raise refusal("A protocol's stages", stages, 'a list, as in Protocol([Train("xor", 50), Rest(10)])')
+        if not isinstance(name, str):
+            raise refusal("A protocol's name", name, "text")
+        self.stages = tuple(stages)
+        self.tests = tuple(map(task_or_name, tests if isinstance(tests, list | tuple) else [tests]))
+        self.distinct_stages = list(dict.fromkeys(_within(self.stages)))
+        self.name = name or _shortened(_described(self.stages))
+        self.steps = _total(self.stages, lambda stage: stage.steps if isinstance(stage, Period) else 0)
+        self.periods = _total(self.stages, lambda stage: isinstance(stage, Period))
+        for count, things in ((self.steps, "steps"), (_total(self.stages, lambda stage: 1), "stages")):
+            if count > MAX_STEPS:
+                raise ValueError(f"Protocol {self.name!r} has {count:,} {things}, but may have at most {MAX_STEPS:,}.")
+        self.trained = [task for stage in self.distinct_stages if isinstance(stage, Train) for task in stage.tasks]
+        if not self.steps or not _total(self.stages, lambda stage: isinstance(stage, Train)):
+            raise ValueError(f"Protocol {self.name!r} needs a Train, and at least one step.")
+        self.tasks = self._by_name([*self.trained, *self.tests])
+
+    def _by_name(self, tasks: list[Task | str]) -> dict[str, Task | str]:
+        named: dict[str, Task | str] = {}
+        for task in dict.fromkeys(tasks):
+            name = label(task)
+            if named.setdefault(name, task) is not task and _as_data(named[name]) != _as_data(task):
+                raise ValueError(
+                    f"Protocol {self.name!r} has two different tasks called {name!r}. Give each its own, as in "
+                    'Patterns(inputs, targets, name="AB").'
+                )
+        return named
+
+    def to_json(self, task_as: Callable[[Any], Any] | None = None) -> dict[str, Any]:
+        """As plain data, in which the stages know their tasks by name. `task_as` makes a task plain."""
+        tasks = {name: (task_as or _as_data)(task) for name, task in self.tasks.items()}
+        tests = [label(task) for task in self.tests]
+        return {"name": self.name, "stages": list(map(_written, self.stages)), "tests": tests, "tasks": tasks}
+
+    @classmethod
+    def from_json(cls, written: Mapping[str, Any], task_of: Callable[[Any], Any]) -> Self:
+        """From what `to_json` or a user wrote. `task_of` gives the task for what stands in its place."""
+        tests = written.get("tests", [])
+        return cls(
+            _read(written["stages"], task_of),
+            written["name"],
+            list(map(task_of, tests if isinstance(tests, list) else [tests])),
+        )
+
+    def __repr__(self) -> str:
+        return f"<Protocol {self.name}>"
+
+
+PROTOCOLS: dict[str, Protocol] = {}  # those that users have registered
+
+
+def _within(parts: Sequence[Any]) -> Iterator[Stage]:
+    for part in parts:
+        if isinstance(part, Repeat):
+            if isinstance(part.times, str):
+                raise refusal("times", part.times, "a whole number in a protocol")
+            yield from _within(part.phases)
+        elif isinstance(part, Stage):
+            yield part
+        else:
+            raise refusal("A stage", part, "a Train, Rest, Lesion, Heal, Freeze, Unfreeze or Repeat")
+
+
+def _total(parts: Sequence[Any], count: Callable[[Stage], int]) -> int:
+    return sum(int(p.times) * _total(p.phases, count) if isinstance(p, Repeat) else count(p) for p in parts)
+
+
+def _described(parts: Sequence[Any]) -> str:
+    return ", ".join(f"{p.times} x ({_described(p.phases)})" if isinstance(p, Repeat) else str(p) for p in parts)
+
+
+def _shortened(name: str) -> str:
+    """The checksum keeps apart two protocols that begin alike."""
+    return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 12]}... {zlib.crc32(name.encode()):08x}"
+
+
+def _as_data(task: Task | str) -> Any:
+    return task if isinstance(task, str) else task.to_json()
+
+
+def _written(part: Any) -> dict[str, Any]:
+    if isinstance(part, Repeat):
+        return {"repeat": part.times, "stages": list(map(_written, part.phases))}
+    word, first = next((word, first) for word, (kind, first) in _IN_A_FILE.items() if isinstance(part, kind))
+    keywords = dict(part.keywords)
+    value = keywords.pop(first)
+    return {word: [label(task) for task in value] if word == "train" else value, **keywords}
+
+
+def _read(parts: Any, task_of: Callable[[Any], Any]) -> list[Part]:
+    if not isinstance(parts, list) or not all(isinstance(part, dict) for part in parts):
+        raise refusal("stages", parts, 'a list such as [{ train = "xor", steps = 50 }, { rest = 10 }]')
+    return [_read_one(dict(part), task_of) for part in parts]
+
+
+def _read_one(keywords: dict[str, Any], task_of: Callable[[Any], Any]) -> Part:
+    known = [*_IN_A_FILE, "repeat"]
+    words = [word for word in known if word in keywords]
+    if len(words) != 1:
+        hint = "" if words else did_you_mean(next(iter(keywords), ""), known)
+        raise ValueError(f"A stage needs exactly one of {', '.join(known)}, but has {', '.join(keywords)}.{hint}")
+    value = keywords.pop(words[0])
+    if words[0] == "repeat":
+        if list(keywords) != ["stages"]:
+            raise ValueError("A repeat needs its stages and nothing else, as in { repeat = 3, stages = [...] }.")
+        return Repeat(value, _read(keywords["stages"], task_of))
+    kind = _IN_A_FILE[words[0]][0]
+    if kind is Train:
+        value = list(map(task_of, value if isinstance(value, list) else [value]))
+        return Train(value, keywords.pop("steps", None), **keywords)
+    allowed = {"share"} if issubclass(kind, Edit) else {"decay", "name"}
+    for name in keywords.keys() - allowed:
+        raise ValueError(f"{words[0]} takes {' and '.join(sorted(allowed))}, but not {name}.")
+    return kind(value, **keywords)
