@@ -22,6 +22,8 @@ from .core.rule import Rule as Rule
 from .core.wiring import Connect as Connect
 from .core.wiring import Group as Group
 from .core.wiring import Wiring as Wiring
+from .library import classic as classic
+from .library.finding import Finding as Finding
 from .models import DeltaModel as DeltaModel
 from .models import MultilayerModel as MultilayerModel
 from .models import NetworkModel as NetworkModel

@@ -8,8 +8,12 @@ from pathlib import Path
 
 import pytest
 
+import nnagents
+from nnagents.library import CLASSICS
+
 ROOT = Path(__file__).parents[1]
 ORDER = re.findall(r"(?m)^\| `(\w+)/` \|", (ROOT / "docs/contributing.md").read_text(encoding="utf-8"))
+CLASSIC_FILES = [ROOT / "nnagents" / "library" / f"{name}.py" for name in CLASSICS]
 
 
 def packages_imported_by(path):
@@ -28,7 +32,14 @@ def test_imports_point_up_the_list():
         package = path.relative_to(ROOT).parts[1]
         for parts in packages_imported_by(path):
             first, second, *_ = [*filter(None, parts), ""]
-            assert first != "nnagents" or second in ORDER[: ORDER.index(package) + 1], (path, parts)
+            allowed = nnagents.__all__ if path in CLASSIC_FILES else ORDER[: ORDER.index(package) + 1]
+            assert first != "nnagents" or second in allowed, (path, parts)
+
+
+@pytest.mark.parametrize("path", CLASSIC_FILES, ids=lambda path: path.stem)
+def test_a_classic_uses_no_private_name(path):
+    attributes = [node.attr for node in ast.walk(ast.parse(path.read_text("utf-8"))) if isinstance(node, ast.Attribute)]
+    assert not [name for name in attributes if name.startswith("_") or name in ("network", "runner", "progress")]
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ from ..core.usercode import located
 COMMANDS = {
     "train": "train one network, without the dashboard",
     "sweep": "run the experiment in a TOML file",
+    "library": "list the classic experiments, or run one",
     "replicate": "repeat Wiemeyer's study and write a report",
     "fit": "find delta-network parameters that give target performances",
 }

@@ -1,21 +1,20 @@
 """`nnagents sweep`"""
 
 import argparse
-import io
 import sys
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..core.files import require_free, write_atomically
 from ..core.parameters import ENGINE, Choice
 from ..sweeps import plot_sweep, read_results, summarise
 from ..sweeps.file import read_experiment
 from ..sweeps.summary import AVERAGES
+from .pictures import require_picture_path, write_picture
 
 MOST_SETTINGS, MOST_BYTES = 200, 200 * 10**6  # to print a summary of
-PLOT_MAKER = "nnagents sweep"  # in a plot's metadata, so that no other picture is drawn over
+PLOT_MAKER = "nnagents sweep"
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -50,8 +49,7 @@ def run(options: argparse.Namespace) -> None:
     if options.average:
         Choice("--average", None, options=AVERAGES).check(options.average)
     if options.plot:
-        Choice("The ending of --plot", None, options=(".png", ".svg", ".pdf")).check(options.plot.suffix.lower())
-        require_free(options.plot, unless_it_holds=PLOT_MAKER)
+        require_picture_path(options.plot, PLOT_MAKER)
     try:
         with ExitStack() as stack:
             client = stack.enter_context(_client(options.scheduler)) if options.scheduler else None
@@ -65,10 +63,7 @@ def run(options: argparse.Namespace) -> None:
         )
     print(f"{experiment.design.run_count:,} runs are in {out}")
     if options.plot:
-        picture = io.BytesIO()
-        figure = plot_sweep(read_results(out), options.measure, average=options.average)
-        figure.savefig(picture, format=options.plot.suffix[1:].lower(), metadata={"Creator": PLOT_MAKER})
-        write_atomically(options.plot, picture.getvalue())
+        write_picture(plot_sweep(read_results(out), options.measure, average=options.average), options.plot, PLOT_MAKER)
     if experiment.errors:
         raise ValueError(f"{experiment.errors:,} of the runs failed. Their status column says how.")
 
