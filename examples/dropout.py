@@ -1,6 +1,6 @@
 """Dropout: in training each hidden node is silent half the time, and twice as loud if not."""
 
-from nnagents import Connect, Group, NetworkModel, Node, Wiring
+from nnagents import Connect, Group, NetworkModel, Node, Protocol, Train, Wiring
 
 
 class DropoutNode(Node):
@@ -16,7 +16,6 @@ class DropoutNode(Node):
 
 groups = [Group("in", 2, role="input"), Group("h", 32, node=DropoutNode), Group("out", 1, role="output")]
 wiring = Wiring(groups, [Connect("in", "h"), Connect("h", "out")])
-model = NetworkModel(wiring=wiring, target_function="circle", random_seed=1, engine="compiled")
-for _ in range(100):
-    model.step()
+model = NetworkModel(wiring=wiring, protocol=Protocol([Train("circle", 100)]), random_seed=1, engine="compiled")
+model.run_model()
 print(f"held out: {model.test_accuracy:.0%} right")

@@ -1,6 +1,6 @@
 """Weight decay shrinks the links that are not needed, and each removes itself once it has been tiny for long."""
 
-from nnagents import BACKPROPAGATE, UPDATE, Link, MultilayerModel, Phase, Rule
+from nnagents import BACKPROPAGATE, UPDATE, Link, MultilayerModel, Phase, Protocol, Rule, Train
 
 
 class PrunedLink(Link):
@@ -13,7 +13,7 @@ class PrunedLink(Link):
 
 
 PRUNING = Rule("pruning", link=PrunedLink, learn=[BACKPROPAGATE, UPDATE, Phase("prune", "links")])
-model = MultilayerModel(rule=PRUNING, hidden=8, activation="tanh", weight_decay=0.001, random_seed=1)
-for _ in range(60):
-    model.step()
+protocol = Protocol([Train("xor", 60, weight_decay=0.001)])
+model = MultilayerModel(rule=PRUNING, protocol=protocol, hidden=8, activation="tanh", random_seed=1)
+model.run_model()
 print(f"{len(model.links)} of 33 links are left, and {model.accuracy:.0%} of the answers are right")

@@ -1,17 +1,7 @@
-"""Switch between or and xor mid-run. Does the network get back to a low error sooner each time?"""
+"""Switch between xor and or, each until it is solved. Does the network get there sooner each time?"""
 
-import pandas as pd
+from nnagents import MultilayerModel, Protocol, Repeat, Train, summarise, sweep
 
-from nnagents import MultilayerModel
-
-rounds = []
-for seed in range(20):
-    model = MultilayerModel(random_seed=seed, engine="compiled")
-    for turn, function in enumerate(["xor", "or"] * 4, start=1):
-        model.target_function, start = function, model.epoch
-        for _ in range(60):
-            model.step()
-        rounds.append((turn, function, None if model.solved_at is None else model.solved_at - start))
-
-epochs = pd.DataFrame(rounds, columns=["turn", "function", "epochs"]).groupby(["turn", "function"])["epochs"]
-print(epochs.agg(solved_of_20="count", median_epochs="median").reset_index().to_string(index=False))
+switching = Protocol([Repeat(4, [Train("xor", 60, until="solved"), Train("or", 60, until="solved")])])
+runs = sweep(MultilayerModel, {"protocol": switching}, seeds=20, every="stage")
+print(summarise(runs)[["stage", "stage_name", "solved", "median_solved_after"]].to_string(index=False))

@@ -19,6 +19,7 @@ EXAMPLES = {
     "direct_feedback": r"learns +yes(.*\n)+ +engines agree +yes",
     "dropout": r"held out: (9\d|100)%",
     "elman": r"0\.2\d 0\.[01]\d 0\.2\d",
+    "interference": r"blocked +24 +AC +0\.[01]\d +(1\.00|0\.9\d)",
     "pruning": r"^[12]?\d of 33 links are left, and 100%",
     "skip_links": r"100 +(9\d|100) ",
     "softmax": r"\[0.7 0.2 0.1\]\s+\[0.1 0.3 0.6\]",

@@ -137,6 +137,8 @@ def _read_one(keywords: dict[str, Any], task_of: Callable[[Any], Any]) -> Part:
     kind = _IN_A_FILE[words[0]][0]
     if kind is Train:
         value = list(map(task_of, value if isinstance(value, list) else [value]))
+        if "task" in keywords:
+            raise ValueError('train names the task, as in { train = "xor", steps = 50 }, so there is no key task.')
         return Train(value, keywords.pop("steps", None), **keywords)
     allowed = {"share"} if issubclass(kind, Edit) else {"decay", "name"}
     for name in keywords.keys() - allowed:

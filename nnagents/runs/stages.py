@@ -53,7 +53,7 @@ class Train(Period):
     """
 
     def __init__(
-        self, task: Any, steps: int, until: str | None = None, *, name: str | None = None, **settings: Any
+        self, /, task: Any, steps: int, until: str | None = None, *, name: str | None = None, **settings: Any
     ) -> None:
         self.tasks = tuple(map(task_or_name, task if isinstance(task, list | tuple) else [task]))
         if not self.tasks:

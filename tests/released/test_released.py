@@ -60,3 +60,18 @@ def test_a_sweep_of_format_2_is_taken_up(tmp_path):
     for path in CASES_2["FOLDER"].glob("sweep.*"):
         shutil.copy(path, tmp_path)
     assert CASES_2["swept"](tmp_path / "sweep.csv").read_bytes() == (CASES_2["FOLDER"] / "sweep.csv").read_bytes()
+
+
+CASES_3 = runpy.run_path(str(Path(__file__).with_name("cases_3.py")))
+
+
+def test_a_run_of_format_3_goes_on_and_its_seed_gives_it_again():
+    expected = pytest.approx(json.loads((CASES_3["FOLDER"] / "ending.json").read_text()), abs=1e-12)
+    assert CASES_3["ending"](load(CASES_3["FOLDER"] / "protocol.json")) == expected
+    assert CASES_3["ending"](CASES_3["at_the_save"]()) == expected
+
+
+def test_a_sweep_of_a_protocol_is_taken_up(tmp_path):
+    for path in CASES_3["FOLDER"].glob("sweep.*"):
+        shutil.copy(path, tmp_path)
+    assert CASES_3["swept"](tmp_path / "sweep.csv").read_bytes() == (CASES_3["FOLDER"] / "sweep.csv").read_bytes()

@@ -1,0 +1,144 @@
+"""Summaries, plots, experiment files and the command line, for runs with protocols."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from nnagents import Lesion, MultilayerModel, Protocol, Repeat, Rest, Train, load, plot_sweep, summarise, sweep
+from nnagents.cli import main
+from nnagents.runs.protocols import PROTOCOLS
+from nnagents.sweeps.file import read_experiment
+
+FIXED = Protocol([Train("or", 3), Rest(2, 0.2), Train("and", 4)], "fixed")
+UNTIL = Protocol([Train("or", 40, "or_error < 0.1"), Train("and", 4)], "until")
+
+
+@pytest.fixture(scope="module")
+def runs():
+    grid = {"protocol": [FIXED, UNTIL], "hidden": [2, 3], "examples_per_epoch": 40}
+    return sweep(MultilayerModel, grid, seeds=6, every=1, progress=False)
+
+
+def of(runs, protocol, hidden=2):
+    return runs[(runs["protocol"] == protocol) & (runs["hidden"] == str(hidden))]
+
+
+def test_a_summary_has_each_stage_s_end_with_students_interval(runs):
+    summary = summarise(runs, average="mean")
+    assert list(summary["stage_name"]) == ["or", "rest", "and"] * 2 + ["or", "and"] * 2
+    row, ends = summary.iloc[6], of(runs, "until").query("stage == 1").groupby("run").last()
+    assert ends["step"].nunique() > 1
+    for name in ("and_error", "stage_step"):
+        interval = stats.ttest_1samp(ends[name], 0).confidence_interval()
+        assert list(row[[f"{name}_low", name, f"{name}_high"]]) == pytest.approx(
+            [interval.low, ends[name].mean(), interval.high]
+        )
+    quartiles = summarise(runs, average="median").iloc[6][["or_error_low", "or_error", "or_error_high"]]
+    assert list(quartiles) == pytest.approx(np.percentile(ends["or_error"], [25, 50, 75]))
+    assert list(summary["success_rate"].isna()) == list(summary["stage_name"] == "rest")
+
+
+def test_a_summary_by_other_columns_is_of_the_runs_ends_unless_stage_is_among_them(runs):
+    assert list(summarise(runs, by="protocol")["and_error"]) == pytest.approx(
+        list(runs[runs["finished"]].groupby("protocol")["and_error"].mean())
+    )
+    assert list(summarise(runs, by=["protocol", "stage"])["runs"]) == [12] * 5
+
+
+def test_a_summary_does_not_depend_on_the_order_of_rows(runs):
+    key = ["protocol", "hidden", "stage"]
+    tidy, shuffled = (
+        summarise(t).sort_values(key, ignore_index=True) for t in (runs, runs.sample(frac=1, random_state=0))
+    )
+    pd.testing.assert_frame_equal(tidy, shuffled)
+
+
+def test_time_to_solution_counts_from_the_start_of_a_stage():
+    protocol = Protocol([Repeat(2, [Train("or", 50, "solved"), Train("and", 50, "solved")])])
+    runs = sweep(MultilayerModel, {"protocol": protocol}, seeds=5, every="stage", progress=False)
+    assert list(summarise(runs)["median_solved_after"]) == list(runs.groupby("stage")["stage_step"].median()[1:])
+
+
+def test_each_setting_has_a_panel_with_its_tests_and_stages(runs):
+    panels = plot_sweep(runs, ["or_error", "and_error"], average="mean").axes
+    assert [axes.get_title() for axes in panels] == [f"{p}, hidden {h}" for p in ("fixed", "until") for h in (2, 3)]
+    rows = of(runs, "fixed", 3)
+    for line in panels[1].lines:
+        assert line.get_ydata() == pytest.approx(rows.groupby("step")[line.get_label()].mean())
+    assert [(shade.get_x(), shade.get_width()) for shade in panels[1].patches] == [(0, 3), (3, 2), (5, 4)]
+    assert [text.get_text() for text in panels[1].texts] == ["or", "rest", "and"]
+    assert [line.get_label() for line in plot_sweep(runs).axes[0].lines] == ["or_accuracy", "and_accuracy"]
+
+
+def test_stages_that_end_at_a_criterion_are_lined_up(runs):
+    rows = of(runs, "until")
+    (line,) = plot_sweep(rows, "or_error", average="mean").axes[0].lines
+    longest, ends = rows.query("stage == 1")["step"].max(), rows.query("stage == 1").groupby("run").last()
+    assert list(line.get_xdata()) == list(range(longest + 5))
+    assert line.get_ydata()[longest] == pytest.approx(ends["or_error"].mean())
+    assert line.get_ydata()[-4:] == pytest.approx(rows.query("stage == 2").groupby("stage_step")["or_error"].mean())
+
+
+def test_a_rest_is_a_gap_in_the_epoch_error(runs):
+    (line,) = plot_sweep(of(runs, "fixed"), "epoch_error").axes[0].lines
+    assert list(np.flatnonzero(np.isnan(line.get_ydata()))) == [4, 5]
+
+
+def test_last_rows_are_points_with_intervals(runs):
+    ends = runs[runs["finished"] & (runs["hidden"] == "2")]
+    axes = plot_sweep(ends, "and_error", average="mean").axes[0]
+    assert axes.lines[0].get_ydata() == pytest.approx(ends.groupby("protocol")["and_error"].mean())
+    assert axes.get_ylabel() == "and_error (mean and 95% interval)"
+
+
+FILE = """
+seeds = 3
+every = "stage"
+[grid]
+protocol = "p"
+examples_per_epoch = 5
+[protocols.p]
+tests = ["xor"]
+stages = [{ train = "or", steps = 9, until = "or_error < 0.2", momentum = 0.5 }, { repeat = 2, stages = [
+  { lesion = "h", share = 0.5 }, { rest = 2, decay = 0.1, name = "after" }, { train = ["or", "and"], steps = 1 }] }]
+"""
+
+
+def test_an_experiment_file_gives_what_a_script_gives(tmp_path):
+    (tmp_path / "study.toml").write_text(FILE)
+    repeated = [Lesion("h", 0.5), Rest(2, 0.1, name="after"), Train(["or", "and"], 1)]
+    protocol = Protocol([Train("or", 9, "or_error < 0.2", momentum=0.5), Repeat(2, repeated)], "p", ["xor"])
+    expected = sweep(MultilayerModel, {"protocol": protocol, "examples_per_epoch": 5}, seeds=3, every="stage")
+    pd.testing.assert_frame_equal(read_experiment(tmp_path / "study.toml").run(), expected, check_exact=True)
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "message"),
+    [
+        ("lesion =", "lesoin =", r"\[protocols.p\]: A stage needs exactly one of .* Did you mean 'lesion'"),
+        ("decay =", "decy =", "rest takes decay and name, but not decy"),
+        ("steps = 9, ", "", "steps of Train is None"),
+        ("steps = 9, ", "steps = 9, task = 1, ", "there is no key task"),
+        ("tests =", "test =", "Did you mean 'tests'"),
+        ('protocol = "p"', 'protocol = "q"', "protocol is 'q', but must be one of p"),
+        ('protocol = "p"', "", "No run has a protocol"),
+        ("[protocols.p]", "[protocols]", r"as in \[protocols.blocked\]"),
+        ("repeat = 2", 'repeat = "2"', "a whole number"),
+    ],
+)
+def test_a_slip_in_a_file_s_protocol_is_named(right, wrong, message, tmp_path):
+    (tmp_path / "study.toml").write_text(FILE.replace(right, wrong))
+    with pytest.raises(ValueError, match=message):
+        read_experiment(tmp_path / "study.toml")
+
+
+def test_train_follows_a_protocol_to_its_end_across_a_save(tmp_path, monkeypatch, capsys):
+    monkeypatch.setitem(PROTOCOLS, "until", UNTIL)
+    path = str(tmp_path / "run.json")
+    assert not main(f"train --protocol until --random-seed 1 --examples-per-epoch 40 --epochs 2 --save {path}".split())
+    assert not main(["train", "--resume", path, "--save", path])
+    model = MultilayerModel(protocol=UNTIL, random_seed=1, examples_per_epoch=40)
+    model.run_model()
+    assert load(path).weights().equals(model.weights())
+    assert f"or_error       {model.or_error:.6g}" in capsys.readouterr().out
