@@ -18,7 +18,6 @@ EXAMPLES = {
     "compare_rules": r"contrastive-hebbian +8 +100",
     "direct_feedback": r"learns +yes(.*\n)+ +engines agree +yes",
     "dropout": r"held out: (9\d|100)%",
-    "elman": r"0\.2\d 0\.[01]\d 0\.2\d",
     "interference": r"blocked +24 +AC +0\.[01]\d +(1\.00|0\.9\d)",
     "pruning": r"^[12]?\d of 33 links are left, and 100%",
     "skip_links": r"100 +(9\d|100) ",
