@@ -13,6 +13,7 @@ from .core.arithmetic import tanh as tanh
 from .core.arithmetic import where as where
 from .core.parameters import Choice as Choice
 from .core.parameters import Number as Number
+from .core.pooling import GroupMessage as GroupMessage
 from .core.rule import BACKPROPAGATE as BACKPROPAGATE
 from .core.rule import PROPAGATE as PROPAGATE
 from .core.rule import UPDATE as UPDATE

@@ -1,5 +1,6 @@
 """Shows an agent's working: its state is swapped for numbers that remember how they were calculated."""
 
+import copy
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -74,7 +75,9 @@ def _tell_group(node: Any, value: float, then: Callable[[GroupMessage], None]) -
     """So is how the group's answer was."""
 
     def hear(answer: GroupMessage) -> None:
-        then(GroupMessage(_named("group's sum", answer.sum), _named("group's maximum", answer.maximum)))
+        named = copy.copy(answer)
+        vars(named).update(sum=_named("group's sum", answer.sum), maximum=_named("group's maximum", answer.maximum))
+        then(named)
 
     type(node).tell_group(node, float(value), hear)
 

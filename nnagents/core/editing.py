@@ -102,10 +102,12 @@ class EditableGraph(Graph):
         members[group.name].append(name)
         planned = [(bias, name, Connect("bias", group.name)) for bias in members["bias"] if group.has_bias]
         for connect in self.wiring.connections:
-            share = 1.0 if connect.pattern == "all" else connect.pattern if isinstance(connect.pattern, float) else 0.0
+            share = connect.pattern if isinstance(connect.pattern, float) else connect.pattern in ("all", "others")
             into = [(source, name) for source in members[connect.source] if connect.destination == group.name]
             out_of = [(name, end) for end in members[connect.destination] if connect.source == group.name]
             for pair in dict.fromkeys(into + out_of):
+                if connect.pattern == "others" and pair == (name, name):
+                    continue
                 if self._key_of(f"whether {link_name(*pair, connect.delay)}") < share:
                     planned.append((*pair, connect))
         return planned

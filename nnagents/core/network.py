@@ -1,7 +1,7 @@
 """Presents an example and calls the rule's phases on the agents. It does none of their arithmetic."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, TypeVar
@@ -73,6 +73,14 @@ class Network(EditableGraph):
         for number in self._responding_phases:
             for method in self._methods[number]:
                 method()
+
+    def respond_by_phase(self) -> Iterator[Phase]:
+        """The same, pausing after each."""
+        self.training = False
+        for number in self._responding_phases:
+            for method in self._methods[number]:
+                method()
+            yield self.phases[number]
 
     def run_phase(self, number: int) -> None:
         """One of the phases of `learn`."""

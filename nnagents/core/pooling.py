@@ -1,18 +1,33 @@
 """Messages that a whole group hears, so that its nodes can compete without reading each other."""
 
 import functools
+import math
 import operator
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
-from .arithmetic import maximum
+from .arithmetic import maximum, where
 
 
-class GroupMessage(NamedTuple):
-    """Of the numbers that a group's nodes have told it. Lesioned nodes do not count."""
+class GroupMessage:
+    """The `sum` and `maximum` of the numbers that a group's nodes have told it. Lesioned nodes do not count."""
 
-    sum: float
-    maximum: float
+    def __init__(self, told: Sequence[tuple[Any, float]]) -> None:
+        self._told = told  # each node's position, and its number
+        values = [value for _, value in told] or [0.0]
+        self.sum = functools.reduce(operator.add, values)  # not sum(), whose rounding depends on the Python version
+        self.maximum = functools.reduce(maximum, values)
+
+    @functools.cached_property
+    def winner(self) -> tuple[float, float]:
+        """The row and column of the node that told the maximum, or of the first that did. NaN if there is none."""
+        row = column = math.nan
+        for position, value in reversed(self._told):
+            if position is None:
+                raise ValueError("Only a grid has a winner's position. For a line, give the group the size (1, n).")
+            has_won = value == self.maximum
+            row, column = where(has_won, float(position[0]), row), where(has_won, float(position[1]), column)
+        return row, column
 
 
 class Pool:
@@ -33,8 +48,6 @@ class Pool:
         if len(self.told) < len(self.nodes):
             return
         told, self.told = self.told, {}
-        values = [told[node][0] for node in self.nodes if not node.lesioned] or [0.0]
-        # Not sum(), whose rounding depends on the Python version.
-        message = GroupMessage(functools.reduce(operator.add, values), functools.reduce(maximum, values))
+        message = GroupMessage([(node.pos, told[node][0]) for node in self.nodes if not node.lesioned])
         for node in self.nodes:
             told[node][1](message)

@@ -5,7 +5,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
-from itertools import chain, pairwise, product
+from itertools import chain, pairwise, permutations, product
 from typing import Any
 
 import numpy as np
@@ -18,8 +18,10 @@ from .parameters import SEED, Choice, Number, did_you_mean, refusal, require_fla
 
 MAX_LINKS = MAX_NODES = 250_000
 ROLES = ("input", "hidden", "output")
+_WORDS = ("all", "others", "one-to-one")
 _PATTERNS = (
-    '"all", "one-to-one", a share above 0.0 and up to 1.0, or a list of (source, destination) places counted from 0'
+    '"all", "others", "one-to-one", a share above 0.0 and up to 1.0, or a list of (source, destination) places counted '
+    "from 0"
 )
 
 Place = tuple[int, int]
@@ -79,9 +81,10 @@ class Group:
 class Connect:
     """Links from one group to another, or to itself.
 
-    `pattern` is "all", "one-to-one", a list of (source, destination) places counted from 0, or a share such as 0.2:
-    each destination then hears that share of the sources, and at least one. A link with a `delay` delivers what was
-    sent that many examples ago. Left out, `weight` is random, and `link` the rule's class.
+    `pattern` is "all", "others" (all but each node's link to itself), "one-to-one", a list of (source, destination)
+    places counted from 0, or a share such as 0.2: each destination then hears that share of the sources, and at least
+    one. A link with a `delay` delivers what was sent that many examples ago. Left out, `weight` is random, and `link`
+    the rule's class.
     """
 
     source: str
@@ -109,14 +112,16 @@ class Connect:
     def _checked_pattern(self) -> Any:
         pattern = self.pattern
         if isinstance(pattern, str):
-            if pattern in ("all", "one-to-one"):
+            if pattern == "others" and self.source != self.destination:
+                raise ValueError(f'{self} cannot have the pattern "others", which is for a group\'s links to itself.')
+            if pattern in _WORDS:
                 return pattern
         elif isinstance(pattern, float | np.floating):  # not a whole number, which may be meant as a delay
             if 0 < pattern <= 1:
                 return float(pattern)
         elif isinstance(pattern, list | tuple | np.ndarray) and len(pattern) and all(map(_is_place, pattern)):
             return tuple((int(source), int(destination)) for source, destination in pattern)
-        raise refusal(f"pattern of {self}", pattern, _PATTERNS, ("all", "one-to-one"))
+        raise refusal(f"pattern of {self}", pattern, _PATTERNS, _WORDS)
 
     def __str__(self) -> str:
         return f"Connect({self.source!r}, {self.destination!r})"
@@ -203,6 +208,8 @@ class Wiring:
         sources, destinations = self._ends(connect)
         if connect.pattern == "all":
             return product(range(sources), range(destinations))
+        if connect.pattern == "others":
+            return permutations(range(sources), 2)
         if connect.pattern == "one-to-one":
             return ((place, place) for place in range(sources))
         return self._drawn(connect) if isinstance(connect.pattern, float) else iter(connect.pattern)
@@ -216,7 +223,7 @@ class Wiring:
             return max(destinations, round(connect.pattern * sources * destinations))
         if isinstance(connect.pattern, tuple):
             return len(connect.pattern)
-        return sources * destinations if connect.pattern == "all" else sources
+        return sources * {"all": destinations, "others": destinations - 1, "one-to-one": 1}[connect.pattern]
 
     def _drawn(self, connect: Connect) -> Iterator[Place]:
         """The links are dealt evenly to the destinations, and each picks its sources by Floyd's algorithm."""

@@ -9,8 +9,8 @@ states of ±1, the fixed order of turns and the six passes are our choices. Seed
 
 Things to notice. The weights are symmetric, so no node's decision can raise the energy, -½ Σ weight * state * state.
 Recall fails as patterns are added. In a very large network it does so abruptly, at 0.14 patterns a node (Amit,
-Gutfreund & Sompolinsky 1985); in one as small as this, gradually and somewhat later. An overloaded one
-may still be on its way down after the six passes.
+Gutfreund & Sompolinsky 1985); in one as small as this, gradually and somewhat later. An overloaded one may still be
+on its way down after the six passes.
 
 Things to try. Give `predict` a letter with half of it set to 0, or a letter's negative. Store letters that look alike.
 """
@@ -31,6 +31,7 @@ from nnagents import (
     Patterns,
     Phase,
     Protocol,
+    Repeat,
     Rule,
     Train,
     Wiring,
@@ -67,12 +68,11 @@ class MemoryNode(Node):
 
 NODES, PASSES, DAMAGE = 100, 6, 10
 CUE = [Phase("clear", "memory"), Phase("propagate", "inputs"), Phase("take_cue", "memory"), Phase("announce", "memory")]
-RECALL = CUE + [Phase("decide", "memory")] * PASSES
+RECALL: list[Any] = [*CUE, Repeat(PASSES, [Phase("decide", "memory")])]
 RULE = Rule("hopfield", node=MemoryNode, respond=RECALL, learn=[Phase("imprint", "memory"), UPDATE], pure=True)
-OTHERS = [(i, j) for i in range(NODES) for j in range(NODES) if i != j]
 WIRING = Wiring(
     [Group("cue", (10, 10), role="input"), Group("memory", (10, 10), role="output", bias=False)],
-    [Connect("cue", "memory", "one-to-one", weight=1, frozen=True), Connect("memory", "memory", OTHERS, weight=0)],
+    [Connect("cue", "memory", "one-to-one", weight=1, frozen=True), Connect("memory", "memory", "others", weight=0)],
 )
 DRAWN = ["##### ..#.. ..#.. ..#.. ..#..", "#.... #.... #.... #.... #####", "#...# .#.#. ..#.. .#.#. #...#"]
 SMALL = np.where([[[dot == "#" for dot in row] for row in letter.split()] for letter in DRAWN], 1, -1)
@@ -88,16 +88,11 @@ def model(**settings: Any) -> NetworkModel:
 
 
 def energies(network: NetworkModel, cue: np.ndarray) -> np.ndarray:
-    """At a cue, and after each single node's turn. The cue is shown as an example, so it is stored afterwards."""
-    nodes, seen = {node.name: node for node in network.nodes if node.group == "memory"}, []
-    weights = network.weights().loc[list(nodes), list(nodes)].fillna(0).to_numpy()
-    network.target_function = Patterns([cue], [cue])
-    for _ in RECALL:
-        network.step_phase()
-        seen.append([node.activation for node in nodes.values()])
-    network.step()
+    """At a cue, and after each single node's turn."""
+    passes = network.activations_by_phase(cue).filter(like="memory").iloc[-PASSES - 1 :]
+    weights, seen = network.weights().loc[passes.columns].fillna(0).to_numpy(), passes.to_numpy().tolist()
     # A node has one turn in a pass, so the states at its two ends give all those between.
-    turns = [new[:n] + old[n:] for old, new in pairwise(seen[len(CUE) - 1 :]) for n in range(NODES)]
+    turns = [new[:n] + old[n:] for old, new in pairwise(seen) for n in range(NODES)]
     states = np.array([*turns, seen[-1]])
     return -(states @ weights * states).sum(axis=1) / 2
 

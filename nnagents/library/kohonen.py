@@ -8,7 +8,7 @@ in the group move towards the input. This is the usual textbook form, with dista
 it, and count the crossings. Seeds vary the starting weights and the order of the points.
 
 Things to notice. The tangle first gathers and unfolds, and then spreads. A line has to wind to cover the square. With
-no neighbourhood the nodes spread too, but stay tangled. Of nodes that tie, the last one wins.
+no neighbourhood the nodes spread too, but stay tangled. Of nodes that tie, the first one wins.
 
 Things to try. Give it a protocol from `annealing` that starts narrow, and look for twists. Or draw points from a ring.
 """
@@ -22,6 +22,7 @@ from nnagents import (
     Connect,
     Finding,
     Group,
+    GroupMessage,
     Link,
     NetworkModel,
     Node,
@@ -39,31 +40,21 @@ from nnagents import (
 
 
 class MapNode(Node):
-    """Learns from its group where the winner is. The row and then the column are agreed, so a tie leaves one winner."""
+    """Learns from its group where the winner is."""
 
-    rows_away = 0.0
     nearness = 0.0
     width: float
 
     def propagate(self) -> None:
         """Tell the group how well it matches the input."""
         self.net_input = self.collect()
-        self.tell_group(self.net_input, self.hear_best)
+        self.tell_group(self.net_input, self.compete)
 
-    def hear_best(self, best: Any) -> None:
-        """Those that match best tell their row."""
-        self.activation = where(self.net_input == best.maximum, 1.0, 0.0)
-        self.tell_group(self.activation * self.pos[0], self.hear_row)
-
-    def hear_row(self, row: Any) -> None:
-        """Those of them in the last such row tell their column."""
-        self.rows_away = self.pos[0] - row.maximum
-        self.tell_group(where(self.rows_away == 0, self.activation * self.pos[1], 0.0), self.hear_column)
-
-    def hear_column(self, column: Any) -> None:
-        """Only the winner stays active."""
-        squared = self.rows_away**2 + (self.pos[1] - column.maximum) ** 2
-        self.activation, self.nearness = where(squared == 0, 1.0, 0.0), exp(-squared / (2 * self.width**2))
+    def compete(self, group: GroupMessage) -> None:
+        """Only the winner is active."""
+        down, across = self.pos[0] - group.winner[0], self.pos[1] - group.winner[1]
+        squared = down * down + across * across
+        self.activation, self.nearness = where(squared == 0, 1.0, 0.0), exp(-squared / (2 * self.width * self.width))
         self.send(self.activation)
 
     def announce(self) -> None:
@@ -76,7 +67,7 @@ class MapLink(Link):
 
     def transmit(self, signal: float) -> float:
         """Summed by the node, this is minus the squared distance."""
-        return -((signal - self.weight) ** 2)
+        return (signal - self.weight) * (self.weight - signal)
 
     def weight_change(self) -> float:
         """Move towards the input."""

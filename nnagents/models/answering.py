@@ -44,6 +44,18 @@ class AnsweringModel(BaseModel):
         index = rows.labels if isinstance(rows, Task) else rows.index if isinstance(rows, pd.DataFrame) else None
         return pd.DataFrame(self._respond(rows, all_nodes=True), index, [node.name for node in self.nodes])
 
+    def activations_by_phase(self, inputs: Any) -> pd.DataFrame:
+        """For one row, every node's activation after each phase of the answer. That shows a network settling."""
+        network, example = self.network, self.task.encode(inputs)
+
+        def watch() -> pd.DataFrame:
+            present_with_gaps(network, example)
+            seen = [(phase.method, [node.activation for node in self.nodes]) for phase in network.respond_by_phase()]
+            methods, rows = zip(*seen, strict=True)
+            return pd.DataFrame(rows, pd.Index(methods, name="phase"), [node.name for node in self.nodes], float)
+
+        return self.engines.run("agents", lambda _: network.look(watch))
+
     def evaluate(self, task: Any = None) -> pd.Series:
         """The "error" and "accuracy" now, over every row of a task, held out or not: by default its own."""
         seen = self.task if task is None else self._as_seen(_TASK.check(task))

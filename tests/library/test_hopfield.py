@@ -15,9 +15,8 @@ def test_damaged_and_half_blank_letters_are_recalled():
 def test_nodes_decide_one_at_a_time_as_in_numpy():
     rng = np.random.default_rng(0)
     patterns, cues = rng.choice([-1, 1], (14, 100)), rng.choice([-1, 1], (3, 100))
-    model = classic("hopfield", protocol=None, target_function=Patterns(patterns, patterns), examples_per_epoch=14)
+    model = classic("hopfield", target_function=Patterns(patterns, patterns), examples_per_epoch=14)
     model.step()
-    model.examples_per_epoch, model.learning_rate = 1, 0  # or `energies` would store the cues
     weights, ties = patterns.T @ patterns - 14 * np.eye(100), 0
     for cue in cues:
         state, energies = cue.copy(), [-cue @ weights @ cue / 2]

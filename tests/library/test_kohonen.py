@@ -18,7 +18,7 @@ def test_the_map_moves_as_in_numpy(shape, weight_range, engine):
     w, places = points(model), np.argwhere(np.ones(shape))
     model.run_model()
     for x in kohonen.SQUARE.examples[:100]:
-        winner = places[::-1][((x - w) ** 2).sum(axis=1)[::-1].argmin()]
+        winner = places[((x - w) ** 2).sum(axis=1).argmin()]
         w += 0.3 * np.exp(-((places - winner) ** 2).sum(axis=1) / (2 * 1.5**2))[:, None] * (x - w)
     np.testing.assert_allclose(points(model), w, rtol=0, atol=1e-12)
 
@@ -31,7 +31,7 @@ def placed(corners):
 
 
 def test_a_tie_across_rows_and_columns_has_one_of_the_tied_as_its_winner():
-    assert placed([(1, 1), (0, 0), (0, 0), (1, 1)]).predict([0, 0]) == [0, 0, 1, 0]
+    assert placed([(1, 1), (0, 0), (0, 0), (1, 1)]).predict([0, 0]) == [0, 1, 0, 0]
 
 
 def test_a_twist_is_one_crossing():

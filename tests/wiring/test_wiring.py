@@ -364,3 +364,15 @@ def test_direct_feedback_against_a_matrix_calculation():
     for node in model.nodes[3:8]:
         feedback = [node.fixed_uniform(number, -1, 1) for number in range(2)]
         assert model.link("bias", node).change == pytest.approx((1 - seen[node.name] ** 2) * (errors @ feedback))
+
+
+def test_others_links_each_node_of_a_group_to_all_but_itself():
+    groups = [Group("in", 2, role="input"), Group("h", 3), Group("out", 1, role="output")]
+    wiring = Wiring(groups, [Connect("in", "h"), Connect("h", "h", "others", delay=1), Connect("h", "out")])
+    model = NetworkModel(wiring=wiring)
+    assert wiring.link_count == len(model.links) == 4 + 6 + 6 + 3
+    model.add_node("h")
+    hidden = ["h1", "h2", "h3", "h4"]
+    assert np.array_equal(model.weights().loc[hidden, hidden].isna(), np.eye(4))
+    with pytest.raises(ValueError, match="for a group's links to itself"):
+        Connect("in", "h", "others")
