@@ -14,8 +14,11 @@ CLASSICS = ("savings", "spacing", "interference", "blocking", "elman", "semantic
 
 
 def classic(name: str, **settings: object) -> BaseModel:
-    """The model of a classic experiment, before its first step. Any settings replace its own."""
-    return module_of(name).model(**settings)
+    """The model of a classic experiment, before its first step. Any settings replace its own.
+
+    With a `target_function` it has no protocol, and so no end.
+    """
+    return module_of(name).model(**({"protocol": None} if "target_function" in settings else {}) | settings)
 
 
 def module_of(name: str) -> ModuleType:

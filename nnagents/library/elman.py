@@ -40,7 +40,7 @@ SETTINGS: dict[str, Any] = {"wiring": WIRING, "protocol": PROTOCOL, "learning_ra
 
 def model(**settings: Any) -> NetworkModel:
     """The untrained network. A step is a pass through the stream."""
-    return NetworkModel(**SETTINGS | {"engine": "auto"} | settings)  # the agents would take a minute
+    return NetworkModel(**SETTINGS | settings)
 
 
 def errors(network: NetworkModel) -> np.ndarray:

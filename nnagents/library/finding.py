@@ -28,5 +28,5 @@ class Finding:
 
     def __str__(self) -> str:
         counts = [f"{np.count_nonzero(held)} of {np.size(held)} seeds: {claim}" for claim, held in self.effects.items()]
-        table = self.table.to_string(index=False, float_format="{:.3g}".format)
+        table = self.table.to_string(index=False, float_format="{:.4g}".format)
         return "\n\n".join([textwrap.fill(self.text, 100), table, "\n".join(counts)])

@@ -62,8 +62,8 @@ SPLITS = {name: partial(split, size=size) for name, size in LEVELS.items()}
 
 def model(**settings: Any) -> NetworkModel:
     """The network, which reports its three splits. A step is one pass through the facts."""
-    defaults: dict[str, Any] = {"reporters": SPLITS, "engine": "auto"}
-    return NetworkModel(**SETTINGS | defaults | settings)
+    settings.setdefault("reporters", SPLITS)
+    return NetworkModel(**SETTINGS | settings)
 
 
 def study(seeds: int = 8) -> Finding:

@@ -94,7 +94,7 @@ class BaseModel(StructureMixin, ConfiguredModel):
         self._begin(Runner.for_seeds(activity, [self.random_seed], course))
         recorded = {name: partial(measure.recorded) for name, measure in self._measures.items()}
         ours = {self.TICK: self.TICK} | recorded | {name: name for name in ("diverged", "random_seed")}
-        self.datacollector = mesa.DataCollector(ours | for_collector(checked_reporters(reporters, ours)))
+        self.datacollector = mesa.DataCollector(ours | for_collector(checked_reporters(reporters, ours), self))
         self.datacollector.collect(self)
         self._our_attributes = vars(self).keys() - own_attributes | {"_our_attributes"}
 

@@ -23,9 +23,10 @@ def checked_reporters(given: Any, taken: Collection[str]) -> Reporters:
     return {name: operator.attrgetter(each) if isinstance(each, str) else each for name, each in (given or {}).items()}
 
 
-def for_collector(reporters: Reporters) -> Reporters:
+def for_collector(reporters: Reporters, model: Any) -> dict[str, Any]:
     """What they do to the network is undone, so one may lesion a node to see what that would cost."""
-    return {name: partial(_look, reporter) for name, reporter in reporters.items()}
+    # Mesa would call a plain function once more, as a check, and hide any error behind one of its own.
+    return {name: [_look, [reporter, model]] for name, reporter in reporters.items()}
 
 
 def _look(reporter: Callable[[Any], Any], model: Any) -> Any:

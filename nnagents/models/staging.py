@@ -1,5 +1,6 @@
 """Fits a protocol to a model, and refuses one that cannot work there."""
 
+import logging
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,8 @@ from .measures import Measure
 
 if TYPE_CHECKING:
     from .base import BaseModel
+
+log = logging.getLogger("nnagents")
 
 
 def course_for(model: "BaseModel", protocol: Protocol) -> Course:
@@ -52,6 +55,9 @@ def _checked_course(model: "BaseModel", protocol: Protocol) -> Course:
             if stage.until:
                 own = [name for name in model.MEASURES if name in activity.numbers]
                 Criterion.parse("until", stage.until, [*own, *course.columns])
+    in_every_stage = set.intersection(*(set(stage.settings) for stage in periods if isinstance(stage, Train)))
+    for name in sorted(name for name in in_every_stage if model._given.get(name) is not None):
+        log.warning(f"The {name} that you gave has no effect: every Train of protocol {protocol.name!r} sets its own.")
     return course
 
 

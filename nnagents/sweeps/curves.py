@@ -101,7 +101,8 @@ def _shade_stages(axes: Any, rows: pd.DataFrame, shades: dict[str, str]) -> pd.S
     if (stages["start"].min() < starts).any():
         starts = starts.iloc[0] + lengths.cumsum() - lengths
     span = (starts + lengths).max() - starts.min()
-    for start, length, name in zip(starts, lengths, names, strict=True) if len(starts) <= _MOST_SHADES else ():
+    are_shown = 1 < (lengths > 0).sum() <= _MOST_SHADES
+    for start, length, name in zip(starts, lengths, names, strict=True) if are_shown else ():
         if length:
             shade = shades.setdefault(name, _SHADES[len(shades) % len(_SHADES)])
             axes.axvspan(start, start + length, facecolor=shade, edgecolor="#cccccc", linewidth=0.5, zorder=0)

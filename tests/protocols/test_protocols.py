@@ -486,3 +486,13 @@ def test_a_file_is_refused_for_another_protocol_of_the_same_name(tmp_path):
     assert "=cmd_error" in read_results(swept(named[0])) and ",=cmd" not in swept(named[0]).read_text()
     with pytest.raises(ValueError, match="different experiment"):
         swept(named[1])
+
+
+def test_a_setting_that_every_stage_replaces_is_pointed_out(caplog):
+    protocol = Protocol([Train("or", 1, learning_rate=0.1, momentum=0.5), Train("or", 1, learning_rate=0.2)], "p")
+    MultilayerModel(protocol=protocol, momentum=0.1)
+    assert not caplog.messages
+    sweep(MultilayerModel, {"protocol": protocol, "learning_rate": [0.3, 0.4]}, **QUIET)
+    assert caplog.messages == [
+        "The learning_rate that you gave has no effect: every Train of protocol 'p' sets its own."
+    ]

@@ -79,3 +79,8 @@ def test_a_sweep_says_that_it_leaves_agent_reporters_out(caplog):
 
     sweep(Watched, GRID, max_steps=1, **QUIET)
     assert "lack the agent reporters and tables is_lesioned" in caplog.text
+
+
+def test_a_reporter_s_own_error_shows():
+    with pytest.raises(ValueError, match="There is no node 'h9'"):
+        MultilayerModel(reporters={"h9": lambda model: model.node("h9").activation})
