@@ -1,6 +1,7 @@
 """`nnagents sweep`"""
 
 import argparse
+import shutil
 import sys
 from contextlib import ExitStack
 from dataclasses import replace
@@ -58,14 +59,21 @@ def run(options: argparse.Namespace) -> None:
         print(f"Stopped. The finished runs are in {out}, and the same command goes on from there.", file=sys.stderr)
         raise
     if experiment.design.setting_count <= MOST_SETTINGS and out.stat().st_size <= MOST_BYTES:
-        print(
-            summarise(read_results(out), average=options.average).to_string(index=False, float_format="{:.4g}".format)
-        )
+        print(_as_text(summarise(read_results(out), average=options.average)))
     print(f"{experiment.design.run_count:,} runs are in {out}")
     if options.plot:
         write_picture(plot_sweep(read_results(out), options.measure, average=options.average), options.plot, PLOT_MAKER)
     if experiment.errors:
         raise ValueError(f"{experiment.errors:,} of the runs failed. Their status column says how.")
+
+
+def _as_text(summary: Any) -> str:
+    """With a protocol's tests it is too wide for a terminal, and so is cut into blocks."""
+    if "stage_step" not in summary:
+        return summary.to_string(index=False, float_format="{:.4g}".format)
+    names = list(summary.columns[: summary.columns.get_loc("runs")])
+    table = summary.set_index(names) if names else summary
+    return table.to_string(line_width=shutil.get_terminal_size((120, 0)).columns, float_format="{:.4g}".format)
 
 
 def _client(address: str) -> Any:

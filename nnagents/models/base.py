@@ -3,7 +3,7 @@
 import logging
 import math
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar, TypeVar
@@ -197,7 +197,7 @@ class BaseModel(StructureMixin, ConfiguredModel):
             tick, now = self.progress.ticks, before
             try:
                 with np.errstate(all="ignore"):
-                    if in_protocol and self.progress.measures.get("stage_is_over"):
+                    if in_protocol and self.progress.measures.get("stage_over"):
                         now = self._begin_stage(before, engine_name)
                     self.progress = _unless_diverged(self.engines.run(engine_name, action, now))
             except ArithmeticError as error:
@@ -221,9 +221,15 @@ class BaseModel(StructureMixin, ConfiguredModel):
         self.progress = _unless_diverged(self.engines.run(engine_name, partial(self.runner.begin, earlier=progress)))
         return self.network.snapshot()
 
-    def _take_up(self, course: Course) -> None:
-        """Have the settings and the activity of the stage that this course is at."""
-        self._hold(course.settings[course.period] if course.period else {})
+    def _take_up(self, course: Course, held: Collection[str] | None = None) -> None:
+        """Have the activity of the stage that this course is at, and its settings: all, or those that are `held`."""
+        of_stage = course.settings[course.period] if course.period else {}
+        settings = {name: value for name, value in of_stage.items() if held is None or name in held}
+        own = self._settings | self._outside_stage
+        for name, value in (self._outside_stage | settings).items():
+            if name in self.network.parameters:
+                self.network.set_parameter(name, value)
+        self._settings, self._outside_stage = own | settings, {name: own[name] for name in settings}
         self.runner = replace(self.runner, course=course)
         self._renew_activity()
 
@@ -235,15 +241,7 @@ class BaseModel(StructureMixin, ConfiguredModel):
     def _end_protocol(self, course: Course) -> None:
         if course.makes_last_edits:
             course.make_edits(self.network, self.random_seed)
-            self._hold({})
-
-    def _hold(self, settings: Settings) -> None:
-        """Put a stage's settings in force, in place of the last stage's."""
-        own = self._settings | self._outside_stage
-        for name, value in (self._outside_stage | settings).items():
-            if name in self.network.parameters:
-                self.network.set_parameter(name, value)
-        self._settings, self._outside_stage = own | settings, {name: own[name] for name in settings}
+            self._take_up(course, held=())
 
     def _diverge(self, error: ArithmeticError) -> None:
         advice = "" if isinstance(error, ZeroDivisionError) else f" Try a lower {option('learning_rate')}."

@@ -64,7 +64,7 @@ def from_text(
                 f"it has format version {saved['version']}, from a newer nnagents. This one reads up to {VERSION}: "
                 "upgrade it"
             )
-        return rebuild(migrated(saved), own or {}, accept_changes)
+        return rebuild(saved, own or {}, accept_changes)
     except Unloadable as error:
         raise ValueError(f"{name} cannot be opened: {error}.") from None
     except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError) as error:
@@ -74,7 +74,8 @@ def from_text(
 
 
 def rebuild(saved: dict[str, Any], own: dict[str, Any], accept_changes: bool = False) -> BaseModel:
-    """The model of a run's data, in the present format."""
+    """The model of a run's data, in any format."""
+    saved = migrated(saved)
     model = _constructed(saved, dict(own), accept_changes)
     network = model.network
     _return_to_stage(model, saved)
@@ -196,9 +197,7 @@ def _return_to_stage(model: BaseModel, saved: dict[str, Any]) -> None:
     if not 0 < number <= course.protocol.periods:
         raise ValueError(f"its protocol has no stage {number}")
     course = replace(course, number=number)
-    model._take_up(course)
-    model._hold({name: model.settings[name] for name in saved["set_by_stage"]})
-    model._renew_activity()
+    model._take_up(course, held=saved["set_by_stage"])
     model.progress = model.progress._replace(
         measures=dict.fromkeys(saved["progress"]["measures"], np.nan) | course.place(0, np.False_)
     )

@@ -14,7 +14,6 @@ from ..core.spelling import option
 from ..core.wiring import WIRINGS, Wiring
 from ..rules import RULES
 from ..runs.activities import Training
-from ..runs.course import Course
 from ..tasks import TASKS, Task, as_task
 from ..tasks.coding import recode
 from ..tasks.mixing import interleaved
@@ -111,7 +110,7 @@ class NetworkModel(AnsweringModel):
     @classmethod
     def activity_for(cls, settings: Settings, tasks: tuple[Task, ...] = ()) -> Training:
         """An epoch of its task, or of a stage's."""
-        task = interleaved(tasks, settings["order"] == "fixed") if tasks else settings["target_function"]
+        task = _task_of(settings, tasks)
         return Training(task, settings["examples_per_epoch"], settings["order"], settings["tolerance"])
 
     @classmethod
@@ -173,10 +172,10 @@ class NetworkModel(AnsweringModel):
             self._require_suitable(coded, f"give it {option('output_activation', 'linear')}")
         return coded
 
-    def _take_up(self, course: Course) -> None:
-        super()._take_up(course)
-        task = interleaved(course.present_tasks, self._settings["order"] == "fixed")
-        self._settings = self._settings | {"target_function": task}
+    def _renew_activity(self) -> None:
+        super()._renew_activity()
+        if course := self.runner.course:
+            self._settings = self._settings | {"target_function": _task_of(self._settings, course.present_tasks)}
 
     def _as_seen(self, task: Task) -> Task:
         seen = self.activity_for(self._settings | {"target_function": self._recoded(task)}).task
@@ -220,8 +219,13 @@ class NetworkModel(AnsweringModel):
             self._wholly(switch)
 
 
+def _task_of(settings: Settings, tasks: tuple[Task, ...]) -> Task:
+    return interleaved(tasks, take_turns=settings["order"] == "fixed") if tasks else settings["target_function"]
+
+
 def _known(task: Task | str) -> Task:
-    return replace(NetworkModel.PARAMETERS["target_function"], name="A protocol's task").check(task)
+    spellings = "one of ours (such as xor or spiral), a table's path, or yours with a name at the top of a --load file"
+    return replace(NetworkModel.target_function, name="A protocol's task", spellings=spellings).check(task)
 
 
 def _require_targets(rule: Rule, task: Task) -> None:

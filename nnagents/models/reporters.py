@@ -24,10 +24,10 @@ def checked_reporters(given: Any, taken: Collection[str]) -> Reporters:
 
 
 def for_collector(reporters: Reporters, model: Any) -> dict[str, Any]:
-    """What they do to the network is undone, so one may lesion a node to see what that would cost."""
+    """What they do to the model is undone, so one may lesion a node to see what that would cost."""
     # Mesa would call a plain function once more, as a check, and hide any error behind one of its own.
     return {name: [_look, [reporter, model]] for name, reporter in reporters.items()}
 
 
 def _look(reporter: Callable[[Any], Any], model: Any) -> Any:
-    return model.network.look(partial(reporter, model))
+    return model._undone(partial(reporter, model))

@@ -29,6 +29,7 @@ def measures_of(course: Course) -> dict[str, Measure]:
     """Those that a protocol adds to a model's own."""
     measures = [
         *(Measure("stage", int), Measure("stage_name", str), Measure("stage_step", int)),
+        *(Measure("stage_over", bool), Measure("until_met", bool)),
         *(Measure(name, current=True) for name in course.columns),
         Measure("finished", bool),
     ]
@@ -54,6 +55,8 @@ def _checked_course(model: "BaseModel", protocol: Protocol) -> Course:
             activity = model.activity_for(model._settings | course.settings[stage], course.tasks_of(stage))
             if stage.until:
                 own = [name for name in model.MEASURES if name in activity.numbers]
+                if not own and not course.columns:
+                    raise ValueError(f"{stage.name!r} cannot have an until: without targets, nothing is measured.")
                 Criterion.parse("until", stage.until, [*own, *course.columns])
     in_every_stage = set.intersection(*(set(stage.settings) for stage in periods if isinstance(stage, Train)))
     for name in sorted(name for name in in_every_stage if model._given.get(name) is not None):
@@ -65,8 +68,8 @@ def _checked_settings(model: "BaseModel", period: Period) -> Settings:
     check_names(period.settings, model.parameters, type(model).__name__)
     free = [name for name, parameter in model.parameters.items() if parameter.live or name == "order"]
     free = [name for name in free if name not in ("engine", "target_function")]
-    for name in period.settings.keys() - set(free):
-        raise ValueError(f"A stage cannot set {name}. It can set {', '.join(free)}.")
+    if fixed := period.settings.keys() - set(free):
+        raise ValueError(f"A stage cannot set {min(fixed)}. It can set {', '.join(free)}.")
     return {
         name: replace(model.parameters[name], name=f"{name} of {period.name}").check(value)
         for name, value in period.settings.items()

@@ -18,7 +18,8 @@ from .criterion import Criterion
 from .protocols import Protocol
 from .stages import Edit, Period, Stage, Train
 
-STAGE_COLUMNS = ("stage", "stage_name", "stage_step")
+STAGE_COLUMNS = ("stage", "stage_name", "stage_step", "stage_over", "until_met")
+_NO_CRITERION = np.float64("nan")
 
 
 class Timeline:
@@ -129,13 +130,14 @@ class Course:
         for edit, turn in self.timeline.edits_after(self.number):
             edit.apply(network, stream_keys([seed], SHARE_STREAM), turn)
 
-    def place(self, stage_step: int, is_over: Any) -> Measures:
+    def place(self, stage_step: int, is_over: Any, until_met: Any = _NO_CRITERION) -> Measures:
         """Where the runs are."""
         return {
             "stage": np.int64(self.number),
             "stage_name": np.str_(self.period.name if self.period else "start"),
             "stage_step": np.int64(stage_step),
-            "stage_is_over": is_over,
+            "stage_over": is_over,
+            "until_met": until_met,
             "finished": is_over & (self.following is None),
         }
 

@@ -141,6 +141,6 @@ def _read_one(keywords: dict[str, Any], task_of: Callable[[Any], Any]) -> Part:
             raise ValueError('train names the task, as in { train = "xor", steps = 50 }, so there is no key task.')
         return Train(value, keywords.pop("steps", None), **keywords)
     allowed = {"share"} if issubclass(kind, Edit) else {"decay", "name"}
-    for name in keywords.keys() - allowed:
-        raise ValueError(f"{words[0]} takes {' and '.join(sorted(allowed))}, but not {name}.")
+    if others := keywords.keys() - allowed:
+        raise ValueError(f"{words[0]} takes {' and '.join(sorted(allowed))}, but not {min(others)}.")
     return kind(value, **keywords)

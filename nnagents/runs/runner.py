@@ -173,19 +173,19 @@ class Runner:
         measures = self.activity.measure(engine, tick, error, now.measures)
         if self.course:
             measures |= self.course.measure(engine, self.activity, measures)
-            measures |= self.course.place(in_stage, self._ends_stage(engine, measures, in_stage))
+            measures |= self._place(engine, self.course, measures, in_stage)
         has_learnt = now.has_learnt or examples > 0
         return self._judged(measures, is_finite, tick, now.shown + examples, now.skipped, in_stage, has_learnt)
 
-    def _ends_stage(self, engine: Engine, measures: Measures, in_stage: int) -> Any:
-        assert self.course and self.course.period
-        until = self.course.until
-        if until is None or in_stage >= self.course.period.steps:
-            return np.bool_(in_stage >= self.course.period.steps)
+    def _place(self, engine: Engine, course: Course, measures: Measures, in_stage: int) -> Measures:
+        assert course.period
+        is_last, until = np.bool_(in_stage >= course.period.steps), course.until
+        if until is None:
+            return course.place(in_stage, is_last)
         is_met = until.is_met(measures)
         if np.any(is_met) and measures.get("sampled"):  # a sample proves nothing of the other rows
             is_met = is_met & until.is_met(measures | self.measure_now(engine, [until.measure]))
-        return is_met
+        return course.place(in_stage, is_last | is_met, np.float64(1.0) * is_met)
 
     def _judged(
         self, measures: Measures, is_finite: Any, ticks: Any, shown: Any, skipped: Any, in_stage: int, has_learnt: bool

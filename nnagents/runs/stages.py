@@ -1,12 +1,14 @@
 """The stages of a protocol. Training and rest take steps; the others are edits, and take none."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, ClassVar
+
+import numpy as np
 
 from ..core.base_agent import Agent
 from ..core.chance import draws
 from ..core.network import Network
-from ..core.parameters import Number, did_you_mean, label, refusal
+from ..core.parameters import Number, label, refusal
 from ..tasks import Task, as_task
 from .criterion import Criterion
 
@@ -58,9 +60,11 @@ class Train(Period):
         self.tasks = tuple(map(task_or_name, task if isinstance(task, list | tuple) else [task]))
         if not self.tasks:
             raise refusal("The task of Train", task, "a task, or a list of at least one")
-        if until is not None:
-            Criterion.parse("until", until)
-        self.until, self.settings = until, {name: value for name, value in settings.items() if value is not None}
+        criterion = None if until is None else Criterion.parse("until", until)
+        if criterion and criterion.measure.endswith("accuracy") and criterion.bound > 1:
+            raise ValueError(f"until is {until!r}, but an accuracy is a share from 0 to 1.")
+        plain = {name: value.item() if isinstance(value, np.generic) else value for name, value in settings.items()}
+        self.until, self.settings = until, {name: value for name, value in plain.items() if value is not None}
         usual_name = "+".join(label(task) for task in self.tasks)
         super().__init__(steps, name, usual_name, task=list(self.tasks), until=until, **self.settings)
 
@@ -76,21 +80,25 @@ class Rest(Period):
 class Edit(Stage):
     """Calls a method on the agents that a name stands for: a node, a group, or links as in "in1->h1" or "in->h".
 
-    With a `share`, it picks that share of them by the run's seed, among those that it would change.
+    A list of names stands for all their agents. With a `share`, it picks that share of them by the run's seed, among
+    those that it would change.
     """
 
     METHOD: ClassVar[str]
     SWITCH: ClassVar[tuple[str, bool]]  # the attribute that the method sets, and to what
 
-    def __init__(self, target: str, share: float | None = None) -> None:
-        if not isinstance(target, str):
-            raise refusal(f"What {type(self).__name__} takes", target, 'a name, such as "h1", "h" or "in1->h1"')
-        self.target = target
+    def __init__(self, target: str | Sequence[str], share: float | None = None) -> None:
+        names = list(target) if isinstance(target, list | tuple) else [target]
+        if not names or not all(isinstance(name, str) for name in names):
+            raise refusal(
+                f"What {type(self).__name__} takes", target, 'a name, such as "h1", "h" or "in1->h1", or a list'
+            )
+        self.targets = ["->".join(end.strip() for end in str(name).split("->")) for name in names]
         self.share = None if share is None else Number("share", None, low=0, high=1).check(share)
-        super().__init__(target=target, share=self.share)
+        super().__init__(target=self.targets if len(names) > 1 else self.targets[0], share=self.share)
 
     def __str__(self) -> str:
-        return f"{self.METHOD} {self.target}{self._besides('target')}"
+        return f"{self.METHOD} {' '.join(self.targets)}{self._besides('target')}"
 
     def apply(self, network: Network, key: Any, turn: int) -> None:
         """A share is drawn from the stream with this `key`, at the `turn`-th stretch of it."""
@@ -103,28 +111,32 @@ class Edit(Stage):
             getattr(agent, self.METHOD)()
 
     def agents(self, network: Network) -> list[Agent]:
-        """Those that the network has now. Only links can be frozen, so a node then stands for those that feed it."""
-        if "->" in self.target:
-            return [link for link in network.links if self.target in _names_of(link)]
-        nodes: list[Any] = [node for node in network.nodes if self.target in (node.name, node.group)]
-        return [link for node in nodes for link in node.incoming] if self.SWITCH[0] == "frozen" else nodes
+        """Those that the network has now."""
+        return list(dict.fromkeys(agent for target in self.targets for agent in self._named(network, target)))
 
     def require_known(self, network: Network) -> None:
         """Refuse a name that stands for nothing, or for two things."""
-        subject = f"{type(self).__name__}({self.target!r})"
-        for end in self.target.split("->"):
-            if end != "bias" and end in network.groups and network.named(end):
-                raise ValueError(f"{subject} is ambiguous: {end!r} is both a group and a node. Rename the group.")
-        if self.agents(network):
-            return
-        if self.target in network.groups or network.named(self.target):
-            raise ValueError(f"{subject} has no links to act on: none leads to {self.target}.")
         groups = [name for name, nodes in network.groups.items() if nodes]
-        known = [link.name for link in network.links] if "->" in self.target else [n.name for n in network.nodes]
-        hint = did_you_mean(self.target, [*known, *groups])
-        raise ValueError(
-            f"{subject} names no node, link or group of this network, whose groups are {', '.join(groups[:30])}.{hint}"
-        )
+        for target in self.targets:
+            subject = f"{type(self).__name__}({target!r})"
+            for end in target.split("->"):
+                if end != "bias" and end in groups and network.named(end):
+                    raise ValueError(f"{subject} is ambiguous: {end!r} is both a group and a node. Rename the group.")
+            if self._named(network, target):
+                continue
+            if target in groups or network.named(target):
+                raise ValueError(f"{subject} has no links to act on: none leads to {target}.")
+            raise ValueError(
+                f"{subject} names no node, link or group of this network. Its groups are {', '.join(groups[:30])}, "
+                f"and its nodes go from {network.nodes[0].name} to {network.nodes[-1].name}."
+            )
+
+    def _named(self, network: Network, target: str) -> list[Any]:
+        """Only links can be frozen, so a node then stands for those that feed it."""
+        if "->" in target:
+            return [link for link in network.links if target in _names_of(link)]
+        nodes = [node for node in network.nodes if target in (node.name, node.group)]
+        return [link for node in nodes for link in node.incoming] if self.SWITCH[0] == "frozen" else nodes
 
 
 class Lesion(Edit):

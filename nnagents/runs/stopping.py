@@ -78,7 +78,7 @@ def run_to_end(batch: Batch, last_step: int, stop: Criterion | None, every: int 
         going = ~(done | failed)
         if every:
             is_round = now.step % interval == 0 if interval else False
-            if (due := going & (is_round | now.measures.get("stage_is_over", False))).any():
+            if (due := going & (is_round | now.measures.get("stage_over", False))).any():
                 yield now.only(due)
         stride = min(interval or last_step, last_step - now.step) if batch.can_skip_measures and not stop else 1
         if not batch.advance(going, stride):

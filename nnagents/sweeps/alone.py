@@ -77,7 +77,7 @@ class Alone:
     def _measures(self) -> Measures:
         model, history = self.model, self.model.datacollector.model_vars
         last = {name: history[name][-1] for name in self.names if history.get(name)}
-        of_protocol = [name for name in (*model._measures, "stage_is_over") if name not in model.MEASURES]
+        of_protocol = [name for name in model._measures if name not in model.MEASURES]
         measures = {name: each.item() for name, each in model.progress.measures.items() if name in of_protocol} | last
         return {name: value for name, value in measures.items() if value is not None}
 

@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ..core.spelling import option
@@ -10,7 +11,7 @@ from .summary import AVERAGES, averages
 from .table import by_setting, has_stages
 
 MOST_CURVES, MOST_PANELS = 12, 24
-_MOST_SHADES = 500
+_MOST_SHADES, _MOST_UPRIGHT_LABELS = 500, 12
 _SHADES = ("#ffffff", "#e8e8e8", "#fdf0d5", "#e3eef9", "#e7f3e3", "#f5e6f0")
 _NARROWEST_LABEL = 0.012  # of the axis, for each letter of a stage's name
 
@@ -32,11 +33,11 @@ def draw_curves(figure: Any, table: pd.DataFrame, names: list[str], wanted: list
     if panels.ngroups > MOST_PANELS:
         raise ValueError(f"{panels.ngroups} panels would be unreadable: pick at most {MOST_PANELS} settings.")
     across = table[of_panels[-1]].nunique(dropna=False) if len(of_panels) > 1 else min(panels.ngroups, 3)
-    across = min(across, 6)
+    across = 2 if panels.ngroups == 4 and len(of_panels) == 1 else min(across, 6)
     down = math.ceil(panels.ngroups / across)
     if panels.ngroups > 1:
         figure.set_size_inches(1 + 3.4 * across, 1 + 2.6 * down)
-    grid = figure.subplots(down, across, sharey=True, squeeze=False).ravel()
+    grid = figure.subplots(down, across, sharex=True, sharey=True, squeeze=False).ravel()
     colours: dict[str, str] = {}
     shades: dict[str, str] = {}
     is_stretched = False
@@ -52,6 +53,8 @@ def draw_curves(figure: Any, table: pd.DataFrame, names: list[str], wanted: list
         axes.set_title(_title(of_panels, setting), fontsize="medium", wrap=True, pad=16 if has_stages(rows) else 6)
     for unused in grid[panels.ngroups :]:
         unused.remove()
+    for axes in figure.axes:
+        axes.tick_params(labelbottom=True)
     endings = {name.rpartition("_")[2] for name in wanted}
     what = wanted[0] if len(wanted) == 1 else endings.pop() if len(endings) == 1 else "value"
     steps = "step, with each stage as long as its slowest run" if is_stretched else "step"
@@ -63,7 +66,8 @@ def draw_curves(figure: Any, table: pd.DataFrame, names: list[str], wanted: list
     else:
         figure.supxlabel(steps, fontsize="medium")
         figure.supylabel(f"{what} ({AVERAGES[average]})", fontsize="medium")
-        figure.legend(**legend, loc="outside right upper")
+        if curves > 1:
+            figure.legend(**legend, loc="outside right upper")
 
 
 def _title(names: list[str], values: Any) -> str:
@@ -72,23 +76,30 @@ def _title(names: list[str], values: Any) -> str:
 
 
 def _curve(axes: Any, rows: pd.DataFrame, measure: str, average: str, label: str, colour: str) -> None:
+    by_step = rows.set_index("step", append=True)
+    runs = by_step[measure].astype(float).unstack(0).sort_index()
     # A run that stopped early keeps its last value, or the curve would show only the stragglers.
     # At a step that only other runs report, it lies on its own line.
-    runs = rows.set_index("step", append=True)[measure].astype(float).unstack(0).sort_index()
-    runs = _held_through_stages(runs, rows) if has_stages(rows) else runs
-    runs = runs.interpolate("index")
-    if has_stages(rows):  # a measure that no run has at a step, such as epoch_error in a rest, is a gap
-        runs = runs.where(rows.groupby("step")[measure].count() > 0, axis=0)
-    low, middle, high = averages(runs.T, average)
-    axes.plot(runs.index, middle, label=label, color=colour, marker="." if len(runs) <= 12 else "")
-    axes.fill_between(runs.index, low, high, color=colour, alpha=0.2, linewidth=0)
+    runs = _in_stages(runs, by_step["stage"].unstack(0).sort_index()) if has_stages(rows) else runs.interpolate("index")
+    low, middle, high = averages(runs.T, average, measure)
+    if has_stages(rows) and rows["stage_over"].astype(bool).all() and rows["stage_step"].max() > 1:
+        # Nothing is known of the way between the stages' ends.
+        axes.plot(runs.index, middle, "o:", label=label, color=colour)
+        axes.vlines(runs.index, low, high, color=colour)
+    else:
+        axes.plot(runs.index, middle, label=label, color=colour, marker="." if len(runs) <= 12 else "")
+        axes.fill_between(runs.index, low, high, color=colour, alpha=0.2, linewidth=0)
 
 
-def _held_through_stages(runs: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
-    """A run that ends a stage early keeps its value until the others have."""
-    stages = rows.set_index("step", append=True)["stage"].unstack(0).sort_index()
-    waits = stages.bfill().gt(stages.max(axis=1), axis=0)
-    return runs.mask(waits, runs.ffill())
+def _in_stages(runs: pd.DataFrame, stages: pd.DataFrame) -> pd.DataFrame:
+    """Only the steps at which each run has a row, or has ended its stage and so keeps the value of its last row.
+
+    A measure may jump from one stage to the next, so nothing is interpolated.
+    """
+    has_row, following = stages.notna(), stages.bfill()
+    waits = following.isna() | following.gt(stages.max(axis=1), axis=0)
+    last_values = runs.fillna(np.inf).where(has_row).ffill().replace(np.inf, np.nan)  # a gap, as in a rest, stays one
+    return last_values[(has_row | waits).all(axis=1)]
 
 
 def _shade_stages(axes: Any, rows: pd.DataFrame, shades: dict[str, str]) -> pd.Series:
@@ -109,5 +120,8 @@ def _shade_stages(axes: Any, rows: pd.DataFrame, shades: dict[str, str]) -> pd.S
             if length >= _NARROWEST_LABEL * len(name) * span:
                 place = {"transform": axes.get_xaxis_transform(), "ha": "center", "va": "bottom"}
                 axes.text(start + length / 2, 1.0, name, **place, fontsize="small", color="#555555")
+            elif len(starts) <= _MOST_UPRIGHT_LABELS:
+                place = {"transform": axes.get_xaxis_transform(), "ha": "center", "va": "bottom", "rotation": 90}
+                axes.text(start + length / 2, 0.02, name, **place, fontsize="small", color="#555555")
     axes.margins(x=0.01)
     return rows["stage"].map(starts) + rows["stage_step"]

@@ -45,7 +45,11 @@ def _difference(now: list[Row], before: list[Row]) -> tuple[int, str] | None:
 
 def _same_cell(now: str, before: str) -> bool:
     try:
-        return now == before or math.isclose(float(now), float(before), rel_tol=_RELATIVE, abs_tol=_ABSOLUTE)
+        return (
+            now == before
+            or (now, before) == ("", "nan")
+            or math.isclose(float(now), float(before), rel_tol=_RELATIVE, abs_tol=_ABSOLUTE)
+        )
     except ValueError:
         return without_addresses(now) == without_addresses(before)
 

@@ -29,6 +29,7 @@ from .plan import Plan
 from .rerun import require_same_runs
 from .results import ResultsFile, is_failure, require_cells
 from .running import run_groups, run_pickled
+from .summary import COUNTS
 from .survey import LANES, Survey
 
 log = logging.getLogger("nnagents")
@@ -115,7 +116,9 @@ class Experiment:
         survey = Survey(self.design, plan)
         if stop is not None:
             Criterion.parse("stop", stop, [name for name in survey.known_measures if name != "stage_name"])
-        checked_reporters(reporters, ["run", *self.design.names, "random_seed", "step", *survey.measures, "status"])
+        checked_reporters(
+            reporters, ["run", *self.design.names, "random_seed", "step", *survey.measures, "status", *COUNTS]
+        )
         self.plan, self.seconds, self.chunk = replace(plan, measures=survey.measures), survey.seconds, survey.chunk
         for reason in survey.reasons:
             self._tell(reason)

@@ -54,9 +54,9 @@ def as_csv(table: pd.DataFrame, header: bool = True) -> str:
 def require_cells(reported: pd.DataFrame) -> None:
     """Refuse reporters' values that would not come back from a file."""
     for name, column in reported.select_dtypes(object, exclude="str").items():
-        for value in column[~column.map(pd.api.types.is_scalar).astype(bool)].head(1):
+        if others := [type(value) for value in column if not pd.api.types.is_scalar(value)]:
             raise ValueError(
-                f"The reporter {name!r} gives a {type(value).__name__}, but a cell of a file holds a number or text. "
+                f"The reporter {name!r} gives a {others[0].__name__}, but a cell of a file holds a number or text. "
                 "Make it several reporters, or leave out= out."
             )
 

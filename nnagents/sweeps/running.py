@@ -67,8 +67,10 @@ class Rows:
         settings |= {name: values[members] for name, values in group.data.items()}
         results = dict(zip([*self.plan.measures, *self.plan.reporters], measures, strict=True))
         flags = [name for name, measure in self.plan.model_class.MEASURES.items() if measure.kind is bool]
-        flags += ["finished"] * ("stage_step" in results)
+        flags += ["stage_over", "finished"] * ("until_met" in results)
         results |= {name: results[name] == 1 for name in flags if name in results}
+        if "until_met" in results:
+            results["until_met"] = results["until_met"].astype(float)
         results |= {name: pd.Series(results[name]).fillna(np.nan).infer_objects() for name in self.plan.reporters}
         return pd.DataFrame(
             {

@@ -84,7 +84,7 @@ class SideBySide:
 
     def advance(self, going: np.ndarray, steps: int) -> bool:
         """Train those that are going and still in their stage, or else the next cohort."""
-        is_through = going & self.progress.measures.get("stage_is_over", False)
+        is_through = going & self.progress.measures.get("stage_over", False)
         if is_through.any():
             everyone = Cohort(self.members, self.engine.slots, self.progress, switches_of(self.model.network))
             self._through.append(everyone.only(is_through))
@@ -172,4 +172,6 @@ def _require_plain_edits(model: BaseModel) -> None:
 
 class _NoHistory:
     def __getattr__(self, name: str) -> NoReturn:
-        raise NotCompilable("A reporter reads the model's history, which runs that go side by side do not keep.")
+        raise NotCompilable(
+            "A reporter reads the model's history, steps it or changes a setting, so it needs a whole model."
+        )

@@ -10,13 +10,17 @@ from ..core.parameters import Choice
 from ..core.spelling import option
 from .table import by_setting, has_stages, measures, numbered, tests
 
+# The summary's own columns.
+COUNTS = ["runs", "diverged", "failed", "solved", "success_rate", "success_low", "success_high"]
+COUNTS += ["median_solved_at", "median_solved_after"]
 AVERAGES = {"mean": "mean and 95% interval", "median": "median and quartiles"}
 
 
 def summarise(table: pd.DataFrame, by: str | Sequence[str] | None = None, average: str | None = None) -> pd.DataFrame:
     """A row for each setting (or each value of the columns in `by`), from each run's last step.
 
-    If the table has several stages of a protocol's runs, there is a row for each stage too, from its last step.
+    If the table has several stages of a protocol's runs, there is a row for each stage too, from its last step. A stage
+    with an `until` counts as solved when that is met, and `median_solved_after` counts from the stage's start.
 
     `success_rate` has an exact (Clopper-Pearson) 95% interval. `median_solved_at` counts a run that was not solved as
     taking for ever, so it is infinite unless at least half were. The measures are means over the runs that are "ok".
@@ -25,12 +29,11 @@ def summarise(table: pd.DataFrame, by: str | Sequence[str] | None = None, averag
     that is in it twice counts once.
     """
     table, names = numbered(table, by)
-    by_stage = has_stages(table) and ("stage" in names or bool(by is None and _has_several_stages(table)))
-    if by_stage:
-        table = table[table["stage"] != 0]
-        names = list(dict.fromkeys([*names, "stage", "stage_name"]))
-    ends = table.groupby([table.index, table["stage"]] if by_stage else table.index, dropna=False)["step"]
-    last = table[table["step"] == ends.transform("max")].sort_values("step").sort_index(kind="stable")
+    if has_stages(table) and ({"stage", "stage_name"} & set(names) or _has_several_stages(table)):
+        names = [name for name in names if name not in ("stage", "stage_name")]
+        last, names = _ends_of_stages(table, names), [*names, "stage", "stage_name"]
+    else:
+        last = table[table["step"] == table.groupby(level=0)["step"].transform("max")].sort_index()
     ok = last["status"] == "ok"
     runs = last[names].assign(
         runs=1, diverged=last["status"] == "diverged", failed=~ok & (last["status"] != "diverged")
@@ -40,20 +43,23 @@ def summarise(table: pd.DataFrame, by: str | Sequence[str] | None = None, averag
     def each_setting(values: pd.Series) -> Any:
         return by_setting(runs.assign(value=values.astype(float)), names)["value"]
 
-    if "solved_at" in last:
-        start = last["step"] - last["stage_step"].fillna(last["step"]) if by_stage else 0
-        times = each_setting((last["solved_at"].astype(float) - start).where(ok).fillna(np.inf))
-        success = _success(times, "median_solved_after" if by_stage else "median_solved_at").set_axis(summary.index)
-        if by_stage and "epoch_error" in last:  # there is nothing to solve in a rest
-            success = success.where(each_setting(last["epoch_error"]).count() > 0, axis=0)
-        summary = pd.concat([summary, success], axis=1)
-    for name in [*["stage_step"] * by_stage, *measures(table)]:
-        low, middle, high = averages(each_setting(last[name].astype(float).where(ok)), average or "mean")
+    if (times := _times_to_solve(last, has_stages(table))) is not None:
+        name_of_median = "median_solved_after" if has_stages(table) else "median_solved_at"
+        success = _success(each_setting(times.where(ok).fillna(np.inf)), name_of_median).set_axis(summary.index)
+        has_goal = each_setting(times.notna() | ~ok).max() > 0
+        summary = pd.concat([summary, success.where(has_goal, axis=0)], axis=1)
+    for name in averaged(table):
+        low, middle, high = averages(each_setting(last[name].astype(float).where(ok)), average or "mean", name)
         summary = summary.assign(**{name: middle} | ({f"{name}_low": low, f"{name}_high": high} if average else {}))
     return summary.reset_index(drop=not names)
 
 
-def averages(groups: Any, average: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def averaged(table: pd.DataFrame) -> list[str]:
+    """The columns of which a summary has averages."""
+    return [*["stage_step"] * has_stages(table), *measures(table)]
+
+
+def averages(groups: Any, average: str, measure: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For each group of values, or each column of a table: the low end, the average and the high end."""
     from scipy.stats import t
 
@@ -61,11 +67,43 @@ def averages(groups: Any, average: str) -> tuple[np.ndarray, np.ndarray, np.ndar
         low, middle, high = (groups.quantile(share).to_numpy() for share in (0.25, 0.5, 0.75))
         return low, middle, high
     mean, margin = groups.mean().to_numpy(), groups.sem().to_numpy() * t.ppf(0.975, groups.count().to_numpy() - 1)
-    return mean - margin, mean, mean + margin
+    ends = (0, 1) if measure.endswith("accuracy") else (-np.inf, np.inf)
+    return np.clip(mean - margin, *ends), mean, np.clip(mean + margin, *ends)
+
+
+def _ends_of_stages(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """Each run's last row of each stage. A failure counts only in the stage in which it happened."""
+    table = table.sort_values("step").sort_index(kind="stable")
+    last = table[~table.set_index("stage", append=True).index.duplicated(keep="last")]
+    is_through = last["stage_over"].astype(bool) & ~last["finished"].astype(bool)
+    known = dict(iter(by_setting(last, names)))
+    # One that fails in a stage's first step has no row of that stage.
+    unseen = last[is_through & (last["status"] != "ok") & ~last.index.duplicated(keep="last")]
+    parts = [last.assign(status=last["status"].mask(is_through, "ok"))]
+    for setting, failed in by_setting(unseen, names):
+        for stage, rows in failed.groupby("stage"):
+            later = known.get(setting, last[:0]).sort_values("stage")
+            later = later[later["stage"] > stage]
+            number, name = later[["stage", "stage_name"]].iloc[0] if len(later) else (stage + 1, "(no row)")
+            parts.append(rows.assign(stage=number, stage_name=name))
+    last = pd.concat(parts).sort_values("stage", kind="stable").sort_index(kind="stable")
+    return last[last["stage"] != 0]
+
+
+def _times_to_solve(last: pd.DataFrame, is_staged: bool) -> pd.Series | None:
+    """Infinite for a run that is not solved, and NaN where there is nothing to solve, as in a rest."""
+    times = last["solved_at"].astype(float).fillna(np.inf) if "solved_at" in last else None
+    if not is_staged:
+        return times
+    steps, is_met = last["stage_step"].astype(float).fillna(last["step"]), last["until_met"].astype(float)
+    to_criterion = steps.where(is_met == 1, np.inf).where(is_met.notna())
+    if times is None or "epoch_error" not in last:
+        return to_criterion if is_met.notna().any() else None
+    return to_criterion.where(is_met.notna(), (times - last["step"] + steps).where(last["epoch_error"].notna()))
 
 
 def _has_several_stages(table: pd.DataFrame) -> bool:
-    return bool(table["stage"].where(table["stage"] != 0).groupby(level=0).nunique().max() > 1)
+    return bool(table["stage"].groupby(level=0).nunique().max() > 1)
 
 
 def _success(times: Any, name_of_median: str) -> pd.DataFrame:

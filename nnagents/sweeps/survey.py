@@ -1,6 +1,8 @@
 """A look at every structure of a sweep before anything runs: does it work, what does it measure, what will it cost?"""
 
+import contextlib
 import logging
+import operator
 from typing import Any
 
 import numpy as np
@@ -39,12 +41,12 @@ class Survey:
         is_ours = plan.model_class in MODELS.values()
         first = None if is_ours else model_of(plan, design.groups(np.arange(1))[0], 0)
         self._own = self._collected_by(first) if first else list(plan.model_class.MEASURES)
-        self._makes_own_protocol = bool(first and first.protocol)
         self._of_protocols: dict[str, None] = {}
         self._without_meaning = set(plan.model_class.MEASURES)
         self._compiling: dict[tuple[int, ...], bool] = {}
         for group in design.structures():
             self._take_in(group)
+        self._require_known_attributes()
         if plan.every == EACH_STAGE and not self._of_protocols:
             raise ValueError(f"{option('every', EACH_STAGE)} needs a protocol, but these runs have none.")
 
@@ -72,12 +74,21 @@ class Survey:
         ours = (model.TICK, "diverged", "random_seed", *self.design.names)
         return [name for name in collector.model_vars if name not in ours]
 
+    def _require_known_attributes(self) -> None:
+        """Those that stand for reporters."""
+        for name, reporter in self.plan.reporters.items():
+            try:
+                if isinstance(reporter, operator.attrgetter):
+                    reporter(model_of(self.plan, self.design.groups(np.arange(1))[0], 0))
+            except AttributeError as error:
+                raise ValueError(f"The reporter {name!r} cannot be read: {error}.") from None
+
     def _take_in(self, group: Group) -> None:
         plan, model_class = self.plan, self.plan.model_class
         undeclared = model_class.own_keywords() - model_class.declared({}).keys()
         settings = model_class.resolve({name: v for name, v in group.settings.items() if name not in undeclared})
         blueprint = model_class.blueprint_for(settings)
-        course = model_of(plan, group, 0).runner.course if settings["protocol"] or self._makes_own_protocol else None
+        course = model_of(plan, group, 0).runner.course if settings["protocol"] else self._own_course(group)
         activities = self._activities_of(course, settings) if course else [model_class.activity_for(settings)]
         for activity in activities:
             self._without_meaning &= activity.without_meaning
@@ -99,15 +110,21 @@ class Survey:
         rows += min(steps, course.protocol.periods) if course and plan.every else 0
         self.chunk = max(1, int(min(self.chunk, timely, 4e6 / in_memory, 2e5 / rows)))
 
+    def _own_course(self, group: Group) -> Course | None:
+        """A subclass's constructor may make a protocol. If it fails, its rows will say how."""
+        with contextlib.suppress(Exception), quietly():
+            return None if self.plan.model_class in MODELS.values() else model_of(self.plan, group, 0).runner.course
+        return None
+
     def _activities_of(self, course: Course, settings: Settings) -> list[Activity]:
         self._of_protocols |= dict.fromkeys(measures_of(course))
         if course.has_large_tests:
             self._without_meaning.discard("sampled")
         last_edits = course.timeline.edits_after(course.timeline.last)
-        for lesion in (edit for edit, _ in last_edits if isinstance(edit, Lesion)):
+        if any(isinstance(edit, Lesion) for edit, _ in last_edits):
             raise ValueError(
-                f"Protocol {course.protocol.name!r} takes no step after its Lesion({lesion.target!r}), so no row would "
-                "show it. Put Rest(1) after it."
+                f"Protocol {course.protocol.name!r} takes no step after its last Lesion, so no row would show it. "
+                "Put Rest(1) after it."
             )
         return [
             self.plan.model_class.activity_for(settings | course.settings[stage], course.tasks_of(stage))

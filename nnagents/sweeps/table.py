@@ -36,7 +36,8 @@ def has_stages(table: pd.DataFrame) -> bool:
 
 def tests(table: pd.DataFrame) -> list[str]:
     """The columns of a protocol's tests."""
-    scores = [name for name in table if str(name).endswith(("_error", "_accuracy"))]
+    reported = _between(table, "finished", "status") if "finished" in table else []
+    scores = [name for name in table if str(name).endswith(("_error", "_accuracy")) and name not in reported]
     return [name for name in scores if name not in NetworkModel.MEASURES] if has_stages(table) else []
 
 

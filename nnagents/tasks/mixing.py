@@ -16,11 +16,13 @@ def interleaved(tasks: tuple[Task, ...], take_turns: bool) -> Task:
     first = tasks[0]
     if len(tasks) == 1:
         return first
+    name = "+".join(task.name for task in tasks)
+    if len({task.outputs for task in tasks}) > 1:
+        raise ValueError(f"{name!r} cannot be interleaved: only some of it has targets. Give the rest targets of NaN.")
     units = [np.arange(len(task.examples)) if task.sequences is None else task.sequences for task in tasks]
     counts = [int(numbers[-1]) + 1 for numbers in units]
     ids = np.concatenate([numbers + before for numbers, before in zip(units, np.cumsum([0, *counts]), strict=False)])
     order = in_turns(counts).argsort()[ids].argsort(kind="stable") if take_turns else np.arange(len(ids))
-    name = "+".join(task.name for task in tasks)
     examples, held_out = np.vstack([task.examples for task in tasks])[order], np.vstack([t.held_out for t in tasks])
     rows = {"name": name, "examples": examples, "held_out": held_out, "labels": None}
     if isinstance(first, Dataset):

@@ -67,7 +67,7 @@ class Patterns(Task):
         """As plain data."""
         names = {"input_names": self.input_names, "output_names": self.output_names}
         sequences = None if self.sequences is None else self.sequences.tolist()
-        return super().to_json() | names | {"labels": self.labels, "sequences": sequences}
+        return super().to_json() | names | {"labels": self.labels, "sequences": sequences, "could_be": self.could_be}
 
     @classmethod
     def from_json(cls, saved: Mapping[str, Any]) -> Self:
@@ -75,7 +75,9 @@ class Patterns(Task):
         x, y = np.hsplit(np.array(saved["examples"], float), [saved["inputs"]])
         inputs = pd.DataFrame(x, columns=saved["input_names"])
         targets = pd.DataFrame(y, columns=saved["output_names"]) if y.size else None
-        return cls(inputs, targets, saved["name"], saved["labels"], saved["sequences"], kind=saved["kind"])
+        patterns = cls(inputs, targets, saved["name"], saved["labels"], saved["sequences"], kind=saved["kind"])
+        patterns.could_be = [kind for kind in _fitting_kinds(y) if kind in saved.get("could_be", [saved["kind"]])]
+        return patterns
 
 
 def _column_names(values: Any) -> list[str]:

@@ -442,6 +442,7 @@ WIDE = Patterns([[0, 0, 1]], [1], name="wide")
         (lambda: [Train(AB, 1, until="AB_acuracy > 0.9")], "Did you mean 'AB_accuracy'"),
         (lambda: [Train(AB, 1, until="test_error < 0.1")], "The measure in until"),
         (lambda: [Train(AB, 1, until="AB_accuracy = 1")], "until is 'AB_accuracy = 1'"),
+        (lambda: [Train(AB, 1, until="accuracy >= 95")], "a share from 0 to 1"),
         (lambda: [Train(AB, 1, learning_rat=0.1)], "Did you mean 'learning_rate'"),
         (lambda: [Train(AB, 1, learning_rate=-1)], "learning_rate of AB is -1"),
         (lambda: [Train(AB, 1, hidden=3)], "cannot set hidden"),
@@ -450,7 +451,7 @@ WIDE = Patterns([[0, 0, 1]], [1], name="wide")
         (lambda: [Train(AB, 1), Train(Patterns([[1, 1]]), 1)], "learns from targets"),
         (lambda: [Train(AB, 1), "rest"], "A stage is 'rest'"),
         (lambda: [Train(AB, 1), Rest(1, decay=2)], "decay is 2"),
-        (lambda: [Train(AB, 1), Lesion(["h1"])], "a name"),
+        (lambda: [Train(AB, 1), Lesion(1)], "a name"),
     ],
 )
 def test_a_protocol_that_cannot_work_is_refused_before_anything_runs(make, message, tmp_path):
@@ -496,3 +497,37 @@ def test_a_setting_that_every_stage_replaces_is_pointed_out(caplog):
     assert caplog.messages == [
         "The learning_rate that you gave has no effect: every Train of protocol 'p' sets its own."
     ]
+
+
+def test_a_loaded_run_scores_its_tasks_as_the_saved_one_did(tmp_path):
+    bits, classes = Patterns(np.eye(3), 1 - np.eye(3), name="B"), Patterns(np.eye(3), np.eye(3), name="C")
+    protocol = Protocol([Train(bits, 2), Train(classes, 60, "C_accuracy == 1", examples_per_epoch=np.int64(10))])
+    model = MultilayerModel(protocol=protocol, examples_per_epoch=10, random_seed=0)
+    model.save(tmp_path / "run.json")
+    again = load(tmp_path / "run.json")
+    model.run_model(), again.run_model()
+    assert_same(history(model), history(again), list(history(model)))
+
+
+def test_a_finished_run_of_the_user_s_rule_opens(tmp_path):
+    rule = Rule("mine", link=type("Mine", (Link,), {}), pure=True)
+    model = MultilayerModel(
+        protocol=Protocol([Train(["or", "xor"], 2, order="fixed")]), rule=rule, examples_per_epoch=4
+    )
+    model.run_model()
+    model.save(tmp_path / "run.json")
+    assert weights(load(tmp_path / "run.json", rule=rule)) == weights(model)
+
+
+def test_an_edit_takes_several_names():
+    protocol = Protocol([Train("or", 1), Lesion(["h1", "in2 -> h"]), Rest(1)])
+    assert lesioned(run(protocol=protocol, examples_per_epoch=1)) == "h1 in2->h1 in2->h2"
+
+
+def test_a_subclass_s_protocol_has_its_columns_although_the_first_run_has_none():
+    class Optional(MultilayerModel):
+        def __init__(self, staged=False, **settings):
+            super().__init__(protocol=Protocol([Train("or", 2)]) if staged else None, **settings)
+
+    runs = sweep(Optional, {"staged": [False, True], "examples_per_epoch": 1}, max_steps=2, **QUIET)
+    assert list(runs["or_error"].notna()) == [False, True]

@@ -23,6 +23,9 @@ def test_what_a_reporter_does_to_the_network_is_undone(engine):
     def damaged(model):
         model.node("h1").lesion()
         model.links[0].weight = 9.0
+        if engine == "agents":
+            model.learning_rate = 0.1
+            model.step_examples(1)
         return model.evaluate()["error"]
 
     options = {"seeds": 2, "max_steps": 3, "every": 1, "engine": engine} | QUIET
@@ -84,3 +87,9 @@ def test_a_sweep_says_that_it_leaves_agent_reporters_out(caplog):
 def test_a_reporter_s_own_error_shows():
     with pytest.raises(ValueError, match="There is no node 'h9'"):
         MultilayerModel(reporters={"h9": lambda model: model.node("h9").activation})
+
+
+@pytest.mark.parametrize(("reporters", "message"), [({"solved": len}, "called 'solved'"), ({"w": "epoh"}, "'epoh'")])
+def test_a_sweep_refuses_a_reporter_that_would_spoil_its_results(reporters, message):
+    with pytest.raises(ValueError, match=message):
+        sweep(MultilayerModel, {}, reporters=reporters)

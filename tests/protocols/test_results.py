@@ -39,11 +39,45 @@ def test_a_summary_has_each_stage_s_end_with_students_interval(runs):
     assert list(summary["success_rate"].isna()) == list(summary["stage_name"] == "rest")
 
 
-def test_a_summary_by_other_columns_is_of_the_runs_ends_unless_stage_is_among_them(runs):
-    assert list(summarise(runs, by="protocol")["and_error"]) == pytest.approx(
-        list(runs[runs["finished"]].groupby("protocol")["and_error"].mean())
+@pytest.mark.parametrize("by", ["protocol", ["protocol", "stage"], ["protocol", "stage_name"]])
+def test_a_summary_by_other_columns_has_every_stage(runs, by):
+    summary, ends = summarise(runs, by=by), runs[runs["stage_over"] & (runs["stage"] > 0)]
+    assert list(summary["and_error"]) == pytest.approx(list(ends.groupby(["protocol", "stage"])["and_error"].mean()))
+
+
+def test_a_stage_with_a_criterion_is_solved_by_that():
+    protocol = Protocol([Train("and", 25, "and_accuracy == 1")])
+    runs = sweep(MultilayerModel, {"protocol": protocol, "examples_per_epoch": 40}, seeds=21, progress=False)
+    times, (row,) = runs["step"].where(runs["and_accuracy"] == 1, np.inf), summarise(runs).itertuples()
+    assert 0 < row.solved == np.isfinite(times).sum() < 21 and runs["solved_at"].isna().all()
+    assert (row.median_solved_after, row.stage_step) == (times.median(), pytest.approx(runs["step"].mean()))
+
+
+@pytest.mark.parametrize("rate", [2, 1e6])
+def test_a_run_that_diverges_counts_against_that_stage_alone(rate):
+    protocol = Protocol([Train("or", 20), Train("xor", 3, learning_rate=rate), Train("or", 2)])
+    grid = {"protocol": protocol, "output_activation": "linear", "learning_rate": 0.2}
+    runs = sweep(MultilayerModel, grid, seeds=20, every="stage", progress=False)
+    summary, lost = summarise(runs), runs[runs["status"] != "ok"]["run"].nunique()
+    assert lost and summary[["runs", "diverged"]][:2].to_numpy().tolist() == [[20, 0], [20, lost]]
+    assert summary["or_error"][0] == pytest.approx(runs[runs["stage"] == 1]["or_error"].mean())
+
+
+@pytest.mark.parametrize("every", ["stage", 4])
+@pytest.mark.parametrize("measure", ["or_error", "epoch_error"])
+def test_a_plot_of_fewer_rows_shows_only_points_of_the_whole_curve(every, measure):
+    protocol = Protocol([Train("or", 40, "or_error < 0.1"), Rest(5, 0.2), Train("and", 40, "and_error < 0.15")])
+    grid = {"protocol": protocol, "examples_per_epoch": 40}
+    whole, sparse = (
+        dict(
+            plot_sweep(sweep(MultilayerModel, grid, seeds=6, every=each), measure, average="mean")
+            .axes[0]
+            .lines[0]
+            .get_xydata()
+        )
+        for each in (1, every)
     )
-    assert list(summarise(runs, by=["protocol", "stage"])["runs"]) == [12] * 5
+    assert len(sparse) >= 4 and sparse == pytest.approx({step: whole[step] for step in sparse}, nan_ok=True)
 
 
 def test_a_summary_does_not_depend_on_the_order_of_rows(runs):
