@@ -32,7 +32,7 @@ def loaded_by(code):
 
 def test_only_what_is_needed_is_imported():
     assert not loaded_by("from nnagents.cli import main; main(['--help'])") & {"mesa", "numpy"}
-    assert not loaded_by("from nnagents import MultilayerModel as M; M().step()") & {"solara", "numba", "matplotlib"}
+    assert not loaded_by("from nnagents import MultilayerModel as M; M().step()") & {"solara", "llvmlite", "matplotlib"}
 
 
 @pytest.mark.parametrize("command", ["train", "sweep", "replicate", "fit"])

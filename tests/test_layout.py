@@ -45,7 +45,7 @@ def test_a_classic_uses_no_private_name(path):
 @pytest.mark.parametrize(
     ("code", "unwanted"),
     [
-        ("import nnagents; nnagents.MultilayerModel().step()", {"solara", "matplotlib", "numba"}),
+        ("import nnagents; nnagents.MultilayerModel().step()", {"solara", "matplotlib", "llvmlite"}),
         ("import nnagents.cli", {"mesa", "numpy"}),
     ],
 )

@@ -42,7 +42,7 @@ class Replay:
         model, first = self.model, self.model.progress.phase
         if model.stopped:
             return
-        before, example = self.network.snapshot(), model.runner.next_example(model.engines.agents, model.progress)
+        before, example = self.network.snapshot(), model.runner.next_example(model.progress)
         advance()
         stretch = Stretch(before, example, range(first, model.progress.phase or len(self.network.phases)))
         self.stretches = [] if model.diverged else [*(self.stretches if first else []), stretch]

@@ -30,7 +30,7 @@ def _end(settings: tuple[tuple[str, Any], ...]) -> dict[str, float | None]:
     with contextlib.suppress(ArithmeticError, ValueError), np.errstate(all="ignore"):
         model = DeltaModel(**dict(settings))
         if len(model.trial_kinds) <= MOST_TRIALS:  # one that is too long, or diverges, gets no bar
-            end = model.on_engine(model.runner.to_the_end)
+            end = model.on_engine(model.runner.to_the_end, len(model.trial_kinds))
             if not end.diverged:
-                return {name: value.item() for name, value in end.measures.items()}
+                return {name: float(value) for name, value in end.measures.items()}
     return {"correct": None, "incorrect": None}

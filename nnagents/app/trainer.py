@@ -1,9 +1,6 @@
 """Trains a model a frame's worth at a time, at the speed slider's pace, so that the page never waits for long."""
 
-import functools
-import importlib
 import math
-import threading
 import time
 from dataclasses import dataclass
 from typing import Any
@@ -17,7 +14,6 @@ from .replay import Replay
 
 FRAME_SECONDS = 0.008  # of training; the rest of a frame is for drawing
 LIVE_LINKS = 5_000  # a larger network gets a simpler view
-AGENT_LINKS = 50  # a larger network needs the compiled engine to look alive
 MEASURED_AT_ONCE = 100_000  # links times rows
 
 
@@ -42,23 +38,11 @@ NORMAL = 4
 REPLAY_FRAMES = 50  # that a rerun is spread over
 
 
-@functools.cache
-def _warm_up() -> threading.Thread:
-    thread = threading.Thread(
-        target=lambda: importlib.import_module("nnagents.engines.compiled").warm_up(), daemon=True
-    )
-    thread.start()
-    return thread
-
-
-def compiled_is_ready() -> bool:
-    """Loading Numba takes seconds, so the first call starts that in the background and the agents go on meanwhile."""
-    return not _warm_up().is_alive()
-
-
 class Trainer:
     def __init__(self, model: BaseModel, speed: int = NORMAL) -> None:
         self.model, self.speed = model, speed
+        if model.engine != "auto":  # a saved run's choice would slow the page, or stop it with an error
+            model.engine = "auto"  # type: ignore[assignment]
         self.forever = False
         self.until: int | None = None  # the tick that "train once", or a rerun, is heading for
         self.replay, self.history = Replay(model), History(model)
@@ -105,8 +89,6 @@ class Trainer:
             self.replay.watch(model.step_phase, animate=True)
             self.history.note()
             return
-        fast = unit == "tick" and (ticks > 1 or len(model.links) > AGENT_LINKS) and compiled_is_ready()
-        self.use_engine("auto" if fast else "agents")
         if unit == "tick" and not model.progress.phase:
             self._all_but_the_last_example(ticks)
         if self.is_large:
@@ -119,8 +101,7 @@ class Trainer:
 
     def respond(self, inputs: np.ndarray) -> np.ndarray:
         """The hidden and output activations for many inputs. Changes nothing."""
-        self.use_engine("auto" if compiled_is_ready() else "agents")
-        activations = self.model.on_engine(lambda engine: engine.each(Respond(all_nodes=True), inputs))[0]
+        activations = self.model.on_engine(lambda engine: engine.each(Respond(all_nodes=True), inputs), len(inputs))[0]
         return activations[:, [not node.is_input for node in self.model.nodes]]
 
     def measure(self, name: str) -> Any:
@@ -128,10 +109,6 @@ class Trainer:
         model: Any = self.model
         is_quick = not model.sampled and len(model.links) * len(model.task.all_rows.table) <= MEASURED_AT_ONCE
         return getattr(model, name) if is_quick and not self.running else model.MEASURES[name].recorded(model)
-
-    def use_engine(self, name: str) -> None:
-        model: Any = self.model
-        model.engine = name
 
     def _all_but_the_last_example(self, ticks: float) -> None:
         """Frames end with a tick where they can. The last example is left for the replay to watch."""

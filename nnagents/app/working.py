@@ -5,8 +5,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from ..core.arithmetic import OPERATIONS, StandIn
+from ..core.arithmetic import StandIn
 from ..core.base_agent import Agent
+from ..core.operations import OPERATIONS
 from ..core.pooling import GroupMessage
 from ..core.state import set_state, state_of
 
@@ -98,6 +99,9 @@ def _written(value: Any, names: dict[int, str], words: bool, binding: int = 0, d
 
     if value.operation == "neg":
         return "−" + part(value.operands[0], 5)
+    if value.operation == "sigmoid":
+        text = f"1 / (1 + exp(−{part(value.operands[0], 5)}))"
+        return f"({text})" if _INFIX["truediv"][1] < binding else text
     if value.operation == "draw":
         return "random" if words else number(value)
     if value.operation not in _INFIX:

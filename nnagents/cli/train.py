@@ -24,8 +24,6 @@ from .predictions import predictions
 from .tables import add_table_options, table_options
 
 DEFAULT_EPOCHS = 100
-AGENT_LINKS = 50  # a larger network repays the second or two that Numba takes to load
-AGENT_ROWS = 10_000  # and so does a longer table, since the report covers every row
 
 
 def _parameters() -> dict[str, dict[str, Parameter]]:
@@ -131,9 +129,6 @@ def _model(options: argparse.Namespace, reading: dict[str, Any]) -> Any:
     for name, value in settings.items() if resumed else ():
         if value != model.settings[name]:
             setattr(model, name, value)
-    is_large = len(model.links) > AGENT_LINKS or len(model.runner.activity.examples) > AGENT_ROWS
-    if "engine" not in settings and is_large:
-        model.engine = "auto"
     return model
 
 

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from .arithmetic import exp, maximum, tanh, where
+from .arithmetic import maximum, where
+from .elementary import exp, sigmoid, tanh
 
 
 @dataclass(frozen=True)
@@ -21,11 +22,7 @@ class Activation:
         return self.name.upper() if globals().get(self.name.upper()) is self else super().__reduce_ex__(activity)
 
 
-def sigmoid(z: float) -> float:
-    """The logistic function, which rises from 0 to 1."""
-    return 1.0 / (1.0 + exp(-z))  # our exp gives infinity rather than an error, and this gives 0
-
-
+# sigmoid(z) = 1 / (1 + exp(-z))
 SIGMOID = Activation("sigmoid", sigmoid, lambda z, a: a * (1.0 - a), pure=True)
 TANH = Activation("tanh", tanh, lambda z, a: 1.0 - a * a, pure=True)
 RELU = Activation("relu", lambda z: maximum(z, 0.0), lambda z, a: where(z > 0.0, 1.0, 0.0), pure=True)

@@ -1,20 +1,22 @@
-"""The functions that a pure rule may call. They take plain numbers, and the stand-ins that record a calculation.
+"""The few operations beside + - * / that a pure rule and elementary.py are built from.
 
-Unlike `math`, they never raise: out of range they give infinity or NaN, as compiled code does.
+They take plain numbers, and the stand-ins that record a calculation or turn it into machine code.
 """
 
 import math
-import operator
-from collections.abc import Callable
 from typing import Any
 
 from .chance import UNIT, splitmix
+
+ROUNDER = 6755399441055744.0  # 1.5 * 2^52: a sum with this has no bits left for a fraction
+_IN_TWO_FACTORS = {float(k): (math.ldexp(1, k // 2), math.ldexp(1, k - k // 2)) for k in range(-1100, 1101)}
 
 
 class StandIn:
     """Takes a number's place in an agent and hears of every operation on it."""
 
     __slots__ = ()
+    notes_functions = True  # it hears of exp and the like as one operation, and not of their arithmetic
 
     def apply(self, operation: str, *operands: Any) -> Any:
         """Stand in for the result of one of the `OPERATIONS`."""
@@ -49,27 +51,24 @@ _overload("gt", "lt", swapped=True)
 _overload("ge", "le", swapped=True)
 
 
-def _function(name: str, out_of_range: Callable[[float], float] = lambda x: math.nan) -> Callable[[float], float]:
-    plain = getattr(math, name)
-
-    def function(x: float) -> float:
-        if type(x) is not float and isinstance(x, StandIn):
-            return x.apply(name, x)
-        try:
-            return plain(x)
-        except (OverflowError, ValueError):
-            return out_of_range(x)
-
-    function.__name__ = function.__qualname__ = name
-    return function
+def sqrt(x: float) -> float:
+    """The square root, or NaN for a negative number."""
+    if isinstance(x, StandIn):
+        return x.apply("sqrt", x)
+    return math.nan if x < 0 else math.sqrt(x)
 
 
-exp = _function("exp", lambda x: math.inf)
-log = _function("log", lambda x: -math.inf if x == 0 else math.nan)
-sqrt = _function("sqrt")
-tanh = _function("tanh")
-cos = _function("cos")
-sin = _function("sin")
+def times_two_to(x: float, k: float) -> float:
+    """x * 2^k for a whole k up to ±1100. It takes two factors, so that neither overflows."""
+    if type(k) is not float:
+        return k.apply("times_two_to", x, k)  # type: ignore[attr-defined]
+    first, second = _IN_TWO_FACTORS[k] if k == k else (k, k)
+    return x * first * second
+
+
+def binary_exponent(x: float) -> float:
+    """The whole k for which x / 2^k is from 1 to just under 2, if x is finite and at least 2^-1022."""
+    return x.apply("binary_exponent", x) if isinstance(x, StandIn) else math.frexp(x)[1] - 1.0
 
 
 def where(condition: Any, if_true: float, if_false: float) -> float:
@@ -101,13 +100,3 @@ def draw(key: float, n: float) -> float:
     if isinstance(key, StandIn):
         return key.apply("draw", key, n)
     return splitmix(int(key * UNIT), int(n))
-
-
-OPERATIONS: dict[str, Callable[..., Any]] = {
-    **{name: getattr(operator, name) for name in ("add", "sub", "mul", "truediv", "pow", "neg", "abs")},
-    **{name: getattr(operator, name) for name in ("lt", "le", "eq", "ne")},
-    "and": lambda a, b: bool(a and b),
-    "or": lambda a, b: bool(a or b),
-    "not": operator.not_,
-    **{function.__name__: function for function in (exp, log, sqrt, tanh, cos, sin, where, draw)},
-}

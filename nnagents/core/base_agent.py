@@ -6,7 +6,8 @@ from typing import Any
 
 import mesa
 
-from .arithmetic import cos, draw, log, sqrt
+from .arithmetic import draw, sqrt
+from .elementary import cos, log
 from .state import declaration, declared
 
 

@@ -11,6 +11,7 @@ from .agents import Link, Node
 from .arithmetic import draw
 from .base_agent import Agent
 from .blueprint import Blueprint
+from .bulk import in_bulk
 from .parameters import Settings, did_you_mean
 from .state import declaration
 from .wiring import Connect, Group, link_name
@@ -22,6 +23,7 @@ _BIAS = Group("the bias", 1, role="input")
 class Graph:
     """A network's agents and how they are joined."""
 
+    @in_bulk
     def __init__(self, model: mesa.Model, blueprint: Blueprint, parameters: Settings, key: float) -> None:
         self.model, self.blueprint, self.wiring, self.rule = model, blueprint, blueprint.wiring, blueprint.rule
         # The model's settings, of which the agents hold copies.

@@ -9,25 +9,26 @@ from typing import Any, TypeVar
 import mesa
 
 from .activations import SOFTMAX
-from .arithmetic import log, maximum, where
+from .arithmetic import maximum, where
 from .blueprint import SQUARED_ERROR, Blueprint
 from .delays import DelayedLink
 from .editing import EditableGraph
+from .elementary import log
 from .parameters import Settings
 from .pooling import Pool
 from .rule import Phase
-from .state import Copy, Roll
+from .state import Restorable, Roll
 from .usercode import is_ours
 
 Result = TypeVar("Result")
 _TINY = 1e-300  # keeps a logarithm finite
 
 
-@dataclass
+@dataclass(slots=True)
 class Snapshot:
     """All that running or editing a network can change."""
 
-    agents: Copy
+    agents: Restorable
     parameters: Settings
     error: float
     mesa_streams: Any  # None if nothing will draw from them
@@ -191,7 +192,7 @@ class Network(EditableGraph):
 
     def snapshot(self, with_streams: bool = True) -> Snapshot:
         """The network as it is now, to `restore`. In a small one, Mesa's random streams are half the work."""
-        return Snapshot(Copy(self._roll), self.parameters, self.error, self.mesa_streams if with_streams else None)
+        return Snapshot(self._roll.copy(), self.parameters, self.error, self.mesa_streams if with_streams else None)
 
     def restore(self, snapshot: Snapshot) -> None:
         """Undo all that has happened since, edits included."""

@@ -174,8 +174,8 @@ SEED = Number(
 )
 ENGINE = Choice(
     "engine",
-    "agents",
-    "What does the arithmetic. The numbers are the same; auto compiles if it can.",
+    "auto",
+    "What does the arithmetic. The numbers are the same; auto compiles if it can and that pays.",
     options=("agents", "compiled", "auto"),
     live=True,
 )

@@ -5,15 +5,18 @@ gives an agent as it goes. What they declare without a value is wiring.
 """
 
 import copy
+import ctypes
 import dataclasses
 import functools
 from collections import deque
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import accumulate, chain, pairwise
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import accumulate, chain, pairwise, repeat, starmap
 from operator import call, iadd
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
+
+from .bulk import in_bulk
 
 AgentClass = TypeVar("AgentClass", bound=type)
 _IMMUTABLE = frozenset({float, int, bool, str, type(None), np.float64, np.int64, np.bool_})
@@ -58,6 +61,17 @@ def set_state(agent: Any, state: Mapping[str, Any]) -> None:
         setattr(agent, name, value)
 
 
+class Restorable(Protocol):
+    """What some agents held at one moment."""
+
+    @property
+    def roll(self) -> "Roll":
+        """Which agents."""
+
+    def restore(self) -> None:
+        """Put it all back. This can be done any number of times."""
+
+
 class Roll:
     """Some agents, whose state and wiring can be copied and put back quickly."""
 
@@ -66,8 +80,31 @@ class Roll:
         declarations = [declaration(type(agent)) for agent in agents]
         self.readers = [each.read for each in declarations]
         self.writers = [each.write for each in declarations]
-        self.bounds = list(accumulate((len(each.slots) for each in declarations), initial=0))
+        self.slices = list(starmap(slice, pairwise(accumulate((len(each.slots) for each in declarations), initial=0))))
         self.attributes = [vars(agent) for agent in agents]
+        self._known: tuple[Any, Restorable] | None = None
+
+    def copy(self) -> "Restorable":
+        """Of all that the agents hold. They are not read if nothing has touched them since one was made `known`."""
+        if self._known and are_equal(self._known[0], self._mark()):
+            return self._known[1]
+        self._known = None
+        return Copy(self)
+
+    def known(self, copy: "Restorable") -> None:
+        """Take note that this is what they hold. It has to keep alive every object in their slots."""
+        self._known = self._mark(), copy
+
+    def _mark(self) -> Any:
+        return b"".join(self._memory), [own.copy() for own in self.attributes] if any(self.attributes) else None
+
+    @functools.cached_property
+    @in_bulk
+    def _memory(self) -> list[Any]:
+        """Each agent's class and slots, as addresses. Comparing those is ten times as fast as reading the slots."""
+        start = object.__basicsize__ - ctypes.sizeof(ctypes.c_void_p)
+        parts = ((ctypes.c_char * (type(agent).__basicsize__ - start), id(agent) + start) for agent in self.agents)
+        return [kind.from_address(address) for kind, address in parts]
 
     def values(self) -> list[Any]:
         """All that the agents hold now, in one list."""
@@ -77,10 +114,10 @@ class Roll:
         """Those in their slots. A tuple for each agent would keep the garbage collector busy."""
         return _joined(map(call, self.readers, self.agents), [])
 
-    def names(self) -> Iterator[tuple[Any, Collection[str]]]:
+    def owners(self) -> tuple[list[Any], list[str]]:
         """Whose the `values` are, and what they are called: first each agent's slots, then its other attributes."""
-        yield from ((agent, declaration(type(agent)).slots) for agent in self.agents)
-        yield from zip(self.agents, self.attributes, strict=True)
+        names = [*(declaration(type(agent)).slots for agent in self.agents), *self.attributes]
+        return _joined(map(repeat, chain(self.agents, self.agents), map(len, names)), []), _joined(names, [])
 
 
 class Copy:
@@ -97,19 +134,13 @@ class Copy:
     def restore(self) -> None:
         """Put it all back. This can be done any number of times."""
         roll = self.roll
-        deque(map(call, roll.writers, roll.agents, self._slots_by_agent), maxlen=0)  # a loop that runs in C
+        deque(
+            map(call, roll.writers, roll.agents, map(self.slots.__getitem__, roll.slices)), maxlen=0
+        )  # a loop that runs in C
         if any(roll.attributes) or any(self.attributes):
             saved = self.attributes if self.is_plain else self._copied(self.attributes)
             deque(map(dict.clear, roll.attributes), maxlen=0)
             deque(map(dict.update, roll.attributes, saved), maxlen=0)
-
-    def values(self) -> list[Any]:
-        """As the roll's `values` were."""
-        return _joined(map(dict.values, filter(None, self.attributes)), self.slots.copy())
-
-    @functools.cached_property
-    def _slots_by_agent(self) -> list[list[Any]]:
-        return [self.slots[start:end] for start, end in pairwise(self.roll.bounds)]
 
     def _copied(self, attributes: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
         """Lists and the like must be copied too, but not the agents or the model that they may mention."""
@@ -122,3 +153,11 @@ class Copy:
 
 def _joined(parts: Iterable[Iterable[Any]], start: list[Any]) -> list[Any]:
     return functools.reduce(iadd, parts, start)
+
+
+def are_equal(first: Any, second: Any) -> bool:
+    """As ==, for containers that may hold arrays."""
+    try:
+        return first == second
+    except ValueError:  # an array, which is neither equal nor not
+        return False

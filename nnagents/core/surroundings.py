@@ -21,6 +21,8 @@ from .network import Network
 from .usercode import LIBRARY_FOLDERS, is_ours, names_in
 
 _BY_IDENTITY = (type, FunctionType, CodeType, ModuleType, mesa.Model, mesa.Agent)
+_HARMLESS = ("nnagents", "math")
+_REACHING_OUT = frozenset({"print", "open", "input", "breakpoint", "exec", "eval", "globals", "__import__"})
 
 
 def agent_classes(network: Network) -> list[type]:
@@ -61,6 +63,25 @@ def can_leave_traces(roots: Iterable[Any]) -> bool:
         if isinstance(code, FunctionType) and _assigns_outside(code.__code__):
             return True
     return False
+
+
+def is_self_contained(roots: list[Any]) -> bool:
+    """Whether this code can do nothing but work out numbers: it leaves no traces, and uses no library but ours."""
+    if can_leave_traces(roots):
+        return False
+    for (_, code), (_, mentioned) in surroundings(roots).items():
+        if isinstance(code, FunctionType) and _reaches_out(code.__code__):
+            return False
+        for each in mentioned:
+            is_code = isinstance(each, type | FunctionType | ModuleType)
+            if is_code and _is_library(each, set()) and not is_ours(each) and _package(each) not in _HARMLESS:
+                return False
+    return True
+
+
+def _reaches_out(code: CodeType) -> bool:
+    imports = any(each.opname == "IMPORT_NAME" for each in dis.get_instructions(code))
+    return imports or not _REACHING_OUT.isdisjoint(_globals_in(code))
 
 
 def _assigns_outside(code: CodeType) -> bool:

@@ -4,7 +4,7 @@ import sysconfig
 import traceback
 from collections.abc import Iterable
 from pathlib import Path
-from types import CodeType
+from types import CodeType, FunctionType
 from typing import Any
 
 _PACKAGE = str(Path(__file__).parents[1])
@@ -15,6 +15,11 @@ LIBRARY_FOLDERS = tuple(sysconfig.get_path(name) for name in ("stdlib", "platstd
 def is_ours(code: Any) -> bool:
     """Whether a class or function is part of this package, or of what its classes are built on."""
     return str(getattr(code, "__module__", "")).partition(".")[0] in ("nnagents", "mesa", "builtins", "dataclasses")
+
+
+def is_in_our_files(function: Any) -> bool:
+    """Unlike `is_ours`, this is not misled by a wrapper that has taken on the name of what it wraps."""
+    return type(function) is FunctionType and function.__code__.co_filename.startswith(_PACKAGE)
 
 
 def names_in(code: CodeType) -> list[str]:

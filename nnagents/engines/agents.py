@@ -1,28 +1,27 @@
 """The plain engine, which calls the agents' own methods. See interface.py for what each call does."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
-from ..core.chance import draws
+from ..core.chance import RowNumbers
 from ..core.network import Network
-from .interface import Work
+from .interface import PerRun, Work
 
 
 class AgentEngine:
     """An `Engine` for one run."""
 
-    draws = staticmethod(draws)
-
     def __init__(self, network: Network) -> None:
         self.network = network
 
-    def train(self, work: Work, table: np.ndarray, rows: np.ndarray, totals: np.ndarray) -> np.ndarray:
+    def train(self, work: Work, table: np.ndarray, rows: RowNumbers, totals: PerRun) -> PerRun:
         """Work through the rows, and sum their errors."""
-        network, total = self.network, totals.item()
-        for example in table[rows[0]].tolist():
+        network, total = self.network, float(totals)
+        for example in table[np.asarray(rows)[0]].tolist():
             total += work(network, example)[0]  # in training, the work is `Learn` of runs/work.py
-        return np.array([total], float)
+        return float(total)
 
     def each(self, work: Work, table: np.ndarray, starts: np.ndarray | None = None) -> np.ndarray:
         """What every row reports."""
@@ -38,12 +37,12 @@ class AgentEngine:
 
         return network.look(reports, before)
 
-    def totals(self, work: Work, table: np.ndarray, starts: np.ndarray | None = None) -> np.ndarray:
+    def totals(self, work: Work, table: np.ndarray, starts: np.ndarray | None = None) -> Sequence[PerRun]:
         """The rows' reports, added up."""
         reports = self.each(work, table, starts)
         with np.errstate(all="ignore"):
-            return reports.cumsum(axis=1)[:, -1]  # sum() would not add in order
+            return reports[0].cumsum(axis=0)[-1].tolist()  # sum() would not add in order
 
-    def weights_are_finite(self) -> np.ndarray:
+    def weights_are_finite(self) -> PerRun:
         """Whether all are."""
-        return np.array([all(math.isfinite(link.weight) for link in self.network.links)])
+        return all(math.isfinite(link.weight) for link in self.network.links)

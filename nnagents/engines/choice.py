@@ -4,8 +4,11 @@ import logging
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
+import numpy as np
+
 from ..core.network import Network, Snapshot
 from .agents import AgentEngine
+from .caution import is_debugged
 from .interface import Engine, NotCompilable
 
 if TYPE_CHECKING:
@@ -14,43 +17,83 @@ if TYPE_CHECKING:
 log = logging.getLogger("nnagents")
 Result = TypeVar("Result")
 
+# What compiling costs, as the work that the agents could do meanwhile. A turn is one agent's part in one example.
+_EACH_CALL = 2, 60  # examples, and turns besides
+_EACH_RECORDING = 100, 3_000
+_TURNS_TO_LOAD_LLVM = 200_000
+
 
 class Engines:
-    """Both engines of one network."""
+    """Both engines of one network.
 
-    def __init__(self, network: Network) -> None:
-        self.network = network
+    Unless the user `asked_for_speed`, "auto" says nothing, and compiles only once the agents have done as much work as
+    that will cost. So a run never takes much over twice as long as the better choice would have.
+    """
+
+    _turns_in_this_process = 0
+
+    def __init__(self, network: Network, asked_for_speed: bool) -> None:
+        self.network, self.asked_for_speed = network, asked_for_speed
         self.agents: Engine = AgentEngine(network)
         self.why_not_compiled: str | None = None
         self.is_busy = False
         self._compiled: CompiledRun | None = None
+        self._turns = 0  # since the last recording
 
-    def run(self, wanted: str, action: Callable[[Engine], Result], now: Snapshot | None = None) -> Result:
-        """Do something on "agents", "compiled" or "auto". `now` is a snapshot, if the caller has just taken one."""
+    def ask_for_speed(self) -> None:
+        """What was not tried out of caution is now."""
+        if not self.asked_for_speed:
+            self.asked_for_speed, self.why_not_compiled = True, None
+
+    def run(
+        self, wanted: str, action: Callable[[Engine], Result], examples: int = 0, now: Snapshot | None = None
+    ) -> Result:
+        """Do something with about so many examples on "agents", "compiled" or "auto".
+
+        `now` is a snapshot, if the caller has just taken one.
+        """
         was_busy = self.is_busy
         try:
             self.is_busy = True
-            return self._run("agents" if was_busy else wanted, action, now)
+            return self._run("agents" if was_busy else wanted, action, examples, now)
         finally:
             self.is_busy = was_busy
 
-    def _run(self, wanted: str, action: Callable[[Engine], Result], now: Snapshot | None) -> Result:
+    def _ready(self, is_asked: bool, examples: int, now: Snapshot | None) -> "CompiledRun | None":
+        """The compiled engine with the agents' present state, if that is wanted or pays."""
+        agents = len(self.network.agents)
+        turns = examples * agents
+        if not is_asked and (turns < _EACH_CALL[0] * agents + _EACH_CALL[1] or is_debugged()):
+            return None
+        if self._compiled and self._compiled.take_in(now or self.network.snapshot(with_streams=False)):
+            return self._compiled
+        self._compiled = None
+        self._turns += turns
+        Engines._turns_in_this_process += turns
+        pays = self._turns >= _EACH_RECORDING[0] * agents + _EACH_RECORDING[1]
+        if is_asked or (pays and Engines._turns_in_this_process >= _TURNS_TO_LOAD_LLVM):
+            from .compiled import CompiledRun
+
+            now = now or self.network.snapshot(with_streams=False)
+            self._compiled, self._turns = CompiledRun(self.network, now, is_cautious=not is_asked), 0
+        return self._compiled
+
+    def _run(self, wanted: str, action: Callable[[Engine], Result], examples: int, now: Snapshot | None) -> Result:
         if wanted == "compiled" or (wanted == "auto" and not self.why_not_compiled):
             try:
-                if self._compiled is None:
-                    from .compiled import CompiledRun  # loads Numba
-
-                    self._compiled = CompiledRun(self.network)
-                return self._compiled.run(action, now or self.network.snapshot(with_streams=False))
+                if compiled := self._ready(wanted == "compiled" or self.asked_for_speed, examples, now):
+                    return compiled.run(action)
             except NotCompilable as reason:
                 if wanted == "compiled":
                     raise
-                self.why_not_compiled = str(reason)
-                log.warning(f"Running on the agents. {reason}")
+                self.why_not_compiled, self._compiled = str(reason), None
+                if self.asked_for_speed:
+                    log.warning(f"Running on the agents. {reason}")
         if now and not now.mesa_streams:  # only the agents themselves can draw from those
             now.mesa_streams = self.network.mesa_streams
         try:
-            return action(self.agents)
+            with np.errstate(all="ignore"):  # a run that overflows says so itself
+                return action(self.agents)
         except TypeError as error:
             if "unsupported operand" in str(error) and "NoneType" in str(error):
                 error.add_note(f"(Does a method of the rule {self.network.rule.name!r} lack its return?)")

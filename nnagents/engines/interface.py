@@ -1,15 +1,21 @@
 """What every engine offers."""
 
-from collections.abc import Callable, Sequence
-from typing import Protocol
+from collections.abc import Sequence
+from typing import Any, Protocol
 
 import numpy as np
 
-from ..core.chance import Position
+from ..core.chance import RowNumbers
 from ..core.network import Network
 
-# Puts one row of a table through a network and reports some numbers. Equal works share a recording.
-Work = Callable[[Network, Sequence[float]], Sequence[float]]
+PerRun = Any  # an array with a value for each run, or one value for all. One model's are single values, for speed
+
+
+class Work(Protocol):
+    """Equal works share a recording."""
+
+    def __call__(self, network: Network, row: Sequence[float], /) -> Sequence[float]:
+        """Put one row of a table through a network, and report some numbers."""
 
 
 class NotCompilable(ValueError):
@@ -17,12 +23,9 @@ class NotCompilable(ValueError):
 
 
 class Engine(Protocol):
-    """Holds one run or many. The first axis of every array but a `table` is the runs."""
+    """Holds one model's run, or many runs."""
 
-    def draws(self, keys: np.ndarray, start: Position, count: int) -> np.ndarray:
-        """For each key, numbers start to start + count of its random stream."""
-
-    def train(self, work: Work, table: np.ndarray, rows: np.ndarray, totals: np.ndarray) -> np.ndarray:
+    def train(self, work: Work, table: np.ndarray, rows: RowNumbers, totals: PerRun) -> PerRun:
         """Work through each run's rows of the table, and add the first number that each reports to the run's total.
 
         One list of `rows` serves all runs.
@@ -35,10 +38,10 @@ class Engine(Protocol):
         the row before.
         """
 
-    def totals(self, work: Work, table: np.ndarray, starts: np.ndarray | None = None) -> np.ndarray:
-        """As `each`, added up over the rows in order."""
+    def totals(self, work: Work, table: np.ndarray, starts: np.ndarray | None = None) -> Sequence[PerRun]:
+        """Each number that `each` gives, added up over the rows in order."""
 
-    def weights_are_finite(self) -> np.ndarray:
+    def weights_are_finite(self) -> PerRun:
         """For each run."""
 
 

@@ -59,8 +59,9 @@ class AnsweringModel(BaseModel):
     def evaluate(self, task: Any = None) -> pd.Series:
         """The "error" and "accuracy" now, over every row of a task, held out or not: by default its own."""
         seen = self.task if task is None else self._as_seen(_TASK.check(task))
-        scores = self.on_engine(lambda engine: self._training.score(engine, seen, seen.all_rows))
-        found = {name: scores[name].item() if name in scores else None for name in ("error", "accuracy")}
+        rows = seen.all_rows
+        scores = self.on_engine(lambda engine: self._training.score(engine, seen, rows), len(rows.table))
+        found = {name: scores.get(name) for name in ("error", "accuracy")}
         return pd.Series(found, name=seen.name, dtype=object)
 
     def truth_table(self) -> list[list[str]]:
@@ -115,7 +116,7 @@ class AnsweringModel(BaseModel):
 
     def _each(self, work: Respond, table: np.ndarray, starts: np.ndarray | None = None) -> np.ndarray:
         engine = self.engine if len(table) > _FEW_ROWS and self.network.outputs else "agents"
-        return self.engines.run(engine, lambda engine: engine.each(work, table, starts))[0]
+        return self.engines.run(engine, lambda engine: engine.each(work, table, starts), len(table))[0]
 
 
 def _is_row(value: Any) -> bool:

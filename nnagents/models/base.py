@@ -8,9 +8,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar, TypeVar
 
-import mesa
-import numpy as np
-
 from ..core.blueprint import Blueprint
 from ..core.chance import AGENT_STREAM, stream_keys
 from ..core.graph import LINK_PARAMETERS
@@ -28,8 +25,8 @@ from ..runs.protocols import PROTOCOLS, Protocol
 from ..runs.runner import Progress, Runner
 from ..tasks import Task
 from .configured import ConfiguredModel
-from .measures import Measure
-from .mesa_model import history_mark
+from .measures import Measure, plain_values
+from .mesa_model import Collector, history_mark
 from .reporters import checked_reporters, for_collector
 from .staging import course_for, measures_of
 from .structure import StructureMixin
@@ -84,7 +81,7 @@ class BaseModel(StructureMixin, ConfiguredModel):
         self.diverged = False
         self.why_diverged: str | None = None
         self.network = Network(self, blueprint, parameters, key)
-        self.engines = Engines(self.network)
+        self.engines = Engines(self.network, asked_for_speed=kwargs.get("engine") is not None)
         self.network.set_up(key)
         self.network.require_delivery()
         self._outside_stage: Settings = {}  # the values that a stage has replaced
@@ -94,7 +91,10 @@ class BaseModel(StructureMixin, ConfiguredModel):
         self._begin(Runner.for_seeds(activity, [self.random_seed], course))
         recorded = {name: partial(measure.recorded) for name, measure in self._measures.items()}
         ours = {self.TICK: self.TICK} | recorded | {name: name for name in ("diverged", "random_seed")}
-        self.datacollector = mesa.DataCollector(ours | for_collector(checked_reporters(reporters, ours), self))
+        own = for_collector(checked_reporters(reporters, ours), self)
+        self.datacollector = Collector(ours | own)
+        if not own:
+            self.datacollector.take_rows_from(BaseModel._row)
         self.datacollector.collect(self)
         self._our_attributes = vars(self).keys() - own_attributes | {"_our_attributes"}
 
@@ -130,12 +130,12 @@ class BaseModel(StructureMixin, ConfiguredModel):
 
     @property
     def why_not_compiled(self) -> str | None:
-        """The reason, if `engine="auto"` has fallen back on the agents."""
+        """The reason, if `engine="auto"` has come to compile and could not."""
         return self.engines.why_not_compiled
 
-    def on_engine(self, action: Callable[[Engine], Result]) -> Result:
-        """Look at the network through the engine in force."""
-        return self.engines.run(self.engine, action)
+    def on_engine(self, action: Callable[[Engine], Result], examples: int | None = None) -> Result:
+        """Look at about so many examples through the engine in force: by default, as many as a step measures."""
+        return self.engines.run(self.engine, action, self.runner.measured_rows if examples is None else examples)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write everything that `load` needs to go on with this run. It may replace a saved run, but no other file."""
@@ -169,6 +169,16 @@ class BaseModel(StructureMixin, ConfiguredModel):
 
         take_objects(self, objects)
 
+    def _row(self) -> list[Any]:
+        """Of the history: what our own reporters give."""
+        now = self.progress
+        return [
+            now.ticks,
+            *plain_values(self._measures.values(), now.measures),
+            self.diverged,
+            self._settings["random_seed"],
+        ]
+
     def _finish_example(self) -> None:
         """If one is under way."""
         while self.progress.phase and not self.diverged:
@@ -179,27 +189,32 @@ class BaseModel(StructureMixin, ConfiguredModel):
             runner, now = self.runner, self.progress
             return runner.train(engine, now, int(max(1, min(most, runner.activity.step_length - now.shown_this_tick))))
 
-        self._advance(train, self._settings["engine"])
+        self._advance(train, self._settings["engine"], most)
 
     def _begin(self, runner: Runner, earlier: Progress | None = None) -> None:
         """Take up an activity, and measure the network on it."""
         try:
-            progress = _unless_diverged(self.on_engine(lambda engine: runner.begin(engine, earlier)))
+            progress = _unless_diverged(self.on_engine(partial(runner.begin, earlier=earlier), runner.measured_rows))
         except ArithmeticError as error:
             raise ValueError(f"With these settings the network cannot give an answer: {_cause(error)}.") from error
         self.runner, self.progress = runner, progress
 
-    def _advance(self, action: Callable[[Engine], Progress], engine_name: str, in_protocol: bool = True) -> None:
-        """Have the named engine make some progress, and record it. A run that diverges is put back, and stops."""
+    def _advance(
+        self, action: Callable[[Engine], Progress], engine_name: str, most: float = 1, in_protocol: bool = True
+    ) -> None:
+        """Have the named engine make progress of at `most` so many examples, and record it.
+
+        A run that diverges is put back, and stops.
+        """
 
         def attempt(before: Snapshot) -> None:
             place = self.runner, self.progress, self._settings, self._outside_stage
             tick, now = self.progress.ticks, before
             try:
-                with np.errstate(all="ignore"):
-                    if in_protocol and self.progress.measures.get("stage_over"):
-                        now = self._begin_stage(before, engine_name)
-                    self.progress = _unless_diverged(self.engines.run(engine_name, action, now))
+                if in_protocol and self.progress.measures.get("stage_over"):
+                    now = self._begin_stage(before, engine_name)
+                examples = self.runner.examples_in(most)
+                self.__dict__["progress"] = _unless_diverged(self.engines.run(engine_name, action, examples, now))
             except ArithmeticError as error:
                 self.network.restore(before)
                 self.runner, self.progress, self._settings, self._outside_stage = place
@@ -218,7 +233,8 @@ class BaseModel(StructureMixin, ConfiguredModel):
         before.mesa_streams = self.network.mesa_streams
         course.make_edits(self.network, self.random_seed)
         self._take_up(replace(course, number=course.following))
-        self.progress = _unless_diverged(self.engines.run(engine_name, partial(self.runner.begin, earlier=progress)))
+        begin = partial(self.runner.begin, earlier=progress)
+        self.progress = _unless_diverged(self.engines.run(engine_name, begin, self.runner.measured_rows))
         return self.network.snapshot()
 
     def _take_up(self, course: Course, held: Collection[str] | None = None) -> None:
@@ -285,11 +301,11 @@ class BaseModel(StructureMixin, ConfiguredModel):
         return before, go_back
 
     def _take_step(self, step: Callable[[], None]) -> None:
-        take = partial(super()._take_step, step)
         if self.progress.phase or type(self).step is not BaseModel.step:  # then it is more than one `_advance`
-            self._wholly(lambda _: take())
+            take = super()._take_step
+            self._wholly(lambda _: take(step))
         else:
-            take()
+            super()._take_step(step)
 
     def _change(self, name: str, value: Any) -> None:
         record = partial(super()._change, name, value)
@@ -304,6 +320,7 @@ class BaseModel(StructureMixin, ConfiguredModel):
 
         if name == "engine":
             record()
+            self.engines.ask_for_speed()
         else:
             self._wholly(change, with_streams=False)
 

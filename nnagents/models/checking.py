@@ -79,7 +79,7 @@ def check_rule(rule: Rule | str, *, seeds: int = 5, epochs: int = 200, **setting
     model_class, usual = (NetworkModel, {}) if "wiring" in settings else (MultilayerModel, {"hidden": 8})
 
     def model(**more: Any) -> NetworkModel:
-        keywords: dict[str, Any] = usual | settings | {"rule": rule, "random_seed": 0} | more
+        keywords: dict[str, Any] = usual | settings | {"rule": rule, "random_seed": 0, "engine": "agents"} | more
         return model_class(**keywords)
 
     reference, why_not = _briefly(model()), None

@@ -3,8 +3,6 @@
 No fractional number that the user gave is looked at, because a sweep makes these choices once for all such numbers.
 """
 
-import math
-
 from ..core.activations import SIGMOID, SOFTMAX, TANH
 from ..core.blueprint import CROSS_ENTROPY
 from ..core.parameters import Settings
@@ -20,7 +18,7 @@ def hidden_layers(task: Task) -> str:
     if _is_gate(task):
         return "2"
     if task.name.startswith("encoder-"):
-        return str(math.ceil(math.log2(task.inputs)))
+        return str((task.inputs - 1).bit_length())
     if task.inputs == 2 and not task.is_truth_table:
         return "8-8"
     return str(min(32, max(8, 2 * task.inputs)))

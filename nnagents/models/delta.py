@@ -138,7 +138,7 @@ class Practice(Activity):
         """The links are told the kind, for their rate."""
         return Learn(_present_trial)
 
-    def rows(self, engine: Engine, keys: np.ndarray, start: Position, count: int) -> np.ndarray:
+    def rows(self, keys: np.ndarray, start: Position, count: int) -> np.ndarray:
         """The same for every run, since each begins a stage at its first row."""
         return self.order.take((np.ravel(start)[0] + np.arange(count)) % len(self.order))[None]
 
@@ -152,7 +152,7 @@ class Practice(Activity):
 
     def measure_now(self, engine: Engine, names: Collection[str]) -> Measures:
         """The outputs for the stimulus and the distractor, and the weights."""
-        return dict(zip(self.numbers, engine.totals(_test, self.examples[:1]).T, strict=True))
+        return dict(zip(self.numbers, engine.totals(_test, self.examples[:1]), strict=True))
 
 
 def _present_trial(network: Network, trial: Sequence[float]) -> None:
@@ -261,5 +261,5 @@ class DeltaModel(BaseModel):
         now, practice = self.progress, self.runner.activity
         if self.runner.rest or not (now.ticks or now.phase):
             return None
-        row = practice.rows(self.engines.agents, self.runner.keys, now.shown + now.skipped - (not now.phase), 1)
-        return KINDS[int(practice.examples[row.item(), -1])]
+        row = practice.rows(self.runner.keys, now.shown + now.skipped - (not now.phase), 1)
+        return KINDS[int(practice.examples[np.asarray(row).item(), -1])]

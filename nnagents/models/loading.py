@@ -262,10 +262,10 @@ def _checked_progress(model: BaseModel, saved: dict[str, Any]) -> Progress:
         raise ValueError("it is further on than the model can be")
     # Those that the file lacks stay as the new model has them.
     measures = {
-        name: np.array([saved["measures"][name]], float) if name in saved["measures"] else fresh
+        name: np.float64(saved["measures"][name]) if name in saved["measures"] else fresh
         for name, fresh in model.progress.measures.items()
     }
-    error = np.array([float(saved["error_this_tick"])])
+    error = float(saved["error_this_tick"])
     return Progress(error, **counts, has_learnt=bool(saved["has_learnt"]), measures=measures)
 
 

@@ -1,5 +1,7 @@
 """A model's measures, declared in the body of its class."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,7 +38,9 @@ class Measure:
         return reporter == self.name or getattr(reporter, "func", None) == self.recorded
 
     def _among(self, measures: Measures) -> Any:
-        if self.name not in measures:
-            return None
-        value = measures[self.name].item()
-        return self.kind(value) if value == value else None
+        return plain_values([self], measures)[0]
+
+
+def plain_values(wanted: Iterable[Measure], measures: Measures) -> list[Any]:
+    """Each as its kind, or None."""
+    return [each.kind(value) if (value := measures.get(each.name, math.nan)) == value else None for each in wanted]

@@ -126,9 +126,9 @@ def _fields(part: Any) -> dict[str, Any]:
 
 
 def _progress(progress: Progress) -> dict[str, Any]:
-    measures = {name: float(value.item()) for name, value in progress.measures.items() if name != "stage_name"}
+    measures = {name: float(value) for name, value in progress.measures.items() if name != "stage_name"}
     return {name: getattr(progress, name) for name in (*COUNTERS, "has_learnt")} | {
-        "error_this_tick": progress.error_this_tick.item(),
+        "error_this_tick": float(progress.error_this_tick),
         "scored_this_tick": np.asarray(progress.scored_this_tick).item(),
         "measures": {name: None if np.isnan(value) else value for name, value in measures.items()},
     }

@@ -10,6 +10,7 @@ from scipy.optimize import least_squares
 from scipy.stats import qmc
 
 from ..core.parameters import Number, Settings, check_names, refusal
+from ..engines.compiled import ManyRuns
 from ..models import DeltaModel
 from ..models.delta import BLOCK_SETTINGS
 from ..runs.runner import Runner
@@ -76,8 +77,6 @@ class Performance:
     """Correct identification under each schedule, for many sets of rates at once. One recording serves them all."""
 
     def __init__(self, schedules: list[Settings]) -> None:
-        from ..engines.compiled import ManyRuns  # loads Numba
-
         self.activities = [DeltaModel.activity_for(DeltaModel.resolve(schedule)) for schedule in schedules]
         self.runs = ManyRuns(DeltaModel().network)
 

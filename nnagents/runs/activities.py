@@ -1,5 +1,6 @@
 """An activity says what a step is: which examples come when, and what is measured afterwards."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -8,16 +9,25 @@ from typing import Any
 
 import numpy as np
 
-from ..core.chance import Position, example_rows
-from ..engines.interface import Engine
+from ..core.chance import Position, RowNumbers, example_rows
+from ..engines.interface import Engine, PerRun
 from ..tasks.task import Rows, Task
 from .work import Assess, Learn, presenter
 
 # By name, a number for each run or one for all. A measure that does not apply is left out.
 Measures = dict[str, Any]
 RUNAWAY = 1e6  # an error this many times the first is beyond recovery, and far short of overflow
-_NEVER = np.float64("nan")
+_NEVER = math.nan
 _assessment = cache(Assess)
+
+
+def is_any(truths: PerRun) -> bool:
+    """For any run. `np.any` takes long over a single truth."""
+    return bool(truths.any() if type(truths) is np.ndarray else truths)
+
+
+def _plain(values: np.ndarray) -> PerRun:
+    return values if values.ndim else values.item()
 
 
 class Activity(ABC):
@@ -31,9 +41,9 @@ class Activity(ABC):
     can_skip_measures = False  # True if none depends on an earlier one
 
     @property
-    def draws_whole_passes(self) -> bool:
-        """Whether `rows` needs memory for all the examples, in each run."""
-        return False
+    def rows_in_memory(self) -> int:
+        """How many row numbers each run needs at once, for a step."""
+        return self.step_length
 
     @property
     def without_meaning(self) -> set[str]:
@@ -56,18 +66,18 @@ class Activity(ABC):
         """What is done with each example."""
 
     @abstractmethod
-    def rows(self, engine: Engine, keys: np.ndarray, start: Position, count: int) -> np.ndarray:
+    def rows(self, keys: np.ndarray, start: Position, count: int) -> RowNumbers:
         """For each run's key, which rows are examples number start to start + count."""
 
     @abstractmethod
-    def measure(self, engine: Engine, step: int, error: np.ndarray | None, before: Measures) -> Measures:
+    def measure(self, engine: Engine, step: int, error: PerRun | None, before: Measures) -> Measures:
         """`error` is the mean over the step's examples, and `before` the last measures. At the start both are empty."""
 
     @abstractmethod
     def measure_now(self, engine: Engine, names: Collection[str]) -> Measures:
         """At least those of the named measures that the network alone decides, over every row."""
 
-    def count_scored(self, rows: np.ndarray) -> Any:
+    def count_scored(self, rows: RowNumbers) -> Any:
         """How many of each run's rows count in its error."""
         return rows.shape[1]
 
@@ -85,12 +95,9 @@ class Activity(ABC):
         """The mean error and accuracy, under these names, over some rows of any task that fits the network."""
         if not rows.scored:
             return {}
-        means = engine.totals(_assessment(presenter(task), task.scoring), rows.table, rows.starts) / rows.scored
-        scores = {error: self._scaled(means[:, 0])}
-        return scores | {accuracy: means[:, 1]} if task.scoring.has_accuracy else scores
-
-    def _scaled(self, error: np.ndarray) -> np.ndarray:
-        return error if self.error_scale == 1 else self.error_scale * error
+        errors, rights = engine.totals(_assessment(presenter(task), task.scoring), rows.table, rows.starts)
+        mean = self.error_scale * (errors / rows.scored)
+        return {error: mean, accuracy: rights / rows.scored} if task.scoring.has_accuracy else {error: mean}
 
 
 @dataclass(frozen=True)
@@ -105,9 +112,11 @@ class Training(Activity):
     must_be_finite = ("error", "test_error")
 
     @property
-    def draws_whole_passes(self) -> bool:
-        """If it shuffles."""
-        return self.order == "shuffled" or self.task.sequences is not None
+    def rows_in_memory(self) -> int:
+        """Rows that are drawn one by one need none, and shuffling needs whole passes."""
+        if self.order == "random" and self.task.sequences is None and not self.task.has_gaps:
+            return 0
+        return self.step_length + len(self.examples)
 
     @property
     def without_meaning(self) -> set[str]:
@@ -122,7 +131,7 @@ class Training(Activity):
         accuracies = ["accuracy", *["test_accuracy"] * bool(len(self.task.held_out))]
         return errors * bool(self.task.outputs) + accuracies * self.task.scoring.has_accuracy
 
-    @property
+    @cached_property
     def examples(self) -> np.ndarray:
         """The task's training rows."""
         return self.task.training_rows.table
@@ -132,25 +141,25 @@ class Training(Activity):
         """Each is learnt."""
         return Learn(presenter(self.task))
 
-    def rows(self, engine: Engine, keys: np.ndarray, start: Position, count: int) -> np.ndarray:
+    def rows(self, keys: np.ndarray, start: Position, count: int) -> RowNumbers:
         """In the chosen `order`."""
-        return example_rows(keys, start, count, len(self.examples), self.order, engine.draws, self.task.sequences)
+        return example_rows(keys, start, count, len(self.examples), self.order, self.task.sequences)
 
-    def measure(self, engine: Engine, step: int, error: np.ndarray | None, before: Measures) -> Measures:
+    def measure(self, engine: Engine, step: int, error: PerRun | None, before: Measures) -> Measures:
         """The epoch's error, and scores on the task's samples."""
         task = self.task
         measures = self.measure_samples(engine)
-        measures["sampled"] = np.bool_(task.is_sampled)
+        measures["sampled"] = task.is_sampled
         if not task.outputs:
             return measures
-        measures["epoch_error"] = measures["error"] if error is None else self._scaled(error)
+        measures["epoch_error"] = measures["error"] if error is None else self.error_scale * error
         measures["ceiling"] = before["ceiling"] if before else RUNAWAY * self._usual_error(measures["error"])
-        measures["solved_at"] = before.get("solved_at", _NEVER)
-        newly = (measures["epoch_error"] < self.tolerance) & np.isnan(measures["solved_at"])
-        if np.count_nonzero(newly):
+        solved_at = measures["solved_at"] = before.get("solved_at", _NEVER)
+        newly = (solved_at != solved_at) & (measures["epoch_error"] < self.tolerance)
+        if is_any(newly):
             if task.scoring.has_accuracy:
                 newly &= self.is_all_right(engine, measures["accuracy"])
-            measures["solved_at"] = np.where(newly, step, measures["solved_at"])
+            measures["solved_at"] = _plain(np.where(newly, step, solved_at))
         return measures
 
     def measure_now(self, engine: Engine, names: Collection[str]) -> Measures:
@@ -163,15 +172,18 @@ class Training(Activity):
         """The same, more quickly if the task is large."""
         return self._scores(engine, self.task.training_sample, self.task.test_sample)
 
-    def is_all_right(self, engine: Engine, sampled_accuracy: np.ndarray) -> np.ndarray:
+    def is_all_right(self, engine: Engine, sampled_accuracy: PerRun) -> PerRun:
         """A sample without a mistake proves nothing of the other rows."""
-        if self.task.is_sampled and (sampled_accuracy == 1).any():
+        if self.task.is_sampled and is_any(sampled_accuracy == 1):
             return self.measure_now(engine, ["accuracy"])["accuracy"] == 1
         return sampled_accuracy == 1
 
-    def count_scored(self, rows: np.ndarray) -> Any:
+    def count_scored(self, rows: RowNumbers) -> Any:
         """Those with a target."""
-        return self.task.has_target(self.examples[rows]).sum(axis=1) if self.task.has_gaps else rows.shape[1]
+        if not self.task.has_gaps or not self.task.outputs:
+            return rows.shape[1] if self.task.outputs else 0
+        counts = self._has_target[np.asarray(rows)].sum(axis=1)
+        return counts[0] if len(counts) == 1 else counts
 
     def to_skip(self, position: Position, is_stage: bool) -> Position:
         """Sequences are shown whole, so they begin with a pass. So does a stage in a fixed order."""
@@ -182,13 +194,17 @@ class Training(Activity):
         """Whether the error over the task has grown a millionfold."""
         return "error" in measures and measures["error"] > measures["ceiling"]
 
-    def _scores(self, engine: Engine, training: Rows | None, test: Rows | None) -> Measures:
-        measures = {} if training is None else self.score(engine, self.task, training)
-        return (
-            measures if test is None else measures | self.score(engine, self.task, test, "test_error", "test_accuracy")
-        )
+    @cached_property
+    def _has_target(self) -> np.ndarray:
+        return self.task.has_target(self.examples)
 
-    def _usual_error(self, first: np.ndarray) -> np.ndarray:
+    def _scores(self, engine: Engine, training: Rows | None, test: Rows | None) -> Measures:
+        measures = self.score(engine, self.task, training) if training else {}
+        if test and test.scored:
+            measures |= self.score(engine, self.task, test, "test_error", "test_accuracy")
+        return measures
+
+    def _usual_error(self, first: PerRun) -> PerRun:
         """The first error, unless that happens to be small for the task."""
         targets = self.task.examples[:, self.task.inputs :]
-        return np.maximum(first, max(1.0, np.nansum(targets * targets) / len(targets)))
+        return _plain(np.maximum(first, max(1.0, np.nansum(targets * targets) / len(targets))))

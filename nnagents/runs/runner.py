@@ -1,16 +1,18 @@
 """Takes runs through their steps on an engine. One model's run is a batch of one."""
 
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from ..core.chance import EXAMPLE_STREAM, stream_keys
+from ..core.chance import EXAMPLE_STREAM, RowNumbers, stream_keys
 from ..core.network import Network
 from ..engines.agents import AgentEngine
-from ..engines.interface import Engine
-from .activities import Activity, Measures
+from ..engines.interface import Engine, PerRun
+from .activities import Activity, Measures, is_any
 from .course import Course
 from .stages import Rest
 from .work import Learn, fade
@@ -21,19 +23,19 @@ _COUNTS = ("ticks", "shown", "skipped")
 class Progress(NamedTuple):
     """How far some runs have got. Arrays have a value for each run."""
 
-    error_this_tick: np.ndarray  # summed over its examples so far
+    error_this_tick: PerRun  # summed over its examples so far
     measures: Measures  # at the end of the last tick
-    scored_this_tick: Any = 0  # how many of them count in that
+    scored_this_tick: PerRun = 0  # how many of them count in that
     # These three differ between runs only if a stage has ended early for some.
-    ticks: Any = 0
-    shown: Any = 0  # examples, in all
-    skipped: Any = 0  # in the stream of examples, so as to begin with a whole pass
+    ticks: PerRun = 0
+    shown: PerRun = 0  # examples, in all
+    skipped: PerRun = 0  # in the stream of examples, so as to begin with a whole pass
     ticks_this_stage: int = 0
     shown_this_tick: int = 0
     phase: int = 0  # the next one of the example under way
     has_learnt: bool = False
-    is_finite: Any = True
-    has_run_away: Any = False
+    is_finite: PerRun = True
+    has_run_away: PerRun = False
 
     @property
     def diverged(self) -> np.ndarray:
@@ -48,24 +50,30 @@ class Progress(NamedTuple):
     def of_one(self, which: np.ndarray) -> "Progress":
         """Of the one run that is marked, as its own model would have it."""
         one = self.only(which)
-        return one._replace(**{name: np.asarray(getattr(one, name)).item() for name in _COUNTS})
+        counts = {name: np.asarray(getattr(one, name)).item() for name in _COUNTS}
+        return one._replace(**counts, measures={name: values[0] for name, values in one.measures.items()})
 
     @staticmethod
-    def joined(parts: Sequence["Progress"]) -> "Progress":
+    def joined(parts: Sequence["Progress"], sizes: Sequence[int]) -> "Progress":
         """Of several groups of runs together, each at the end of one and the same stage."""
 
         def join(values: Sequence[Any]) -> np.ndarray:
-            sized = zip(values, (len(part.error_this_tick) for part in parts), strict=True)
-            return np.concatenate([np.broadcast_to(each, size) for each, size in sized])
+            return np.concatenate([np.broadcast_to(each, size) for each, size in zip(values, sizes, strict=True)])
 
         counts = {name: join([getattr(part, name) for part in parts]) for name in _COUNTS}
         measures = {name: join([part.measures[name] for part in parts]) for name in parts[0].measures}
-        return Progress(join([0.0] * len(parts)), measures, **counts, has_learnt=True)  # type: ignore[arg-type]
+        return Progress(0.0, measures, **counts, has_learnt=True)  # type: ignore[arg-type]
 
 
 def only(values: Any, which: np.ndarray) -> np.ndarray:
     """Some runs' part of a value for each run, or of one for all."""
     return np.broadcast_to(values, len(which))[which]
+
+
+@np.errstate(invalid="ignore")
+def _mean_or_nan(errors: PerRun, scored: PerRun) -> PerRun:
+    """NaN for a run in which no example had a target."""
+    return np.divide(errors, scored)
 
 
 @dataclass(frozen=True)
@@ -90,14 +98,25 @@ class Runner:
         """The latest at which the runs end by themselves, if they do."""
         return self.course.protocol.steps if self.course else self.activity.last_step
 
-    @property
+    @cached_property
     def rest(self) -> Rest | None:
         """The stage under way, if it is one."""
         return self.course.period if self.course and isinstance(self.course.period, Rest) else None
 
+    @cached_property
+    def measured_rows(self) -> int:
+        """About how many are looked at after each tick."""
+        tasks = {self.activity.task, *(self.course.tests.values() if self.course else ())} - {None}
+        return sum(len(task.training_sample.table) + len(task.test_sample.table) for task in tasks if task.outputs) or 2
+
+    def examples_in(self, most: float) -> int:
+        """About how many go through the network if at most so many are to be learnt."""
+        length = 0 if self.rest else self.activity.step_length
+        return int(most) if most < length else length + self.measured_rows
+
     def begin(self, engine: Engine, earlier: Progress | None = None) -> Progress:
         """Measure the networks as they are. After an `earlier` activity the counts go on, with a fresh tick."""
-        now, course = earlier or Progress(np.zeros(len(self.keys)), {}), self.course
+        now, course = earlier or Progress(0.0, {}), self.course
         if self.rest and course:  # which is measured on the task before it
             return now._replace(measures=now.measures | course.place(0, np.False_), ticks_this_stage=0)
         measures = self.activity.measure(engine, now.ticks, None, {})
@@ -118,7 +137,7 @@ class Runner:
         if rest := self.rest:
             zeros = engine.train(fade, np.array([[1.0 - rest.decay]]), np.zeros((1, 1), int), now.error_this_tick)
             return self._end_tick(engine, now, zeros + np.nan, True, 0, 1)
-        rows = activity.rows(engine, self.keys, now.shown + now.skipped, count)
+        rows = activity.rows(self.keys, now.shown + now.skipped, count)
         errors = engine.train(activity.work, activity.examples, rows, now.error_this_tick)
         return self._after(engine, now, rows, errors, ticks)
 
@@ -131,7 +150,7 @@ class Runner:
         """All the steps in one go, for an activity that ends by itself and can skip measures."""
         steps = self.activity.last_step
         assert steps is not None and self.activity.can_skip_measures
-        return self.train(engine, Progress(np.zeros(len(self.keys)), {}), steps * self.activity.step_length, steps)
+        return self.train(engine, Progress(0.0, {}), steps * self.activity.step_length, steps)
 
     def run_phase(self, network: Network, now: Progress) -> Progress:
         """The next phase of one run's next example, on its agents."""
@@ -139,35 +158,35 @@ class Runner:
         if self.rest:
             return self.train(engine, now, 0)
         if now.phase == 0:
-            self.activity.work.present(network, self.next_example(engine, now))
+            self.activity.work.present(network, self.next_example(now))
         network.run_phase(now.phase)
         if now.phase + 1 < len(network.phases):
             return now._replace(phase=now.phase + 1, has_learnt=True, is_finite=engine.weights_are_finite())
-        return self._after(engine, now, self._next_row(engine, now), now.error_this_tick + network.error, ticks=1)
+        return self._after(engine, now, self._next_row(now), now.error_this_tick + network.error, ticks=1)
 
     def learn(self, engine: Engine, now: Progress, work: Learn, example: Sequence[float]) -> Progress:
         """Show every run an example that is no part of any tick."""
-        errors = engine.train(work, np.array([example]), np.zeros((1, 1), int), np.zeros(len(self.keys)))
-        return now._replace(has_learnt=True, is_finite=np.isfinite(errors) & engine.weights_are_finite())
+        errors = engine.train(work, np.array([example]), np.zeros((1, 1), int), 0.0)
+        return now._replace(has_learnt=True, is_finite=(abs(errors) < math.inf) & engine.weights_are_finite())
 
-    def next_example(self, engine: Engine, now: Progress) -> list[float]:
+    def next_example(self, now: Progress) -> list[float]:
         """Of the first run: the one under way, or else the next."""
-        return self.activity.examples[self._next_row(engine, now)[0, 0]].tolist()
+        return self.activity.examples[self._next_row(now)[0, 0]].tolist()
 
-    def _next_row(self, engine: Engine, now: Progress) -> np.ndarray:
-        return self.activity.rows(engine, self.keys, now.shown + now.skipped, 1)
+    def _next_row(self, now: Progress) -> np.ndarray:
+        return np.asarray(self.activity.rows(self.keys, now.shown + now.skipped, 1))
 
-    def _after(self, engine: Engine, now: Progress, rows: np.ndarray, errors: np.ndarray, ticks: int) -> Progress:
+    def _after(self, engine: Engine, now: Progress, rows: RowNumbers, errors: PerRun, ticks: int) -> Progress:
         count, scored = rows.shape[1], now.scored_this_tick + self.activity.count_scored(rows)
-        is_finite = np.isfinite(errors) & engine.weights_are_finite()
+        is_finite = (abs(errors) < math.inf) & engine.weights_are_finite()
         if (shown := now.shown_this_tick + count) < self.activity.step_length:
             within: dict[str, Any] = {"error_this_tick": errors, "scored_this_tick": scored, "shown_this_tick": shown}
             return now._replace(**within, shown=now.shown + count, phase=0, has_learnt=True, is_finite=is_finite)
-        # The mean error is NaN if no example had a target.
-        return self._end_tick(engine, now, errors / scored, is_finite, count, ticks)
+        error = errors / scored if type(scored) is int and scored else _mean_or_nan(errors, scored)
+        return self._end_tick(engine, now, error, is_finite, count, ticks)
 
     def _end_tick(
-        self, engine: Engine, now: Progress, error: np.ndarray, is_finite: Any, examples: int, ticks: int
+        self, engine: Engine, now: Progress, error: PerRun, is_finite: Any, examples: int, ticks: int
     ) -> Progress:
         tick, in_stage = now.ticks + ticks, now.ticks_this_stage + ticks
         measures = self.activity.measure(engine, tick, error, now.measures)
@@ -183,7 +202,7 @@ class Runner:
         if until is None:
             return course.place(in_stage, is_last)
         is_met = until.is_met(measures)
-        if np.any(is_met) and measures.get("sampled"):  # a sample proves nothing of the other rows
+        if is_any(is_met) and measures.get("sampled"):  # a sample proves nothing of the other rows
             is_met = is_met & until.is_met(measures | self.measure_now(engine, [until.measure]))
         return course.place(in_stage, is_last | is_met, np.float64(1.0) * is_met)
 
@@ -193,15 +212,6 @@ class Runner:
         """The progress at the end of a tick, with the verdict on its measures."""
         for name in (*self.activity.must_be_finite, *(self.course.columns if self.course else ())):
             if name in measures:
-                is_finite = is_finite & np.isfinite(measures[name])
-        return Progress(
-            np.zeros(len(self.keys)),
-            measures,
-            ticks=ticks,
-            shown=shown,
-            skipped=skipped,
-            ticks_this_stage=in_stage,
-            has_learnt=has_learnt,
-            is_finite=is_finite,
-            has_run_away=self.activity.has_run_away(measures),
-        )
+                is_finite = is_finite & (abs(measures[name]) < math.inf)
+        has_run_away = self.activity.has_run_away(measures)
+        return Progress(0.0, measures, 0, ticks, shown, skipped, in_stage, 0, 0, has_learnt, is_finite, has_run_away)

@@ -1,7 +1,7 @@
 """What an engine can be asked to do with a row of a table. Equal works share a recording, so these are plain values."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..core.arithmetic import where
 from ..core.network import Network
@@ -29,8 +29,7 @@ def _present_in_sequence(network: Network, row: Sequence[float]) -> None:
     network.present(example, gaps=True)
 
 
-@dataclass(frozen=True)
-class Learn:
+class Learn(NamedTuple):
     """Goes through every phase, and reports the squared error from before the weights changed."""
 
     present: Present
@@ -40,8 +39,7 @@ class Learn:
         return [network.learn()]
 
 
-@dataclass(frozen=True)
-class Respond:
+class Respond(NamedTuple):
     """Reports the activations of all nodes, or only of the outputs."""
 
     present: Present = present_with_gaps
@@ -53,8 +51,7 @@ class Respond:
         return [node.activation for node in (network.nodes if self.all_nodes else network.outputs)]
 
 
-@dataclass(frozen=True)
-class Assess:
+class Assess(NamedTuple):
     """Reports the squared error, and 1 if the answer is right."""
 
     present: Present

@@ -78,7 +78,7 @@ class Alone:
         model, history = self.model, self.model.datacollector.model_vars
         last = {name: history[name][-1] for name in self.names if history.get(name)}
         of_protocol = [name for name in model._measures if name not in model.MEASURES]
-        measures = {name: each.item() for name, each in model.progress.measures.items() if name in of_protocol} | last
+        measures = {name: each for name, each in model.progress.measures.items() if name in of_protocol} | last
         return {name: value for name, value in measures.items() if value is not None}
 
 

@@ -186,7 +186,7 @@ class Experiment:
             return pd.concat(tables)
 
         spare = min(self.chunk, int(_SPARE_SECONDS / self.seconds * self.design.run_count))
-        require_same_runs(file, self.design, run, spare)
+        require_same_runs(file, self.design, run, spare, bool(self.plan.reporters))
         for rows in file.blocks(["status"]):
             self._note_errors(rows)
 

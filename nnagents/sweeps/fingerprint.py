@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.arithmetic import cos, exp, log, sin, tanh
+from ..core.operations import FUNCTIONS
 from ..core.parameters import label
 from ..core.wiring import Connect, Group, Wiring
 from ..models.extensions import is_built_in
@@ -32,8 +32,9 @@ def fingerprint(design: Design, plan: Plan) -> str:
 
 
 def rounding() -> str:
-    """Tells this machine's and release's maths functions from others, whose last bits may differ."""
-    return _hash(np.array([function(i / 250) for function in (exp, log, tanh, sin, cos) for i in range(1, 2000)]))[:16]
+    """Tells this release's maths functions, and this machine's `**`, from others whose last bits may differ."""
+    functions = [*FUNCTIONS.values(), lambda x: x**x]
+    return _hash(np.array([function(i / 250) for function in functions for i in range(1, 2000)]))[:16]
 
 
 def without_addresses(text: str) -> str:

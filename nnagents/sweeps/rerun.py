@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ..core.parameters import label
+from ..models import MODELS
+from ..models.saving import is_own_code
 from .design import Design, Group
 from .differences import differences
 from .format_1 import without_batches
@@ -18,7 +20,7 @@ _NUDGE = 1 + 1e-13  # a few hundred last bits, so that it moves a run further th
 Runner = Callable[[np.ndarray, Callable[[np.ndarray], list[Group]]], pd.DataFrame]
 
 
-def require_same_runs(file: ResultsFile, design: Design, run: Runner, spare: int) -> None:
+def require_same_runs(file: ResultsFile, design: Design, run: Runner, spare: int, has_reporters: bool) -> None:
     """Raise unless the chosen runs come out as the file has them.
 
     `run(runs, groups_of)` gives the rows of some runs. `spare` more are drawn at random, beyond those that are needed.
@@ -35,8 +37,9 @@ def require_same_runs(file: ResultsFile, design: Design, run: Runner, spare: int
         raise file.refusal(f"holds the results of a different experiment: its columns are {', '.join(written)}.")
     if file.version > 1:  # the fingerprint has vouched for the settings
         written, again = written.drop(columns=design.names), again.drop(columns=design.names)
-    differing = differences(again, written)
-    if differing.empty:
+    differing, is_ours = differences(again, written), _is_all_built_in(design) and not has_reporters
+    # Our own code changes no more than its last bits, and a fingerprint has vouched for all else.
+    if differing.empty or (is_ours and file.version > 1 and not file.rounds_alike):
         return
     first = differing["run"].iloc[0]
     if len(differences(again[again["run"] == first], as_text(run(np.array([int(first)]), design.groups)))):
@@ -46,12 +49,17 @@ def require_same_runs(file: ResultsFile, design: Design, run: Runner, spare: int
             "follow the seed."
         )
     if not file.rounds_alike:
-        differing = _beyond_rounding(file, design, run, again, differing)
+        differing = _beyond_rounding(file, design, run, again, differing, is_ours)
     if len(differing):
         row = differing.iloc[0]
         raise file.refusal(
             f"holds the results of a different experiment, or of other code: run {row['run']} {row['difference']}."
         )
+
+
+def _is_all_built_in(design: Design) -> bool:
+    values = {id(value): value for values in design.values.values() for value in values}.values()
+    return design.model_class in MODELS.values() and not any(map(is_own_code, values))
 
 
 def _require_same_settings(file: ResultsFile, design: Design) -> None:
@@ -109,12 +117,12 @@ def _named(design: Design) -> list[str]:
 
 
 def _beyond_rounding(
-    file: ResultsFile, design: Design, run: Runner, again: pd.DataFrame, differing: pd.DataFrame
+    file: ResultsFile, design: Design, run: Runner, again: pd.DataFrame, differing: pd.DataFrame, is_ours: bool
 ) -> pd.DataFrame:
     """The differences that other last bits do not explain.
 
     At high rates learning is chaotic, and a last bit grows into another run. Such a run also changes, as early, when
-    its rate is nudged. It is no evidence either way, so other rows of the same code have to agree.
+    its rate is nudged. It is no evidence either way, so other rows of users' code have to agree.
     """
 
     def nudged(runs: np.ndarray) -> list[Group]:
@@ -123,7 +131,7 @@ def _beyond_rounding(
     moved = as_text(run(np.sort(differing["run"].astype(int)), nudged)).drop(columns="learning_rate", errors="ignore")
     chaotic_from = differences(again[again["run"].isin(differing["run"])], moved).set_index("run")["step"]
     unexplained = differing[~(differing["run"].map(chaotic_from) <= differing["step"])]
-    if unexplained.empty:
+    if unexplained.empty and not is_ours:
         steps, differs_from = again["step"].astype(int), again["run"].map(differing.set_index("run")["step"])
         agrees = ((steps > 0) & ~(steps >= differs_from)).to_numpy()
         code = design.table(again["run"].astype(int).to_numpy())[_named(design)].assign(any=0)

@@ -15,6 +15,7 @@ import numpy as np
 from ..core.chance import AGENT_STREAM, stream_keys
 from ..core.switches import Switches, set_switches, switches_of
 from ..core.usercode import is_ours
+from ..engines.compiled import ManyRuns
 from ..engines.interface import NotCompilable
 from ..models import BaseModel
 from ..runs.activities import Measures
@@ -42,8 +43,6 @@ class SideBySide:
     """Runs that differ from a model only in their seeds and in some numeric settings. The model is used up."""
 
     def __init__(self, model: BaseModel, seeds: np.ndarray, data: Mapping[str, np.ndarray]) -> None:
-        from ..engines.compiled import ManyRuns  # loads Numba
-
         _require_plain_edits(model)
         self.model, self.seeds, self.data = model, seeds, data
         self.members = np.arange(len(seeds))
@@ -59,7 +58,7 @@ class SideBySide:
     @property
     def failed(self) -> np.ndarray:
         """For each run, whether its latest advance went wrong."""
-        return self.progress.diverged | self.engine.raised
+        return np.broadcast_to(self.progress.diverged | self.engine.raised, len(self.members))
 
     @property
     def has_ended(self) -> Any:
@@ -150,7 +149,7 @@ class SideBySide:
         self.engine = self._many.resume(cohort.slots, self._data_of(cohort.members))
         self.runner = Runner.for_seeds(model.runner.activity, self.seeds[cohort.members], model.runner.course)
         self.progress = self.runner.begin(self.engine, cohort.progress)
-        self.engine.raised |= self.progress.diverged
+        self.engine.raised = self.engine.raised | self.progress.diverged
 
     def _data_of(self, members: np.ndarray) -> dict[str, np.ndarray]:
         """Less what the stage has set for all runs."""
@@ -159,7 +158,9 @@ class SideBySide:
 
 def _joined(cohorts: list[Cohort], switches: Switches) -> Cohort:
     members, slots, progresses, _ = zip(*cohorts, strict=True)
-    return Cohort(np.concatenate(members), np.concatenate(slots), Progress.joined(progresses), switches)
+    return Cohort(
+        np.concatenate(members), np.concatenate(slots), Progress.joined(progresses, list(map(len, members))), switches
+    )
 
 
 def _require_plain_edits(model: BaseModel) -> None:

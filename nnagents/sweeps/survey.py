@@ -10,6 +10,7 @@ import numpy as np
 from ..core.blueprint import Blueprint
 from ..core.parameters import Settings
 from ..core.spelling import option
+from ..engines.compiled.backend import this_processor
 from ..engines.interface import NotCompilable
 from ..models import MODELS, BaseModel
 from ..models.extensions import is_built_in
@@ -27,8 +28,9 @@ log = logging.getLogger("nnagents")
 
 LANES = 32
 _CHUNK_SECONDS = 0.5
-_SECONDS_A_LINK = {True: 2e-9, False: 6e-7}  # for one example, roughly: compiled or not
+_SECONDS_A_LINK = {True: 4e-10, False: 6e-7}  # for one example, roughly: compiled or not
 _SECONDS_A_MESA_STEP = 1e-4
+_SECONDS_TO_RECORD_A_LINK = 1e-4  # which each chunk does anew
 
 
 class Survey:
@@ -104,8 +106,9 @@ class Survey:
         if not side_by_side:
             each += steps * _SECONDS_A_MESA_STEP
         self.seconds += each * len(group.runs) * len(self.design.seeds)
-        timely = max(_CHUNK_SECONDS / each, LANES if side_by_side and each < 1 else 1)
-        in_memory = examples + max(len(a.examples) * a.draws_whole_passes for a in activities) + 10 * links
+        seconds = max(_CHUNK_SECONDS, 20 * links * _SECONDS_TO_RECORD_A_LINK * side_by_side)
+        timely = max(seconds / each, LANES if side_by_side and each < 1 else 1)
+        in_memory = 10 * links + max(activity.rows_in_memory for activity in activities)
         rows = 1 + (steps / plan.every if isinstance(plan.every, int) else 0)
         rows += min(steps, course.protocol.periods) if course and plan.every else 0
         self.chunk = max(1, int(min(self.chunk, timely, 4e6 / in_memory, 2e5 / rows)))
@@ -136,9 +139,10 @@ class Survey:
         """Users' code is tried on one example, so that they hear of a problem before the wait."""
         code: list[Any] = [blueprint.rule, *blueprint.activations]
         parts = [part for part in code if part not in self.plan.model_class.FIXED.values()]
-        if not blueprint.own_classes and all(map(is_built_in, parts)):
-            return True
         try:
+            this_processor()
+            if not blueprint.own_classes and all(map(is_built_in, parts)):
+                return True
             with quietly():
                 model = model_of(self.plan, group, 0)
                 if type(model) in MODELS.values():

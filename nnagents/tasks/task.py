@@ -53,7 +53,7 @@ class Task:
         all_bits = np.isin(self.examples, (self.scoring.off, 1)).all()
         return self.scoring.has_accuracy and not len(self.held_out) and bool(all_bits)
 
-    @property
+    @cached_property
     def is_sampled(self) -> bool:
         """Whether it is too large to be measured whole at every step."""
         return max(len(self.examples), len(self.held_out)) > MEASURED_ROWS

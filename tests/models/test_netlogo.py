@@ -24,7 +24,7 @@ def test_replay_gives_netlogos_weights_and_errors(model_class, case, engine, mon
     settings = {name: case[name] for name in ("target_function", "learning_rate", "examples_per_epoch")}
     model = model_class(**settings, engine=engine)
     shown = np.array([[int(digit) for epoch in case["epochs"] for digit in epoch["inputs"]]])
-    monkeypatch.setattr(Training, "rows", lambda self, engine, keys, start, count: shown[:, start : start + count])
+    monkeypatch.setattr(Training, "rows", lambda self, keys, start, count: shown[:, start : start + count])
     assert {link.name for link in model.links} == set(case["initial_weights"])
     for link in model.links:
         link.weight = case["initial_weights"][link.name]

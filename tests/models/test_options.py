@@ -45,8 +45,8 @@ def test_the_generator_is_splitmix64():
 @pytest.mark.parametrize("order", ["random", "shuffled", "fixed"])
 def test_orders(order):
     keys = np.array([0.25])
-    rows = example_rows(keys, 0, 6000, 6, order)[0]
-    assert example_rows(keys, 13, 40, 6, order)[0].tolist() == rows[13:53].tolist()
+    rows = np.asarray(example_rows(keys, 0, 6000, 6, order))[0]
+    assert np.asarray(example_rows(keys, 13, 40, 6, order))[0].tolist() == rows[13:53].tolist()
     assert np.bincount(rows) == pytest.approx([1000] * 6, abs=100)
     passes = rows.reshape(-1, 6)
     assert (np.sort(passes) == np.arange(6)).all() == (order != "random")

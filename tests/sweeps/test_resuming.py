@@ -16,12 +16,12 @@ from nnagents import Dataset, Link, MultilayerModel, Rule, read_results, sweep
 from nnagents.cli import main
 from nnagents.rules import RULES
 
-EXPERIMENT = "seeds = 800\nmax_steps = 100\n[grid]\nlearning_rate = { from = 0.1, to = 0.3, step = 0.2 }\n"
+EXPERIMENT = "seeds = 800\nmax_steps = 500\n[grid]\nlearning_rate = { from = 0.1, to = 0.3, step = 0.2 }\n"
 
 
 @pytest.fixture(scope="module")
 def uninterrupted():
-    return sweep(MultilayerModel, {"learning_rate": [0.1, 0.3]}, seeds=800, max_steps=100, workers=1)
+    return sweep(MultilayerModel, {"learning_rate": [0.1, 0.3]}, seeds=800, max_steps=500, workers=1)
 
 
 def wait_until_it_grows(path, is_running):

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...tasks.task import MEASURED_ROWS, Task
 from .. import charts
-from ..trainer import Trainer, compiled_is_ready
+from ..trainer import Trainer
 from ..widgets import Bench, Live, Maps, chart, control, table
 
 MOST_ROWS, MOST_MAPS, MOST_CLASSES = 32, 16, 20
@@ -94,7 +94,7 @@ def maps(trainer: Trainer) -> dict[str, Any]:
     """The output and the hidden nodes over the plane of the two inputs, as shades from 0 to 100, top row first."""
     model: Any = trainer.model
     task = model.task
-    side, thinning = (39, 3) if compiled_is_ready() and not model.why_not_compiled else (11, 1)
+    side, thinning = (11, 1) if model.why_not_compiled else (39, 3)
     data = task.training_sample.table[:200]
     low, high = data[:, :2].min(axis=0), data[:, :2].max(axis=0)
     margin = (0.25 if task.is_truth_table else 0.06) * np.where(high > low, high - low, 1.0)

@@ -1,15 +1,16 @@
-"""The compiled engine: record one example's arithmetic from the real agents, then replay it fast. Knows no rule.
+"""The compiled engine: record one example's arithmetic from the agents, and make machine code of it. Knows no rule.
 
 layout.py        the agents' numbers as one row
+writer.py        hands the agents their new numbers
 recording.py     stand-in numbers that write down every operation
 purity.py        notices a rule doing what a recording would miss
-program.py       turns the operations into steps on registers
-kernel.py        the one Numba function that replays them
+passes/          from a recording to a program, which is plain data
+backend/         from a program to machine code, through LLVM
+effort.py        which kind of program a job is worth
 programs.py      records each kind of work once, and tries it against the agents
 engine.py        the engine itself: for many runs, and for one whose agents stay up to date
 """
 
 from .engine import CompiledEngine, CompiledRun, ManyRuns
-from .kernel import warm_up
 
-__all__ = ["CompiledEngine", "CompiledRun", "ManyRuns", "warm_up"]
+__all__ = ["CompiledEngine", "CompiledRun", "ManyRuns"]

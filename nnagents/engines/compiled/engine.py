@@ -1,20 +1,25 @@
 """The compiled engine: for many runs without agents, and for one run whose agents stay up to date."""
 
+import functools
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 
+from ...core.chance import RowNumbers
 from ...core.network import Network, Snapshot
+from ...core.state import are_equal
 from ...core.surroundings import agent_classes, own_code, surroundings
 from ...core.switches import switches_of
 from ..agents import AgentEngine
-from ..interface import Engine, NotCompilable, Work, is_data
-from .kernel import draws
-from .layout import Layout, are_equal
-from .program import Keeps
+from ..caution import require_unnoticeable
+from ..interface import Engine, NotCompilable, PerRun, Work, is_data
+from .backend import Outcome
+from .layout import Layout
+from .passes import Keeps
 from .programs import CATCHES_AN_ERROR, Job, Programs
-from .purity import before_setup, not_compilable
+from .purity import before_setup, not_compilable, require_marked_pure
+from .writer import Stepped, Writer
 
 Result = TypeVar("Result")
 _RECENT_LAYOUTS = 8
@@ -26,29 +31,30 @@ class CompiledEngine:
     Where Python would have raised an error, a run's results are NaN, and it is marked in `raised`.
     """
 
-    draws = staticmethod(draws)
-
-    def __init__(self, programs: Programs, state: np.ndarray) -> None:
+    def __init__(self, programs: Programs, state: np.ndarray, is_one_model: bool = False) -> None:
         self.programs, self.state = programs, state
-        self.raised = np.zeros(len(state), bool)
+        self._runs: Any = 0 if is_one_model else slice(None)
+        self.raised: PerRun = False
 
-    def train(self, work: Work, table: np.ndarray, rows: np.ndarray, totals: np.ndarray) -> np.ndarray:
+    def train(self, work: Work, table: np.ndarray, rows: RowNumbers, totals: PerRun) -> PerRun:
         """Work through the rows, and sum their errors."""
-        self.state, results, raised = self.programs.run(Job(work, Keeps.ALL, table, rows), self.state, totals)
-        self.raised |= raised
-        return results[:, 0, 0]
+        outcome = self._run(Job(work, Keeps.ALL, table, rows), totals)
+        self.state = outcome.state
+        return outcome.results.item() if self._runs == 0 else outcome.results[:, 0, 0]
 
     def each(self, work: Work, table: np.ndarray, starts: np.ndarray | None = None) -> np.ndarray:
         """What every row reports."""
-        return self._look(work, table, starts, None)
+        return self._run(_looking(work, table, starts), None).results
 
-    def totals(self, work: Work, table: np.ndarray, starts: np.ndarray | None = None) -> np.ndarray:
+    def totals(self, work: Work, table: np.ndarray, starts: np.ndarray | None = None) -> Sequence[PerRun]:
         """The rows' reports, added up."""
-        return self._look(work, table, starts, np.zeros(len(self.state)))[:, 0]
+        results = self._run(_looking(work, table, starts), 0.0).results[self._runs, 0]
+        return results.tolist() if results.ndim == 1 else list(results.T)
 
-    def weights_are_finite(self) -> np.ndarray:
+    def weights_are_finite(self) -> PerRun:
         """For each run."""
-        return np.logical_and.reduce(np.isfinite(self.state.take(self.programs.layout.weights, axis=1)), axis=1)
+        weights = self.state[self._runs].take(self.programs.layout.weights, -1)
+        return np.isfinite(weights).all(axis=1) if weights.ndim > 1 else 0 not in np.isfinite(weights).tobytes()
 
     @property
     def slots(self) -> np.ndarray:
@@ -61,59 +67,87 @@ class CompiledEngine:
 
     def keep(self, which: np.ndarray) -> None:
         """Drop the other runs."""
-        self.state, self.raised = self.state[which], self.raised[which]
+        self.state, self.raised = self.state[which], np.broadcast_to(self.raised, len(which))[which]
 
-    def _look(self, work: Work, table: np.ndarray, starts: np.ndarray | None, totals: np.ndarray | None) -> np.ndarray:
-        keeps = Keeps.NOTHING if starts is None else Keeps.BETWEEN_ROWS
-        outcome = self.programs.run(Job(work, keeps, table, np.arange(len(table))[None], starts), self.state, totals)
-        self.raised |= outcome.raised
-        return outcome.results
+    def _run(self, job: Job, totals: PerRun | None) -> Outcome:
+        outcome = self.programs.run(job, self.state, totals)
+        if outcome.raised is not None:
+            self.raised = self.raised | outcome.raised[self._runs]
+        return outcome
+
+
+def _looking(work: Work, table: np.ndarray, starts: np.ndarray | None) -> Job:
+    return Job(work, Keeps.NOTHING if starts is None else Keeps.BETWEEN_ROWS, table, _in_turn(len(table)), starts)
+
+
+@functools.lru_cache(maxsize=8)
+def _in_turn(count: int) -> np.ndarray:
+    return np.arange(count)[None]
 
 
 class CompiledRun:
-    """Takes in any edits to a network's agents or their code, and hands the agents their new state afterwards."""
+    """One network with its code and structure as they are now. It hands the agents their new state after each use."""
 
-    def __init__(self, network: Network) -> None:
-        self.network = network
-        self._known: _Known | None = None
+    def __init__(self, network: Network, now: Snapshot, is_cautious: bool) -> None:
+        require_marked_pure(network)
+        if is_cautious:
+            require_unnoticeable(network)
+        self.network, self.layout = network, Layout(network, now)
+        self.programs = Programs(self.layout)
+        self._members = [vars(each).values() for each in (*agent_classes(network), Network)]  # these are live views
+        self._own_code = own_code(network)
+        self._code = self._code_now()
+        self._now: Any = None  # what the agents hold, and the parameters that go with it
+        self._writer, self._written = Writer(self.layout, self.programs.written), 0
+        self._read(now)
 
-    def run(self, action: Callable[[Engine], Result], now: Snapshot) -> Result:
+    def take_in(self, now: Snapshot) -> bool:
+        """Read any edits to the agents' numbers. False if anything else has changed, so that it is of no more use."""
+        if not are_equal(self._code_now(), self._code):
+            return False
+        return (self._now and now.agents is self._now[0] and now.parameters == self._now[1]) or self._read(now)
+
+    def run(self, action: Callable[[Engine], Result]) -> Result:
         """Do something on the compiled engine. If it is refused, the agents are as they were."""
-        known = self._known
-        row = known.layout.read(now) if known and known.code_is_unchanged() else None
-        if known is None or row is None:
-            known = self._known = _Known(Layout(self.network, now), known)
-            row = known.layout.read(now)
-            assert row is not None
-        engine = CompiledEngine(known.programs, row)
+        engine = CompiledEngine(self.programs, self._row, is_one_model=True)
         result = action(engine)
-        if engine.raised[0]:
+        if engine.raised:
             self.network.look(lambda: action(AgentEngine(self.network)))  # which raises it, with its place
             raise not_compilable(self.network, CATCHES_AN_ERROR)
-        if engine.state is not row:
-            known.layout.write(engine.state)
+        if engine.state is not self._row:
+            self._write(engine.state)
         return result
 
+    def _code_now(self) -> Any:
+        return list(map(tuple, self._members)), self._own_code and surroundings(self._own_code)
 
-class _Known:
-    """A network's layout and code at one moment, and the programs that hold for them."""
+    def _read(self, now: Snapshot) -> bool:
+        row = self.layout.read(now)
+        if row is None:
+            layout = Layout(self.network, now)
+            if not layout.is_like(self.layout) or (row := layout.read(now)) is None:
+                return False
+            self.layout = layout
+        self._now = None  # so that Ctrl-C cannot leave it at odds with the row
+        self._row, self._before = row, now.agents
+        now.agents.roll.known(now.agents)
+        self._now = now.agents, now.parameters
+        return True
 
-    def __init__(self, layout: Layout, earlier: "_Known | None") -> None:
-        self.layout = layout
-        self._members = [vars(agent_class) for agent_class in agent_classes(layout.network)]  # these are live views
-        self._own_code = own_code(layout.network)
-        self._code = [dict(members) for members in self._members], surroundings(self._own_code)
-        still_hold = earlier and are_equal(earlier._code, self._code) and layout.is_like(earlier.layout)
-        self.programs: Programs = earlier.programs if earlier and still_hold else Programs(layout)
-
-    def code_is_unchanged(self) -> bool:
-        return are_equal((self._members, surroundings(self._own_code) if self._own_code else {}), self._code)
+    def _write(self, row: np.ndarray) -> None:
+        (_, parameters), self._now, written = self._now, None, self.programs.written
+        if len(written) != self._written:
+            self._writer, self._written = Writer(self.programs.layout, written), len(written)
+        stepped = Stepped(self._before.roll, self._before, self._writer, row, self._writer.write(row))
+        stepped.roll.known(stepped)
+        self._row, self._now = row, (stepped, parameters)
 
 
 class ManyRuns:
     """Starts runs that differ from one network only in their seeds and numeric parameters."""
 
     def __init__(self, network: Network) -> None:
+        require_marked_pure(network)
         layout = Layout(network, network.snapshot())
         self.network, self.programs = network, Programs(layout)
         self._recent = {self._configuration(): self.programs}
@@ -125,7 +159,7 @@ class ManyRuns:
                     "result under another name."
                 )
         blank = dict(zip(network.agents, before_setup(network), strict=True))
-        state = [blank[agent].get(name, 0.0) for agent, name in layout.slots]
+        state = [blank[agent].get(name, 0.0) for agent, name in zip(layout.slot_agents, layout.slot_names, strict=True)]
         self._blank = np.array(state, dtype=float)
 
     def start(self, keys: np.ndarray, parameters: Mapping[str, np.ndarray]) -> CompiledEngine:

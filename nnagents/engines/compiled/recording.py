@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import compress, count
+from itertools import compress, count, repeat
 from operator import is_not
 from typing import Any, NoReturn
 
 from ...core.arithmetic import StandIn
+from ...core.bulk import in_bulk
 from ...core.state import declaration
 from ...core.surroundings import own_code
 from ..interface import Work
@@ -23,7 +24,8 @@ class Recording:
     row_size: int
     example_size: int
     operations: tuple[Operation, ...]
-    written: tuple[tuple[int, int], ...]  # a place in the row, and the operation whose value ends up there
+    written_places: tuple[int, ...]  # in the row
+    written: tuple[int, ...]  # for each, the operation whose value ends up there
     results: tuple[int, ...]
 
 
@@ -35,6 +37,10 @@ class Recorder:
         self.is_open = True
         self._known: dict[Operation, int] = {}
         self.one = self.number_of(1.0)
+
+    def close(self) -> None:
+        """Stand-ins may outlive the recording, and would keep all this in memory."""
+        self.is_open, self.operations, self._known = False, [], {}
 
     def note(self, operation: Operation) -> int:
         """The operation's number. The same sum is done only once."""
@@ -119,6 +125,7 @@ def _plain_truth(value: Any) -> Any:
     return value & 1 if type(value) is int else value
 
 
+@in_bulk
 def record(layout: Layout, work: Work, example_size: int) -> Recording:
     """What the agents do with one example. Users' code is watched while it runs, and has to do the same twice."""
 
@@ -137,27 +144,27 @@ def record(layout: Layout, work: Work, example_size: int) -> Recording:
 
 def _record(layout: Layout, work: Work, example_size: int) -> Recording:
     network, first_slot = layout.network, len(layout.parameters)
-    row_size = first_slot + len(layout.slots)
+    row_size = first_slot + len(layout.slot_names)
     recorder = Recorder(row_size + example_size)
     parameters = {name: Symbol(recorder, i, is_parameter=True) for i, name in enumerate(layout.parameters)}
 
     def run() -> Recording:
-        for agent, name in layout.shared:
-            setattr(agent, name, parameters[name])
-        for place, (agent, name) in enumerate(layout.slots, first_slot):
-            setattr(agent, name, Symbol(recorder, place))
+        layout.write_shared(parameters)
+        given = list(map(Symbol, repeat(recorder), range(first_slot, row_size)))
+        layout.write_slots(given)
         names, others = [tuple(vars(agent)) for agent in network.agents], layout.others()
         example: list[Any] = [Symbol(recorder, row_size + i) for i in range(example_size)]
         results = tuple(map(recorder.number_of, work(network, example)))
-        after = enumerate((recorder.number_of(getattr(agent, name)) for agent, name in layout.slots), first_slot)
-        written = tuple((place, number) for place, number in after if number != place)
+        after = layout.read_slots()
+        places = tuple(compress(count(first_slot), map(is_not, given, after)))
+        written = tuple(recorder.number_of(after[place - first_slot]) for place in places)
         _require_only_the_row_changed(layout, names, others)
-        return Recording(row_size, example_size, tuple(recorder.operations), written, results)
+        return Recording(row_size, example_size, tuple(recorder.operations), places, written, results)
 
     try:
         return network.look(run)
     finally:
-        recorder.is_open = False
+        recorder.close()
 
 
 def _require_only_the_row_changed(layout: Layout, names: list[tuple[str, ...]], others: list[Any]) -> None:

@@ -1,0 +1,116 @@
+"""Compiles LLVM's text for a processor, and keeps the code for as long as it is recent or in use."""
+
+import ctypes
+import functools
+import sys
+import threading
+import weakref
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import Any, NamedTuple
+
+from ...interface import NotCompilable
+from .floats import POW
+from .text import Function
+
+_MOST_FUNCTIONS = 400
+_lock = threading.Lock()
+
+
+class Processor(NamedTuple):
+    """As LLVM names it."""
+
+    triple: str
+    cpu: str = "generic"
+    features: str = ""
+
+    @property
+    def lanes(self) -> int:
+        """How many floats its widest vector holds."""
+        features = self.features.split(",")
+        return 8 if "+avx512f" in features else 4 if "+avx" in features else 2
+
+
+class Code(NamedTuple):
+    """A function's machine code, which is there for as long as its `owner` is."""
+
+    address: int
+    owner: Any
+
+
+_recent: OrderedDict[Hashable, Code] = OrderedDict()
+
+
+@functools.cache
+def llvm() -> Any:
+    """llvmlite's binding, ready for use."""
+    try:
+        import llvmlite.binding as binding
+
+        binding.initialize_native_target()
+        binding.initialize_native_asmprinter()
+        binding.check_jit_execution()
+    except (ImportError, OSError, RuntimeError) as error:
+        raise NotCompilable(f"Machine code cannot be made here, because llvmlite fails: {error}") from error
+    c_library = ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None)
+    binding.add_symbol(POW, ctypes.cast(c_library.pow, ctypes.c_void_p).value)
+    return binding
+
+
+@functools.cache
+def this_processor() -> Processor:
+    """The one that we run on."""
+    try:
+        features = llvm().get_host_cpu_features().flatten()
+    except RuntimeError:  # not every system tells
+        features = ""
+    return Processor(llvm().get_process_triple(), llvm().get_host_cpu_name(), features)
+
+
+def code_for(processor: Processor, writers: Mapping[Hashable, Callable[[str], Function]]) -> dict[Hashable, Code]:
+    """For each key, the code of the function that its writer gives for a name. Only those that are new are compiled."""
+    with _lock:
+        new = [key for key in writers if (processor, key) not in _recent]
+        if new:
+            owner = _Module(processor, [writers[key](f"f{number}") for number, key in enumerate(new)])
+            addresses = [owner.engine.get_function_address(f"f{number}") for number in range(len(new))]
+            _recent.update(
+                ((processor, key), Code(address, owner)) for key, address in zip(new, addresses, strict=True)
+            )
+        for key in writers:
+            _recent.move_to_end((processor, key))
+        found = {key: _recent[processor, key] for key in writers}
+        while len(_recent) > _MOST_FUNCTIONS:
+            _recent.popitem(last=False)
+        return found
+
+
+def target_machine(processor: Processor) -> Any:
+    """Generating code at level 2, with no other pass, is quick and leaves the arithmetic as it is."""
+    target = llvm().Target.from_triple(processor.triple)
+    return target.create_target_machine(processor.cpu, processor.features, opt=2, jit=True)
+
+
+def parsed(functions: Iterable[Function], context: Any = None) -> Any:
+    """The module of these functions."""
+    functions = list(functions)
+    declarations = sorted(set().union(*(function.declarations for function in functions)))
+    return llvm().parse_assembly("\n".join([*declarations, *map(str, functions)]), context)
+
+
+class _Module:
+    """Has a context of its own, because LLVM frees a context's constants only with it."""
+
+    def __init__(self, processor: Processor, functions: list[Function]) -> None:
+        context = llvm().create_context()
+        module = parsed(functions, context)
+        module.triple = processor.triple
+        self.engine = llvm().create_mcjit_compiler(module, target_machine(processor))
+        weakref.finalize(self, _close, self.engine, context).atexit = False
+        self.engine.finalize_object()
+
+
+def _close(engine: Any, context: Any) -> None:
+    """In this order, which the garbage collector would not keep to."""
+    engine.close()
+    context.close()
