@@ -1,7 +1,7 @@
-"""Training speed beside a C loop, JAX, scikit-learn and batch_run: `uv run --group benchmarks benchmarks/speed.py`.
+"""Training speed beside a C loop and JAX: `uv run --group benchmarks benchmarks/speed.py [words of a row's title]`.
 
-Linux only, with a C compiler. All but the last row are pinned to one core. The two sides of a row take turns, and each
-keeps its best time, because the speed of a shared machine drifts. Warm-up and compilation are left out on both sides.
+Linux only, with a C compiler. All but the last row are pinned to one core. The sides of a row take turns, and each
+keeps its best time, because the speed of a shared machine drifts. Both sides' compilation is left out.
 """
 
 import os
@@ -20,9 +20,8 @@ import jax.numpy as jnp  # noqa: E402
 import mesa  # noqa: E402
 import numpy as np  # noqa: E402
 from sklearn.datasets import load_digits  # noqa: E402
-from sklearn.neural_network import MLPClassifier  # noqa: E402
 
-from nnagents import Dataset, DeltaModel, MultilayerModel, sweep  # noqa: E402
+from nnagents import Dataset, DeltaModel, MultilayerModel, Patterns, sweep  # noqa: E402
 
 jax.config.update("jax_enable_x64", True)
 SIGMOIDS = {"activation": "sigmoid", "learning_rate": 0.5, "weight_range": 0.1}  # the same arithmetic on every side
@@ -66,21 +65,29 @@ def c_loop(folder):
     return lambda: subprocess.run([f"{folder}/xor", "300"], check=True, capture_output=True) and 300 * 100 * 500
 
 
-def with_jax(sizes, runs, epochs):
-    inputs, targets = jnp.array([[0.0, 0], [0, 1], [1, 0], [1, 1]]), jnp.array([0.0, 1, 1, 0])
+def in_batch_run(runs):
+    seeds = {"random_seed": range(runs)}
+    return lambda: len(mesa.batch_run(MultilayerModel, seeds, max_steps=100, display_progress=False)) * 100 * 500
+
+
+def with_jax(task, hidden, runs, epochs, activation=jax.nn.sigmoid):
+    """It only trains, whereas we also measure the task after each epoch."""
+    inputs, targets = map(jnp.array, np.hsplit(task.examples, [task.inputs]))
+    sizes = [task.inputs, *hidden, task.outputs]
 
     def loss(layers, row):
         activations = inputs[row]
-        for weights, biases in layers:
-            activations = jax.nn.sigmoid(activations @ weights + biases)
-        return (targets[row] - activations[0]) ** 2 / 2
+        for weights, biases in layers[:-1]:
+            activations = activation(activations @ weights + biases)
+        weights, biases = layers[-1]
+        return ((targets[row] - jax.nn.sigmoid(activations @ weights + biases)) ** 2).sum() / 2
 
     def example(layers, row):
         error, gradients = jax.value_and_grad(loss)(layers, row)
         return jax.tree.map(lambda weight, gradient: weight - 0.5 * gradient, layers, gradients), 2 * error
 
     def epoch(layers, key):
-        layers, errors = jax.lax.scan(example, layers, jax.random.randint(key, (500,), 0, 4))
+        layers, errors = jax.lax.scan(example, layers, jax.random.randint(key, (500,), 0, len(inputs)))
         return layers, errors.mean()
 
     def run(key):
@@ -93,11 +100,6 @@ def with_jax(sizes, runs, epochs):
 
     compiled, key = jax.jit(jax.vmap(run) if runs > 1 else run), jax.random.key(0)
     return lambda: compiled(jax.random.split(key, runs) if runs > 1 else key).block_until_ready().size * epochs * 500
-
-
-def with_sklearn(x, y):
-    network = MLPClassifier((32,), "tanh", solver="sgd", batch_size=1, learning_rate_init=0.01, momentum=0)
-    return lambda: network.partial_fit(x / 16, y, classes=range(10)) and len(x)
 
 
 def delta_sets(count):
@@ -123,29 +125,21 @@ def compare(title, ours, others, rounds=5):
     print(f"{title:<34}{best['nnagents']:>12,.0f}/s  {', '.join(ratios)}", flush=True)
 
 
+XOR, DIGITS = MultilayerModel().task, Dataset(*load_digits(return_X_y=True), kind="classification")
+WIDE = Patterns(np.random.default_rng(0).random((100, 20)), np.eye(10)[np.arange(100) % 10])
+
 with tempfile.TemporaryDirectory() as folder:
-    c, digits = {"C": c_loop(folder)}, load_digits(return_X_y=True)
-    compare("plain agents, 2-2-1", one_model(20), c, rounds=20)
-    compare("sweep, 2-2-1, 2,000 x 100", swept(2000, 100), c | {"JAX": with_jax([2, 2, 1], 500, 100)})
-    compare(
-        "one compiled model, 2-2-1",
-        one_model(1000, engine="compiled"),
-        c | {"JAX": with_jax([2, 2, 1], 1, 2000)},
-        rounds=10,
-    )
-    compare("sweep, 2-8-8-1", swept(512, 40, hidden="8-8", **SIGMOIDS), {"JAX": with_jax([2, 8, 8, 1], 256, 40)})
-    wide = one_model(20, target_function=Dataset(*digits, kind="classification"), hidden=32, engine="compiled")
-    compare("one compiled model, 64-32-10", wide, {"scikit-learn": with_sklearn(*digits)})
-    few = {
-        "batch_run": lambda: len(
-            mesa.batch_run(DeltaModel, {"gain": np.linspace(0.1, 5.2, 40).tolist()}, display_progress=False)
-        )
-    }
-    compare(
-        "delta network, 100,000 sets (runs)",
-        lambda: len(sweep(DeltaModel, delta_sets(100_000), workers=1, progress=False)),
-        few,
-    )
+    c = {"C": c_loop(folder)}
+    compare("sweep, 2-2-1", swept(2000, 100), c | {"JAX": with_jax(XOR, [2], 500, 100)})
+    compare("sweep, 2-8-8-1", swept(512, 40, hidden="8-8", **SIGMOIDS), {"JAX": with_jax(XOR, [8, 8], 256, 40)})
+    wide = swept(128, 40, target_function=WIDE, hidden=50, **SIGMOIDS)
+    compare("sweep, 20-50-10", wide, {"JAX": with_jax(WIDE, [50], 32, 40)})
+    compare("one model, 2-2-1", one_model(4000), c | {"JAX": with_jax(XOR, [2], 1, 4000)}, rounds=10)
+    digits = one_model(100, target_function=DIGITS, hidden=32)
+    compare("one model, 64-32-10", digits, {"JAX": with_jax(DIGITS, [32], 1, 200, jnp.tanh)})
+    compare("batch_run, 100 epochs", in_batch_run(40), c)
+    compare("plain agents, 2-2-1", one_model(20, engine="agents"), c, rounds=20)
+    compare("delta network (runs)", lambda: len(sweep(DeltaModel, delta_sets(100_000), workers=1, progress=False)), {})
     os.sched_setaffinity(0, CORES)
-    others = {"one worker": swept(24_000, 100), "two separate processes": separately(12_000)}
-    compare("two workers, 24,000 x 100", swept(24_000, 100, workers=2), others, rounds=2)
+    others = {"one worker": swept(96_000, 100), "two separate processes": separately(48_000)}
+    compare("two workers, 96,000 x 100", swept(96_000, 100, workers=2), others, rounds=2)
