@@ -1,4 +1,4 @@
-"""Time and peak memory at ten times the runs, each in a fresh process; and the time to build and compile 784-100-10."""
+"""Time and peak memory at ten times the runs, each in a fresh process."""
 
 import subprocess
 import sys
@@ -15,20 +15,7 @@ sweep(MultilayerModel, grid, seeds={runs} // 2, out="{folder}/{engine}{runs}.csv
 peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
 print(f"Mesa {{mesa.__version__}}, {engine}, {runs:,} runs: {{time.perf_counter() - began:.1f}} s, {{peak:.0f}} MB")
 """
-LARGE = """
-import time, numpy as np
-from nnagents import Dataset, MultilayerModel
-MultilayerModel(engine="compiled").step()
-data = Dataset(np.random.default_rng(0).random((200, 784)), np.arange(200) % 10, kind="classification")
-began = time.perf_counter()
-model = MultilayerModel(target_function=data, hidden=100, engine="compiled")
-model.step()
-compiled = time.perf_counter()
-model.step()
-print(f"784-100-10: first epoch done after {compiled - began:.1f} s, next in {time.perf_counter() - compiled:.2f} s")
-"""
 
 with tempfile.TemporaryDirectory() as folder:
     for engine, runs in [("compiled", 100_000), ("compiled", 1_000_000), ("agents", 200), ("agents", 2_000)]:
         subprocess.run([sys.executable, "-c", SWEEP.format(engine=engine, runs=runs, folder=folder)], check=True)
-subprocess.run([sys.executable, "-c", LARGE], check=True)

@@ -7,5 +7,5 @@ SKIP = Wiring(
     [Connect("in", "h"), Connect("h", "out"), Connect("in", "out")],
     name="skip",
 )
-runs = sweep(NetworkModel, {"wiring": SKIP, "target_function": "xor"}, seeds=100, engine="compiled")
+runs = sweep(NetworkModel, {"wiring": SKIP, "target_function": "xor"}, seeds=100)
 print(summarise(runs)[["runs", "solved", "median_solved_at"]])

@@ -17,7 +17,7 @@ The ±0.1 and the 0.5 are `NETLOGO` in choices.py, and the other settings are de
 From `step` to the agents (a debugger first passes through Mesa's clock):
 
     BaseModel.step, _train, _advance   models/base.py      the epoch happens wholly or not at all
-    Engines.run                        engines/choice.py   picks the engine: by default, the agents themselves
+    Engines.run                        engines/choice.py   picks the engine: under a debugger, the agents themselves
     Runner.train                       runs/runner.py      draws the examples, and measures afterwards
     AgentEngine.train                  engines/agents.py   loops over them, doing its `work`, which is
     Learn                              runs/work.py        present one example, and call
