@@ -4,7 +4,6 @@ import ctypes
 import functools
 import sys
 import threading
-import weakref
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any, NamedTuple
@@ -99,18 +98,16 @@ def parsed(functions: Iterable[Function], context: Any = None) -> Any:
 
 
 class _Module:
-    """Has a context of its own, because LLVM frees a context's constants only with it."""
+    """Holds only the finished code. What LLVM needs to make it takes a megabyte."""
 
     def __init__(self, processor: Processor, functions: list[Function]) -> None:
-        context = llvm().create_context()
-        module = parsed(functions, context)
-        module.triple = processor.triple
-        self.engine = llvm().create_mcjit_compiler(module, target_machine(processor))
-        weakref.finalize(self, _close, self.engine, context).atexit = False
+        # In a context of its own, because LLVM frees a module's constants only with that.
+        with llvm().create_context() as context, parsed(functions, context) as module:
+            module.triple, module.data_layout = processor.triple, str(_generator(processor).target_data)
+            code = llvm().ObjectFileRef.from_data(_generator(processor).emit_object(module))
+        self.engine = llvm().create_mcjit_compiler(llvm().parse_assembly(""), target_machine(processor))
+        self.engine.add_object_file(code)
         self.engine.finalize_object()
 
 
-def _close(engine: Any, context: Any) -> None:
-    """In this order, which the garbage collector would not keep to."""
-    engine.close()
-    context.close()
+_generator = functools.cache(target_machine)
