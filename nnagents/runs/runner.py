@@ -135,8 +135,9 @@ class Runner:
         """
         activity = self.activity
         if rest := self.rest:
-            zeros = engine.train(fade, np.array([[1.0 - rest.decay]]), np.zeros((1, 1), int), now.error_this_tick)
-            return self._end_tick(engine, now, zeros + np.nan, True, 0, 1)
+            if rest.decay:
+                engine.train(fade, np.array([[1.0 - rest.decay]]), np.zeros((1, 1), int), 0.0)
+            return self._end_tick(engine, now, math.nan, True, 0, 1)
         rows = activity.rows(self.keys, now.shown + now.skipped, count)
         errors = engine.train(activity.work, activity.examples, rows, now.error_this_tick)
         return self._after(engine, now, rows, errors, ticks)

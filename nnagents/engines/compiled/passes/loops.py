@@ -10,6 +10,7 @@ from itertools import count, groupby
 
 import numpy as np
 
+from ....core.operations import LONG
 from ..recording import Operation
 from .program import IN_ROW, NEXT, SAME, SCATTERED, Call, Piece, Registers, Style
 from .waves import Shape, Wave, in_waves
@@ -64,7 +65,8 @@ def _order(wave: Wave, read: np.ndarray, registers: Registers) -> np.ndarray:
 def _calls(shape: Shape, table: np.ndarray, in_row: np.ndarray, style: Style) -> list[Call]:
     """As many steps as can go in packs, the largest first, and then the others one by one."""
     operations, calls, scale = _operations(shape), [], np.where(in_row, 1, style.lanes)
-    for pack in (pack for pack in style.packs if pack <= len(table)):
+    gains_from_packs = style.lanes == 1 or shape[0] not in LONG  # which would only be more code
+    for pack in (pack for pack in style.packs if pack <= len(table) and gains_from_packs):
         gaps = np.diff(table, axis=0)
         is_next, is_same = (((gaps == gap).mean(axis=0) > 0.5) & ~in_row for gap in (1, 0))
         is_next[0], is_same[0] = True, False  # what a pack writes has to lie side by side
