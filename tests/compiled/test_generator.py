@@ -155,7 +155,7 @@ def force(monkeypatch):
     def force_style(style, processor):
         def chosen(self, has_some_runs, *_):
             is_look = self.keeps is Keeps.NOTHING and not has_some_runs and style.lanes > 1 and not style.is_straight
-            is_too_long = style.is_straight and len(self.recording.operations) - self.recording.row_size > 400
+            is_too_long = style.is_straight and self.size > 400
             return Style(style.lanes) if is_too_long else style._replace(is_one_run=is_look)
 
         monkeypatch.setattr(effort.Kernels, "_style", chosen)

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Hashable
 
+from ...core.operations import LONG
 from .backend import Kernel, Processor, RowKernel, this_processor
 from .passes import Keeps, Style, assemble
 from .recording import Recording
@@ -23,6 +24,11 @@ class Kernels:
         self._made: dict[Style, Kernel] = {}
         self._chosen: dict[Hashable, Kernel] = {}
         self._examples = 0
+
+    @functools.cached_property
+    def size(self) -> int:
+        """How many operations there are, with a long one counted as ten."""
+        return sum(10 if each[0] in LONG else 1 for each in self.recording.operations[self.recording.row_size :])
 
     def for_job(self, runs: int, examples: int) -> Kernel:
         """For so many examples in each of so many runs."""
@@ -46,7 +52,7 @@ class Kernels:
         vector = max(4, self.processor.lanes)
         if is_worth_more and is_one_long_run and self.keeps is Keeps.NOTHING:
             return Style(2 * vector, packs=(_STEPS_SHARING_LOADS,), is_one_run=True)
-        if is_worth_more and len(self.recording.operations) - self.recording.row_size <= _MOST_OPERATIONS_FOR_STRAIGHT:
+        if is_worth_more and self.size <= _MOST_OPERATIONS_FOR_STRAIGHT:
             return Style(4 * vector if has_many_runs else 2 * vector if has_some_runs else 1, is_straight=True)
         return (
             Style(2 * vector, packs=(_STEPS_SHARING_LOADS,))
