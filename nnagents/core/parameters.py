@@ -102,7 +102,7 @@ class Number(Parameter):
         if isinstance(value, str) and value in self.words:
             return value
         if isinstance(value, float | int | numbers.Real) and not isinstance(value, bool):
-            number: Any = value
+            number: Any = value if isinstance(value, numbers.Rational) else float(value)  # not NumPy's float32
             if (
                 self.low <= number <= self.high
                 and abs(number) <= sys.float_info.max

@@ -164,7 +164,9 @@ def _package(code: Any) -> str:
 
 def _is_library(code: Any, own_packages: set[str]) -> bool:
     package = _package(code)
-    if is_ours(code) or package == "nnagents" or package in sys.builtin_module_names:
+    if package == "nnagents":
+        return isinstance(code, ModuleType) or is_ours(code)
+    if is_ours(code) or package in sys.builtin_module_names:
         return True
     file = getattr(sys.modules.get(package), "__file__", None) or ""
     return package not in own_packages and file.startswith(LIBRARY_FOLDERS)

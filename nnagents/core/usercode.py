@@ -14,12 +14,10 @@ LIBRARY_FOLDERS = tuple(sysconfig.get_path(name) for name in ("stdlib", "platstd
 
 def is_ours(code: Any) -> bool:
     """Whether a class or function is part of this package, or of what its classes are built on."""
-    return str(getattr(code, "__module__", "")).partition(".")[0] in ("nnagents", "mesa", "builtins", "dataclasses")
-
-
-def is_in_our_files(function: Any) -> bool:
-    """Unlike `is_ours`, this is not misled by a wrapper that has taken on the name of what it wraps."""
-    return type(function) is FunctionType and function.__code__.co_filename.startswith(_PACKAGE)
+    package = str(getattr(code, "__module__", "")).partition(".")[0]
+    if package == "nnagents" and type(code) is FunctionType:  # a user's wrapper takes on the name of what it wraps
+        return code.__code__.co_filename.startswith(_PACKAGE)
+    return package in ("nnagents", "mesa", "builtins", "dataclasses")
 
 
 def names_in(code: CodeType) -> list[str]:

@@ -9,9 +9,10 @@ from typing import Any
 
 from ..core.network import Network
 from ..core.surroundings import agent_classes, is_self_contained, own_code
-from ..core.usercode import is_in_our_files, is_ours
+from ..core.usercode import is_ours
 from .interface import NotCompilable
 
+NETWORK_METHODS = frozenset(("present", "learn", "respond", "drop_waiting", "misses", "loss"))  # that are recorded
 _TO_ASK = 'To compile it all the same, give engine="auto".'
 
 
@@ -21,9 +22,11 @@ def require_unnoticeable(network: Network) -> None:
         for name, member in vars(ours).items():
             if not name.startswith("__") and _is_a_patch(member):
                 raise NotCompilable(f"{ours.__name__}.{name} has been replaced. {_TO_ASK}")
-    if is_ours(network.rule.node) and is_ours(network.rule.link):
-        for own_class in (each for each in network.blueprint.own_classes if not is_ours(each)):
-            raise NotCompilable(f"No rule of yours has marked {own_class.__name__} as pure. {_TO_ASK}")
+    if replaced := NETWORK_METHODS.intersection(vars(network)):
+        raise NotCompilable(f"network.{min(replaced)} has been replaced. {_TO_ASK}")
+    unmarked = [each.__name__ for each in network.blueprint.own_classes if not is_ours(each)]
+    if unmarked and is_ours(network.rule.node) and is_ours(network.rule.link):
+        raise NotCompilable(f"No rule of yours has marked {unmarked[0]} as pure. {_TO_ASK}")
     if not is_self_contained(own_code(network)):
         raise NotCompilable(f"Your code uses things outside its agents, such as a list, a module or print. {_TO_ASK}")
 
@@ -36,4 +39,4 @@ def is_debugged() -> bool:
 
 def _is_a_patch(member: Any) -> bool:
     function = getattr(member, "fget", member) if isinstance(member, property) else member
-    return callable(function) and not is_in_our_files(function)
+    return callable(function) and not is_ours(function)

@@ -20,6 +20,7 @@ Result = TypeVar("Result")
 # What compiling costs, as the work that the agents could do meanwhile. A turn is one agent's part in one example.
 _EACH_CALL = 2, 60  # examples, and turns besides
 _EACH_RECORDING = 100, 3_000
+_SURELY_PAID = 8  # times that, since a recording may also need new machine code
 _TURNS_TO_LOAD_LLVM = 200_000
 
 
@@ -27,7 +28,7 @@ class Engines:
     """Both engines of one network.
 
     Unless the user `asked_for_speed`, "auto" says nothing, and compiles only once the agents have done as much work as
-    that will cost. So a run never takes much over twice as long as the better choice would have.
+    that will cost. So a short run does not wait for it, and a long one loses little.
     """
 
     _turns_in_this_process = 0
@@ -38,7 +39,8 @@ class Engines:
         self.why_not_compiled: str | None = None
         self.is_busy = False
         self._compiled: CompiledRun | None = None
-        self._turns = 0  # since the last recording
+        self._turns = 0  # since the last recording was made or dropped
+        self._patience = 1  # doubles whenever a recording is dropped before it has paid for itself
 
     def ask_for_speed(self) -> None:
         """What was not tried out of caution is now."""
@@ -65,17 +67,21 @@ class Engines:
         turns = examples * agents
         if not is_asked and (turns < _EACH_CALL[0] * agents + _EACH_CALL[1] or is_debugged()):
             return None
-        if self._compiled and self._compiled.take_in(now or self.network.snapshot(with_streams=False)):
-            return self._compiled
-        self._compiled = None
+        cost = _EACH_RECORDING[0] * agents + _EACH_RECORDING[1]
+        if self._compiled:
+            if self._compiled.take_in(now or self.network.snapshot(with_streams=False)):
+                self._turns += turns
+                return self._compiled
+            self._patience = 1 if self._turns >= _SURELY_PAID * cost else min(2 * self._patience, 1024)
+            self._compiled, self._turns = None, 0
         self._turns += turns
         Engines._turns_in_this_process += turns
-        pays = self._turns >= _EACH_RECORDING[0] * agents + _EACH_RECORDING[1]
-        if is_asked or (pays and Engines._turns_in_this_process >= _TURNS_TO_LOAD_LLVM):
+        pays = self._turns >= self._patience * cost and Engines._turns_in_this_process >= _TURNS_TO_LOAD_LLVM
+        if is_asked or pays:
             from .compiled import CompiledRun
 
             now = now or self.network.snapshot(with_streams=False)
-            self._compiled, self._turns = CompiledRun(self.network, now, is_cautious=not is_asked), 0
+            self._compiled, self._turns = CompiledRun(self.network, now, is_cautious=not is_asked), turns
         return self._compiled
 
     def _run(self, wanted: str, action: Callable[[Engine], Result], examples: int, now: Snapshot | None) -> Result:

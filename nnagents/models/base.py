@@ -15,7 +15,7 @@ from ..core.network import Network, Snapshot, despite_interrupts
 from ..core.parameters import Choice, Number, Settings
 from ..core.rule import Phase
 from ..core.spelling import option
-from ..core.usercode import place_of
+from ..core.usercode import is_ours, place_of
 from ..core.wiring import Wiring
 from ..engines.choice import Engines
 from ..engines.interface import Engine
@@ -93,7 +93,7 @@ class BaseModel(StructureMixin, ConfiguredModel):
         ours = {self.TICK: self.TICK} | recorded | {name: name for name in ("diverged", "random_seed")}
         own = for_collector(checked_reporters(reporters, ours), self)
         self.datacollector = Collector(ours | own)
-        if not own:
+        if not own and is_ours(type(self)):
             self.datacollector.take_rows_from(BaseModel._row)
         self.datacollector.collect(self)
         self._our_attributes = vars(self).keys() - own_attributes | {"_our_attributes"}

@@ -27,12 +27,13 @@ class Collector(mesa.DataCollector):
         """As Mesa's does, in a third of the time."""
         if not self._row_of or not self._is_as_it_was():
             return super().collect(model)
-        deque(map(list.append, self.model_vars.values(), self._row_of(model)), maxlen=0)
+        columns = map(self.model_vars.__getitem__, self.model_reporters)
+        deque(map(list.append, columns, self._row_of(model)), maxlen=0)
         if hasattr(self, "_collection_steps"):
             self._collection_steps.append(model.time)
 
     def _is_as_it_was(self) -> bool:
-        has_more = self.agent_reporters or self.agenttype_reporters or len(self.model_vars) > len(self._first_reporters)
+        has_more = self.agent_reporters or self.agenttype_reporters
         return not has_more and list(self.model_reporters.items()) == self._first_reporters
 
 

@@ -6,6 +6,7 @@ import sys
 from unittest import mock
 
 import mesa
+import numpy as np
 import pytest
 
 from nnagents import Connect, DeltaModel, Group, Link, MultilayerModel, NetworkModel, Node, Rule, Wiring, load, where
@@ -58,8 +59,8 @@ def set_twice(model):
 
 
 class Lazy(Link):
-    def update(self):
-        pass
+    def weight_change(self):
+        return 0.0
 
 
 EDITS = [
@@ -73,6 +74,10 @@ EDITS = [
     lambda model: setattr(model.node("h2"), "note", model.epoch),
     lambda model: setattr(model.links[2], "weight_change", lambda: 1e-4),
     lambda model: setattr(model.links[3], "transmit", lambda signal: signal),
+    lambda model: setattr(model.links[5], "__class__", Lazy if type(model.links[5]) is Link else type(model.links[5])),
+    lambda model: setattr(model.links[0], "weight", np.float32(0.1)),
+    lambda model: setattr(model.links[0], "note", 10**400),
+    lambda model: setattr(model.network, "learn", lambda: 0.25),
     lambda model: model.node("h1").lesion(),
     lambda model: model.links[4].freeze(),
     lambda model: model.add_node("h"),
@@ -208,3 +213,44 @@ def test_events_come_when_they_do_in_a_plain_mesa_model():
         return model.seen
 
     assert times(MultilayerModel) == times(mesa.Model)
+
+
+def test_a_wrapper_of_our_function_is_the_user_s_code():
+    def wrapped(function, gain):
+        return functools.wraps(function)(lambda z: function(gain[0] * z))
+
+    auto, agents = pair()
+    for model in (auto, agents):
+        gain = [1.0]
+        model.node("h1").function = wrapped(model.node("h1").function, gain)
+        for gain[0] in (1.0, 2.0, 3.0):
+            model.step()
+    assert whole(auto) == whole(agents)
+
+
+SCALE = 1.0
+
+
+def test_a_global_may_change_at_every_step(monkeypatch):
+    rule = Rule("mine", link=type("Mine", (Link,), {"weight_change": lambda self: SCALE}), pure=True)
+    model = MultilayerModel(rule=rule, hidden=0, examples_per_epoch=1, weight_range=0, engine="compiled")
+    for step in range(40):
+        monkeypatch.setitem(globals(), "SCALE", float(step))
+        model.step()
+    assert model.links[0].weight == sum(range(40)) and not hasattr(model.network.snapshot().agents.before, "before")
+
+
+def test_recordings_that_are_wasted_become_rare():
+    model, recordings = MultilayerModel(hidden=4, examples_per_epoch=300), []
+    for step in range(64):
+        model.links[step % 9].lesioned = not model.links[step % 9].lesioned
+        model.step()
+        recordings.append(is_compiled(model))
+    assert 2 <= sum(recordings) <= 8
+
+
+def test_the_history_s_columns_may_be_rearranged():
+    model, twin = pair()
+    model.datacollector.model_vars = dict(sorted(model.datacollector.model_vars.items()))
+    model.step(), twin.step()
+    assert model.datacollector.model_vars == twin.datacollector.model_vars

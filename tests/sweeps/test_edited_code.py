@@ -8,6 +8,7 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from nnagents import Activation, Link, MultilayerModel, Rule, read_results, sweep
@@ -250,3 +251,14 @@ def test_a_file_keeps_the_version_that_it_was_begun_with(tmp_path):
         for _ in ("finished", "repeated"):
             assert len(read_results(sweep(model, grid, out=path, **options))) == 2
             assert json.loads(Path(f"{path}.progress").read_text())["version"] == version
+
+
+def test_a_chaotic_sweep_of_built_in_rules_goes_on_after_the_maths_functions_have_changed(tmp_path, monkeypatch):
+    grid, path = {"learning_rate": [20, 30], "activation": "tanh"}, tmp_path / "runs.csv"
+    with monkeypatch.context() as earlier:
+        earlier.setattr("nnagents.sweeps.experiment.rounding", lambda: "other")
+        earlier.setattr("nnagents.core.elementary._LN_2_LOW", 7.372e-13)
+        sweep(MultilayerModel, grid, seeds=2, max_steps=3, engine="agents", out=path)
+    begun = read_results(path)
+    assert not np.allclose(begun["epoch_error"], sweep(MultilayerModel, grid, seeds=2, max_steps=3)["epoch_error"])
+    assert read_results(sweep(MultilayerModel, grid, seeds=2, max_steps=3, out=path)).equals(begun)

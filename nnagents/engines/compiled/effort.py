@@ -9,6 +9,7 @@ from .passes import Keeps, Style, assemble
 from .recording import Recording
 
 _FEWEST_FOR_LANES = 6  # runs. Fewer go one after another
+_FEWEST_FOR_MORE_LANES = 64
 _FEWEST_ROWS_FOR_LANES = 64
 _STEPS_SHARING_LOADS = 4
 _MOST_OPERATIONS_FOR_STRAIGHT = 150  # beyond that, loops are as fast, and take a tenth of the time to compile
@@ -32,7 +33,11 @@ class Kernels:
 
     def for_job(self, runs: int, examples: int) -> Kernel:
         """For so many examples in each of so many runs."""
-        job = runs >= _FEWEST_FOR_LANES, runs > 64, runs == 1 and examples >= _FEWEST_ROWS_FOR_LANES
+        job = (
+            runs >= _FEWEST_FOR_LANES,
+            runs >= _FEWEST_FOR_MORE_LANES,
+            runs == 1 and examples >= _FEWEST_ROWS_FOR_LANES,
+        )
         self._examples += examples * (1 + runs // 16)
         is_worth_more = self._examples >= _EXAMPLES_BEFORE_MORE_EFFORT
         kernel = self._chosen.get((job, is_worth_more))

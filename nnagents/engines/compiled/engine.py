@@ -8,11 +8,11 @@ import numpy as np
 
 from ...core.chance import RowNumbers
 from ...core.network import Network, Snapshot
-from ...core.state import are_equal
+from ...core.state import Copy, are_equal
 from ...core.surroundings import agent_classes, own_code, surroundings
 from ...core.switches import switches_of
 from ..agents import AgentEngine
-from ..caution import require_unnoticeable
+from ..caution import NETWORK_METHODS, require_unnoticeable
 from ..interface import Engine, NotCompilable, PerRun, Work, is_data
 from .backend import Outcome
 from .layout import Layout
@@ -99,7 +99,8 @@ class CompiledRun:
         self._code = self._code_now()
         self._now: Any = None  # what the agents hold, and the parameters that go with it
         self._writer, self._written = Writer(self.layout, self.programs.written), 0
-        self._read(now)
+        if not self._read(now):
+            raise NotCompilable("An agent holds a whole number that is too large for a float.")
 
     def take_in(self, now: Snapshot) -> bool:
         """Read any edits to the agents' numbers. False if anything else has changed, so that it is of no more use."""
@@ -119,7 +120,8 @@ class CompiledRun:
         return result
 
     def _code_now(self) -> Any:
-        return list(map(tuple, self._members)), self._own_code and surroundings(self._own_code)
+        is_whole = NETWORK_METHODS.isdisjoint(vars(self.network))
+        return list(map(tuple, self._members)), is_whole, self._own_code and surroundings(self._own_code)
 
     def _read(self, now: Snapshot) -> bool:
         row = self.layout.read(now)
@@ -129,9 +131,10 @@ class CompiledRun:
                 return False
             self.layout = layout
         self._now = None  # so that Ctrl-C cannot leave it at odds with the row
-        self._row, self._before = row, now.agents
-        now.agents.roll.known(now.agents)
-        self._now = now.agents, now.parameters
+        # Not another's `Stepped`, or a chain of those would grow with every new recording.
+        self._row, self._before = row, now.agents if isinstance(now.agents, Copy) else Copy(now.agents.roll)
+        self._before.roll.known(self._before)
+        self._now = self._before, now.parameters
         return True
 
     def _write(self, row: np.ndarray) -> None:

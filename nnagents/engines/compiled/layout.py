@@ -36,13 +36,8 @@ class Layout:
         self.slot_agents, self.slot_names = (list(compress(each, self._is_slot)) for each in (agents, names))
         # Where an agent holds the model's value of a parameter that is data.
         self._shared = [list(compress(each, is_shared)) for each in (agents, names)]
-        self._structure = (
-            self.parameters,
-            self.slot_agents,
-            self.slot_names,
-            self._shared,
-            list(compress(values, is_fixed)),
-        )
+        self._structure: list[Any] = [self.parameters, self.slot_agents, self.slot_names, self._shared]
+        self._structure += [list(compress(values, is_fixed)), list(map(type, self.roll.agents))]
         weights = compress(count(), map(eq, self.slot_names, repeat("weight")))
         self.weights = len(self.parameters) + np.array(
             [n for n in weights if isinstance(self.slot_agents[n], Link)], int
@@ -93,8 +88,9 @@ class Layout:
             return None
         numbers = [*map(now.parameters.__getitem__, self.parameters), *compress(values, self._is_slot)]
         try:
-            return np.frombuffer(array("d", numbers))[None]
-        except (TypeError, OverflowError):  # a number has become something else
+            are_numbers = all(issubclass(kind, NUMBERS) for kind in set(map(type, numbers)))
+            return np.frombuffer(array("d", numbers))[None] if are_numbers else None
+        except OverflowError:
             return None
 
     def read_slots(self) -> list[Any]:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...core.bulk import in_bulk
-from ...core.state import Restorable, Roll
+from ...core.state import Copy, Roll
 from .layout import Layout, typed
 
 
@@ -45,7 +45,7 @@ class Stepped(NamedTuple):
     """What the agents hold after compiled steps: what they held `before`, with some places from a row."""
 
     roll: Roll
-    before: Restorable
+    before: Copy
     writer: Writer
     row: np.ndarray
     written: list[Any]  # only to keep them alive

@@ -83,7 +83,7 @@ class Kernel:
             rows = _as_array(rows, _WHOLE)
             source = id(rows), count * (len(rows) > 1), 0, 0, 0, 0
         restarts = None if restarts is None else _as_array(restarts, bool)
-        arguments = self._program + _OF_JOB(
+        arguments = self._program + _OF_JOB(  # in the order of `Arguments`, whose keywords would take too long
             *(
                 id(memory),
                 id(state),

@@ -13,7 +13,7 @@ from .floats import POW
 from .text import Function
 
 _MOST_FUNCTIONS = 400
-_lock = threading.Lock()
+_lock = threading.RLock()
 
 
 class Processor(NamedTuple):
@@ -68,20 +68,21 @@ def this_processor() -> Processor:
 
 def code_for(processor: Processor, writers: Mapping[Hashable, Callable[[str], Function]]) -> dict[Hashable, Code]:
     """For each key, the code of the function that its writer gives for a name. Only those that are new are compiled."""
-    with _lock:
-        new = [key for key in writers if (processor, key) not in _recent]
-        if new:
-            owner = _Module(processor, [writers[key](f"f{number}") for number, key in enumerate(new)])
-            addresses = [owner.engine.get_function_address(f"f{number}") for number in range(len(new))]
-            _recent.update(
-                ((processor, key), Code(address, owner)) for key, address in zip(new, addresses, strict=True)
-            )
-        for key in writers:
-            _recent.move_to_end((processor, key))
-        found = {key: _recent[processor, key] for key in writers}
-        while len(_recent) > _MOST_FUNCTIONS:
-            _recent.popitem(last=False)
-        return found
+    with _lock:  # around one call: in Python 3.13.0, Ctrl-C in a loop here would not release it
+        return _code_for(processor, writers)
+
+
+def _code_for(processor: Processor, writers: Mapping[Hashable, Callable[[str], Function]]) -> dict[Hashable, Code]:
+    if new := [key for key in writers if (processor, key) not in _recent]:
+        owner = _Module(processor, [writers[key](f"f{number}") for number, key in enumerate(new)])
+        for number, key in enumerate(new):
+            _recent[processor, key] = Code(owner.engine.get_function_address(f"f{number}"), owner)
+    for key in writers:
+        _recent.move_to_end((processor, key))
+    found = {key: _recent[processor, key] for key in writers}
+    while len(_recent) > _MOST_FUNCTIONS:
+        _recent.popitem(last=False)
+    return found
 
 
 def target_machine(processor: Processor) -> Any:
