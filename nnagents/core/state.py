@@ -100,11 +100,11 @@ class Roll:
 
     @functools.cached_property
     @in_bulk
-    def _memory(self) -> list[Any]:
+    def _memory(self) -> list[memoryview]:
         """Each agent's class and slots, as addresses. Comparing those is ten times as fast as reading the slots."""
         start = object.__basicsize__ - ctypes.sizeof(ctypes.c_void_p)
         parts = ((ctypes.c_char * (type(agent).__basicsize__ - start), id(agent) + start) for agent in self.agents)
-        return [kind.from_address(address) for kind, address in parts]
+        return [memoryview(kind.from_address(address)) for kind, address in parts]
 
     def values(self) -> list[Any]:
         """All that the agents hold now, in one list."""
