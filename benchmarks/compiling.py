@@ -6,8 +6,7 @@ import sys
 START = """
 import os, resource, signal, threading, time
 import numpy as np
-from nnagents import *
-MultilayerModel, sweep
+from nnagents import Connect, Group, MultilayerModel, NetworkModel, Patterns, Wiring, sweep
 def task(inputs, outputs):
     return Patterns(np.random.default_rng(0).random((200, inputs)), np.eye(outputs)[np.arange(200) % outputs])
 def megabytes():

@@ -41,8 +41,8 @@ REPLAY_FRAMES = 50  # that a rerun is spread over
 class Trainer:
     def __init__(self, model: BaseModel, speed: int = NORMAL) -> None:
         self.model, self.speed = model, speed
-        if model.engine != "auto":  # a saved run's choice would slow the page, or stop it with an error
-            model.engine = "auto"  # type: ignore[assignment]
+        # Naming it asks for speed. Frames are too short for compiling ever to seem worth it.
+        model.engine = "auto"  # type: ignore[assignment]
         self.forever = False
         self.until: int | None = None  # the tick that "train once", or a rerun, is heading for
         self.replay, self.history = Replay(model), History(model)
