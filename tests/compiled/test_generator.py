@@ -114,7 +114,8 @@ def test_a_random_recording_gives_what_python_does(seed):
         )
         rows = np.array([[chance.randrange(5) for _ in range(3)] for _ in range(runs)])
         code = effort.Kernels(recording, Keeps.ALL, processor).of_style(style)
-        after, results, raised = code.run(states, table, rows, None, keeps_state=True)
+        after = states.copy()
+        results, raised = code.run(after, table, rows, None, keeps_state=True)
         for run in range(runs):
             expected = in_python(recording, states[run].tolist(), table[rows[run]].tolist(), Keeps.ALL)
             assert (expected is None) == (raised is not None and raised[run])
@@ -133,7 +134,7 @@ def test_one_run_s_rows_side_by_side_give_what_python_does(seed):
         [[number(chance), number(chance)] for _ in range(37)],
     )
     code = effort.Kernels(recording, Keeps.NOTHING, processor).of_style(Style(8 * (1 + seed % 2), False, (4,), True))
-    _, results, raised = code.run(np.array([state]), np.array(table), np.arange(37)[None], None)
+    results, raised = code.run(np.array([state]), np.array(table), np.arange(37)[None], None)
     expected = in_python(recording, state, table, Keeps.NOTHING)
     assert (expected is None) == (raised is not None) and (not expected or hexes(results) == hexes(expected[0]))
 

@@ -38,9 +38,10 @@ class CompiledEngine:
 
     def train(self, work: Work, table: np.ndarray, rows: RowNumbers, totals: PerRun) -> PerRun:
         """Work through the rows, and sum their errors."""
-        outcome = self._run(Job(work, Keeps.ALL, table, rows), totals)
-        self.state = outcome.state
-        return outcome.results.item() if self._runs == 0 else outcome.results[:, 0, 0]
+        if self._runs == 0:  # a model's row has to stay, in case the step fails
+            self.state = self.state.copy()
+        results = self._run(Job(work, Keeps.ALL, table, rows), totals).results
+        return results.item() if self._runs == 0 else results[:, 0, 0]
 
     def each(self, work: Work, table: np.ndarray, starts: np.ndarray | None = None) -> np.ndarray:
         """What every row reports."""
@@ -178,7 +179,7 @@ class ManyRuns:
         self._recent = dict([*self._recent.items(), (configuration, programs)][-_RECENT_LAYOUTS:])
         values: dict[str, Any] = self.network.parameters | dict(parameters)
         columns = [np.broadcast_to(values[name], len(slots)) for name in programs.layout.parameters]
-        return CompiledEngine(programs, np.column_stack([*columns, slots]))
+        return CompiledEngine(programs, np.ascontiguousarray(np.column_stack([*columns, slots])))
 
     def _configuration(self) -> Hashable:
         fixed = tuple(

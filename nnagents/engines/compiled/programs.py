@@ -46,7 +46,7 @@ class Programs:
         self._untried = 0  # examples since the last trial
 
     def run(self, job: Job, state: np.ndarray, totals: PerRun | None) -> Outcome:
-        """The results are added to `totals` or, without those, given for each row."""
+        """The results are added to `totals` or, without those, given for each row. Training changes `state`."""
         key = (job.work, job.keeps, job.table.shape[1])
         known = self._kernels.get(key)
         kernels = known or kernels_for(record(self.layout, job.work, job.table.shape[1]), job.keeps)
@@ -79,14 +79,15 @@ class Programs:
 
         with explaining(network):
             expected = network.look(on_the_agents)
-        outcome = kernel.run(state, job.table, job.rows, None, job.starts, job.keeps is Keeps.ALL)
+        after = state.copy()
+        outcome = kernel.run(after, job.table, job.rows, None, job.starts, job.keeps is Keeps.ALL)
         if outcome.raised is not None:
             if expected is not None:
                 raise not_compilable(network, CATCHES_AN_ERROR)
             return
-        found = [outcome.results[0], *([] if outcome.state is None else outcome.state[:, len(layout.parameters) :])]
+        found = [outcome.results[0], after[0, len(layout.parameters) :]]
         if expected is None or not all(
-            np.array_equal(*pair, equal_nan=True) for pair in zip(expected, found, strict=True)
+            np.array_equal(*pair, equal_nan=True) for pair in zip(expected, found, strict=False)
         ):
             remedy = "ask neither for a value's type nor whether it `is` another, and add with + in place of sum"
             raise not_compilable(network, Impure("its recording gives other numbers than its agents do", remedy))

@@ -32,8 +32,8 @@ class Arguments(NamedTuple):
     result_count: Any
     # The runs.
     memory: Any  # for the registers, with a cache line to spare
-    before: Any  # a row for each run
-    after: Any
+    state: Any  # a row for each run
+    keeps_state: Any
     runs: Any
     row_size: Any  # 0 if one row serves all
     results: Any  # for each run, their sums or else those of each example. NaN for a run that has `raised`
@@ -49,7 +49,7 @@ class Arguments(NamedTuple):
     positions: Any  # in those streams
     positions_stride: Any
     table_size: Any
-    restarts: Any  # marks the examples that find a run as it was `before`
+    restarts: Any  # marks the examples that find a run as it started
     # How much of that this call does. The registers carry a block of runs from one call to the next.
     first_run: Any
     end_run: Any
@@ -102,7 +102,7 @@ class Driver:
             registers.store((self.first_sum + result) * lanes + lane, results.load(run * given.result_count + result))
 
     def _load(self, pairs: Whole, count: Whole) -> None:
-        places, before = _array(pairs, "i64"), _array(self.given.before)
+        places, before = _array(pairs, "i64"), _array(self.given.state)
         with self._each_lane() as (lane, run), self.function.loop(0, count * 2, 2) as pair:
             value = before.load(run * self.given.row_size + places[pair])
             self.registers.store(places[pair + 1] * self.lanes + lane, value)
@@ -135,7 +135,7 @@ class Driver:
 
     def _call_pieces(self, is_last: str) -> None:
         function, given = self.function, self.given
-        state = _array(given.before)
+        state = _array(given.state)
         calls = _array(given.last_calls.where(is_last, given.calls), "i64")
         with function.loop(0, given.last_call_count.where(is_last, given.call_count) * 3, 3) as call:
             code, table = (Array.at(calls[call + place], "i8").pointer for place in (0, 1))
@@ -164,8 +164,8 @@ class Driver:
             _array(given.raised, "i8").store(run, function.value(f"zext i1 {has_raised} to i8"))
             with function.when(given.gives_each.compare("eq", 0)):
                 self._give(self.first_sum, lane, run)
-            with function.when(given.after):
-                places, after = _array(given.stores, "i64"), _array(given.after)
+            with function.when(given.keeps_state):
+                places, after = _array(given.stores, "i64"), _array(given.state)
                 with function.loop(0, given.store_count * 2, 2) as pair:
                     value = registers.load(places[pair + 1] * self.lanes + lane)
                     after.store(run * given.row_size + places[pair], value)

@@ -27,7 +27,6 @@ _as_array, _FLOAT, _WHOLE = np.ascontiguousarray, np.dtype(float), np.dtype(np.i
 class Outcome(NamedTuple):
     """For each run."""
 
-    state: Any  # afterwards, if it was kept
     results: np.ndarray
     raised: np.ndarray | None  # whether Python would have. None if it would for no run
 
@@ -66,15 +65,16 @@ class Kernel:
         """Each run starts from its row of `state`, and is shown its `rows` of the table. One list of them serves all.
 
         The results are summed, the first onto `totals`, or without those given for each example. An example that is
-        marked in `restarts` finds the run as it started.
+        marked in `restarts` finds the run as it started. With `keeps_state`, `state` is changed in place.
         """
         (lists, count), most = rows.shape, self._examples_a_call
         runs, row_size = state.shape if len(state) > 1 else (lists, 0)
-        state, table = _as_array(state, _FLOAT), _as_array(table, _FLOAT)
+        assert state.flags.carray and state.dtype == _FLOAT
+        table = _as_array(table, _FLOAT)
         results = np.zeros((runs, count if totals is None else 1, self.results))
         if totals is not None and (type(totals) is not float or totals):
             results[:, 0, 0] = totals
-        after, raised, memory = state.copy() if keeps_state else None, np.zeros(runs, bool), np.empty(self._memory)
+        raised, memory = np.zeros(runs, bool), np.empty(self._memory)
         source: tuple[int, ...]
         if type(rows) is RandomRows:
             keys, positions = _as_array(rows.keys, _FLOAT), _as_array(rows.start, _WHOLE)
@@ -87,7 +87,7 @@ class Kernel:
             *(
                 id(memory),
                 id(state),
-                keeps_state and id(after),
+                keeps_state,
                 runs,
                 row_size,
                 id(results),
@@ -103,9 +103,9 @@ class Kernel:
             for run, example in product(range(0, runs, stride), range(0, count, most)):
                 self._driver(arguments + _OF_PART(run, min(run + stride, runs), example, min(example + most, count)))
         if 1 not in raised.tobytes():
-            return Outcome(after, results, None)
+            return Outcome(results, None)
         results[raised] = np.nan
-        return Outcome(after, results, raised)
+        return Outcome(results, raised)
 
     def _listed(self, calls: list[Call]) -> np.ndarray:
         tables = np.concatenate([call.table.ravel() for call in calls]).astype(np.int32)
@@ -136,9 +136,9 @@ class RowKernel(Kernel):
         """As `Kernel.run`."""
         count = rows.shape[1]
         dealt = np.resize(rows, (self.lanes, -(-count // self.lanes)))
-        _, results, raised = super().run(state, table, dealt, None)
+        results, raised = super().run(state, table, dealt, None)
         results = results.reshape(1, -1, self.results)[:, :count]
         if raised is not None:
             results, raised = np.full_like(results, np.nan), np.ones(1, bool)
         with np.errstate(all="ignore"):
-            return Outcome(None, results if totals is None else results.cumsum(axis=1)[:, -1:], raised)
+            return Outcome(results if totals is None else results.cumsum(axis=1)[:, -1:], raised)
