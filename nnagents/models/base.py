@@ -3,7 +3,7 @@
 import logging
 import math
 import os
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar, TypeVar
@@ -11,25 +11,22 @@ from typing import Any, ClassVar, TypeVar
 from ..core.blueprint import Blueprint
 from ..core.chance import AGENT_STREAM, stream_keys
 from ..core.graph import LINK_PARAMETERS
-from ..core.network import Network, Snapshot, despite_interrupts
-from ..core.parameters import Choice, Number, Settings
+from ..core.network import Network, Snapshot
+from ..core.parameters import Number, Settings
 from ..core.rule import Phase
 from ..core.spelling import option
 from ..core.usercode import is_ours, place_of
 from ..core.wiring import Wiring
 from ..engines.choice import Engines
 from ..engines.interface import Engine
-from ..runs.activities import Activity
-from ..runs.course import Course
-from ..runs.protocols import PROTOCOLS, Protocol
 from ..runs.runner import Progress, Runner
-from ..tasks import Task
-from .configured import ConfiguredModel
+from .courses import course_for, measures_of
 from .measures import Measure, plain_values
-from .mesa_model import Collector, history_mark
+from .mesa_model import Collector
 from .reporters import checked_reporters, for_collector
-from .staging import course_for, measures_of
+from .staged import StagedModel
 from .structure import StructureMixin
+from .undoing import UndoableModel
 
 log = logging.getLogger("nnagents")
 Result = TypeVar("Result")
@@ -37,12 +34,8 @@ _REST = Phase("rest", "links")
 _EXAMPLES = Number("examples", None, low=1, whole=True)
 
 
-class BaseModel(StructureMixin, ConfiguredModel):
+class BaseModel(StructureMixin, StagedModel, UndoableModel):
     """A subclass gives the wiring, the `rule` and what a step is. The `runner` takes the `network` through."""
-
-    protocol: Any = Choice(
-        "protocol", None, "What happens to the network, stage by stage.", options=PROTOCOLS, kind=Protocol
-    )
 
     TICK: ClassVar[str]  # what a step is called
     MEASURES: ClassVar[dict[str, Measure]]
@@ -55,11 +48,6 @@ class BaseModel(StructureMixin, ConfiguredModel):
     @classmethod
     def wiring_for(cls, settings: Settings) -> Wiring:
         """What there is."""
-        raise NotImplementedError
-
-    @classmethod
-    def activity_for(cls, settings: Settings, tasks: tuple[Task, ...] = ()) -> Activity:
-        """What a step is. In a protocol, the `tasks` are those of the stage."""
         raise NotImplementedError
 
     @classmethod
@@ -84,7 +72,7 @@ class BaseModel(StructureMixin, ConfiguredModel):
         self.engines = Engines(self.network, asked_for_speed=kwargs.get("engine") is not None)
         self.network.set_up(key)
         self.network.require_delivery()
-        self._outside_stage: Settings = {}  # the values that a stage has replaced
+        self._outside_stage = {}
         course = settings["protocol"] and course_for(self, settings["protocol"])
         self._measures = self.MEASURES | (measures_of(course) if course else {})
         activity = self.activity_for(settings, course.present_tasks if course else ())
@@ -142,22 +130,6 @@ class BaseModel(StructureMixin, ConfiguredModel):
         from .saving import save
 
         save(self, path)
-
-    def __getattr__(self, name: str) -> Any:
-        if name in self.__dict__.get("_measures", ()):  # one of the protocol's
-            return self._measures[name].__get__(self)
-        return super().__getattr__(name)
-
-    def __dir__(self) -> list[str]:
-        return sorted({*super().__dir__(), *self.__dict__.get("_measures", ())})
-
-    def _in_own_coding(self, task: Task | str, to_learn: bool) -> Task:
-        """One of a protocol's tasks, coded as the first is, or an error."""
-        raise NotImplementedError
-
-    def _as_seen(self, task: Task) -> Task:
-        """Any task as this network's nodes would see it, or an error."""
-        raise NotImplementedError
 
     def __reduce__(self) -> tuple[Any, ...]:
         from .copying import reduced
@@ -237,28 +209,6 @@ class BaseModel(StructureMixin, ConfiguredModel):
         self.progress = _unless_diverged(self.engines.run(engine_name, begin, self.runner.measured_rows))
         return self.network.snapshot()
 
-    def _take_up(self, course: Course, held: Collection[str] | None = None) -> None:
-        """Have the activity of the stage that this course is at, and its settings: all, or those that are `held`."""
-        of_stage = course.settings[course.period] if course.period else {}
-        settings = {name: value for name, value in of_stage.items() if held is None or name in held}
-        own = self._settings | self._outside_stage
-        for name, value in (self._outside_stage | settings).items():
-            if name in self.network.parameters:
-                self.network.set_parameter(name, value)
-        self._settings, self._outside_stage = own | settings, {name: own[name] for name in settings}
-        self.runner = replace(self.runner, course=course)
-        self._renew_activity()
-
-    def _renew_activity(self) -> None:
-        course = self.runner.course
-        activity = self.activity_for(self._settings, course.present_tasks if course else ())
-        self.runner = replace(self.runner, activity=activity)
-
-    def _end_protocol(self, course: Course) -> None:
-        if course.makes_last_edits:
-            course.make_edits(self.network, self.random_seed)
-            self._take_up(course, held=())
-
     def _diverge(self, error: ArithmeticError) -> None:
         advice = "" if isinstance(error, ZeroDivisionError) else f" Try a lower {option('learning_rate')}."
         self.diverged = True
@@ -267,38 +217,6 @@ class BaseModel(StructureMixin, ConfiguredModel):
             f"the weights from before.{advice}"
         )
         log.warning(self.why_diverged)
-
-    def _wholly(self, action: Callable[[Snapshot], None], with_streams: bool = True) -> None:
-        """If anything goes wrong inside, Ctrl-C included, the model is put back as it was."""
-        before, go_back = self._way_back(with_streams)
-        try:
-            action(before)
-        except BaseException:
-            despite_interrupts(go_back)
-            raise
-
-    def _undone(self, action: Callable[[], Result]) -> Result:
-        """It is put back in any case."""
-        _, go_back = self._way_back(with_streams=True)
-        try:
-            return action()
-        finally:
-            despite_interrupts(go_back)
-
-    def _way_back(self, with_streams: bool) -> tuple[Snapshot, Callable[[], None]]:
-        attributes, history = self.__dict__.copy(), history_mark(self.datacollector)
-        before = self.network.snapshot(with_streams)
-
-        def go_back() -> None:
-            self.network.restore(before)
-            history()
-            self.__dict__.update(attributes)
-            for name in vars(self).keys() - attributes.keys():
-                del self.__dict__[name]
-            if not self._in_mesa_step:
-                self._set_clock(self.steps)
-
-        return before, go_back
 
     def _take_step(self, step: Callable[[], None]) -> None:
         if self.progress.phase or type(self).step is not BaseModel.step:  # then it is more than one `_advance`

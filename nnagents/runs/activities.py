@@ -104,7 +104,7 @@ class Activity(ABC):
 class Training(Activity):
     """One task, an epoch at a time, with no end."""
 
-    task: Task = field()
+    task: Task = field()  # with no default, unlike an activity's
     step_length: int
     order: str
     tolerance: float

@@ -113,7 +113,7 @@ class SideBySide:
             model.runner = replace(self.runner, keys=self.runner.keys[is_it])
             model.progress = self.progress.of_one(is_it)
             model._set_clock(model.progress.ticks)
-            model.datacollector = _NoHistory()  # type: ignore[assignment]
+            model.datacollector = _NoHistory()
             return action(model)
 
         return model._undone(as_that_run)

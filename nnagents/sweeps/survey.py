@@ -13,8 +13,8 @@ from ..core.spelling import option
 from ..engines.compiled.backend import this_processor
 from ..engines.interface import NotCompilable
 from ..models import MODELS, BaseModel
+from ..models.courses import measures_of
 from ..models.extensions import is_built_in
-from ..models.staging import measures_of
 from ..runs.activities import Activity
 from ..runs.course import STAGE_COLUMNS, Course
 from ..runs.stages import Lesion, Train

@@ -8,9 +8,12 @@ passes/          from a recording to a program, which is plain data
 backend/         from a program to machine code, through LLVM
 effort.py        which kind of program a job is worth
 programs.py      records each kind of work once, and tries it against the agents
-engine.py        the engine itself: for many runs, and for one whose agents stay up to date
+engine.py        the engine itself
+one_run.py       sets it up for one model, whose agents stay up to date
+many_runs.py     and for many runs
 """
 
-from .engine import CompiledEngine, CompiledRun, ManyRuns
+from .many_runs import ManyRuns
+from .one_run import CompiledRun
 
-__all__ = ["CompiledEngine", "CompiledRun", "ManyRuns"]
+__all__ = ["CompiledRun", "ManyRuns"]

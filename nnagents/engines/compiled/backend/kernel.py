@@ -83,19 +83,10 @@ class Kernel:
             rows = _as_array(rows, _WHOLE)
             source = id(rows), count * (len(rows) > 1), 0, 0, 0, 0
         restarts = None if restarts is None else _as_array(restarts, bool)
-        arguments = self._program + _OF_JOB(  # in the order of `Arguments`, whose keywords would take too long
-            *(
-                id(memory),
-                id(state),
-                keeps_state,
-                runs,
-                row_size,
-                id(results),
-                totals is None,
-                id(raised),
-            ),
-            *(id(table), table.shape[1], count, *source, 0 if restarts is None else id(restarts)),
-        )
+        # In the order of `Arguments`, whose keywords would take too long.
+        of_runs = id(memory), id(state), keeps_state, runs, row_size, id(results), totals is None, id(raised)
+        of_examples = id(table), table.shape[1], count, *source, 0 if restarts is None else id(restarts)
+        arguments = self._program + _OF_JOB(*of_runs, *of_examples)
         if runs * count <= most:
             self._driver(arguments + _OF_PART(0, runs, 0, count))
         else:
