@@ -36,7 +36,7 @@ def in_loops(
         for wave in of_level:
             order = _order(wave, homes(wave.steps[:, 1:]), registers) if len(wave.steps) > 1 else [0]
             steps = wave.steps[order]
-            in_row = (steps < row_size * style.is_one_run).all(axis=0)
+            in_row = steps.max(axis=0) < row_size * style.is_one_run
             for column in steps.T[1:][~in_row[1:]]:
                 registers.place(column[made[column] < 0])
             read = homes(steps[:, 1:])
