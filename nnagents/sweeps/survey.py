@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import operator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -40,9 +41,8 @@ class Survey:
         self.design, self.plan = design, plan
         self.seconds, self.chunk = 0.0, 16_384
         self.reasons: list[str] = []  # why some will run on the agents
-        is_ours = plan.model_class in MODELS.values()
-        first = None if is_ours else model_of(plan, design.groups(np.arange(1))[0], 0)
-        self._own = self._collected_by(first) if first else list(plan.model_class.MEASURES)
+        self._is_ours = plan.model_class in MODELS.values()
+        self._own = list(plan.model_class.MEASURES) if self._is_ours else self._collected_by(self._first_model)
         self._of_protocols: dict[str, None] = {}
         self._without_meaning = set(plan.model_class.MEASURES)
         self._compiling: dict[tuple[int, ...], bool] = {}
@@ -64,6 +64,10 @@ class Survey:
         """Those that need a column."""
         return [name for name in self.known_measures if name not in self._without_meaning]
 
+    @cached_property
+    def _first_model(self) -> BaseModel:
+        return model_of(self.plan, self.design.groups(np.arange(1))[0], 0)
+
     def _collected_by(self, model: BaseModel) -> list[str]:
         """A user's subclass may collect more than our models do."""
         collector = model.datacollector
@@ -81,7 +85,7 @@ class Survey:
         for name, reporter in self.plan.reporters.items():
             try:
                 if isinstance(reporter, operator.attrgetter):
-                    reporter(model_of(self.plan, self.design.groups(np.arange(1))[0], 0))
+                    reporter(self._first_model)
             except AttributeError as error:
                 raise ValueError(f"The reporter {name!r} cannot be read: {error}.") from None
 
@@ -102,7 +106,7 @@ class Survey:
         steps = plan.last_step(course.protocol.steps if course else activities[0].last_step)
         tested = sum(len(task.training_sample.table) for task in course.tests.values()) if course else 0
         each = (links + 3) * (examples + tested) * max(steps, 1) * _SECONDS_A_LINK[self._compiling[key]]
-        side_by_side = self._compiling[key] and model_class in MODELS.values()
+        side_by_side = self._compiling[key] and self._is_ours
         if not side_by_side:
             each += steps * _SECONDS_A_MESA_STEP
         self.seconds += each * len(group.runs) * len(self.design.seeds)
@@ -116,7 +120,7 @@ class Survey:
     def _own_course(self, group: Group) -> Course | None:
         """A subclass's constructor may make a protocol. If it fails, its rows will say how."""
         with contextlib.suppress(Exception), quietly():
-            return None if self.plan.model_class in MODELS.values() else model_of(self.plan, group, 0).runner.course
+            return None if self._is_ours else model_of(self.plan, group, 0).runner.course
         return None
 
     def _activities_of(self, course: Course, settings: Settings) -> list[Activity]:
@@ -145,7 +149,7 @@ class Survey:
                 return True
             with quietly():
                 model = model_of(self.plan, group, 0)
-                if type(model) in MODELS.values():
+                if self._is_ours:
                     batch = SideBySide(model, group.seeds[:1], {})
                     batch.runner.train(batch.engine, batch.progress, 1)
                 else:

@@ -5,14 +5,13 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from ....core.chance import UNIT, random_row, splitmix
-from ..passes.program import FIRST_RESULT, RAISED
+from ..passes.program import CACHE_LINE, FIRST_RESULT, RAISED
 from .floats import Bits, Floats
 from .text import Array, Function, Whole
 
 # An array is handed over as Python's `id` of it, which takes a twentieth of the time that `.ctypes.data` does. NumPy's
 # binary interface fixes that the address of its items follows the head that all objects have.
 _DATA_OFFSET = object.__basicsize__
-CACHE_LINE = 64
 
 
 class Arguments(NamedTuple):

@@ -10,8 +10,8 @@ import numpy as np
 
 from ....core.chance import RandomRows
 from ....core.operations import LONG
-from ..passes.program import Call, Piece, Program
-from .driver import CACHE_LINE, Arguments, Driver
+from ..passes.program import CACHE_LINE, Call, Piece, Program
+from .driver import Arguments, Driver
 from .machine import Processor, code_for
 from .pieces import function_of
 

@@ -13,10 +13,8 @@ from ....core.bulk import in_bulk
 from ..recording import Recording
 from .loops import in_loops
 from .needs import Keeps, Needs
-from .program import Call, Program, Registers, Style
+from .program import CACHE_LINE, Call, Program, Registers, Style
 from .straight import in_one_piece
-
-_LINE = 8  # floats in a line of the processor's cache
 
 
 @in_bulk
@@ -24,7 +22,7 @@ def assemble(recording: Recording, keeps: Keeps, style: Style) -> Program:
     """The program that does what was recorded, and writes back the state that it `keeps`."""
     needs = Needs(recording, keeps)
     registers = Registers(
-        len(needs.operations), needs.results, needs.example, alignment=_LINE if style.lanes == 1 else 1
+        len(needs.operations), needs.results, needs.example, alignment=CACHE_LINE // 8 if style.lanes == 1 else 1
     )
 
     def calls(wanted: dict[int, int], style: Style) -> list[Call]:

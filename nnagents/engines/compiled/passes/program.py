@@ -11,6 +11,7 @@ import numpy as np
 from ..recording import Operation
 
 RAISED, FIRST_RESULT = 0, 1
+CACHE_LINE = 64  # bytes
 SAME, NEXT, SCATTERED = "same", "next", "scattered"  # how the registers of the steps in a pack lie to each other
 IN_ROW = "in row"  # in place of registers, places in the row of a run whose state all lanes share
 
