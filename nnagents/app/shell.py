@@ -69,7 +69,7 @@ def Shell() -> None:
             if session.message:
                 text(session.message)
                 button(bench, "dismiss", lambda: None, look="small")
-        with box("info" if space.info else f"page {space.page}", tag="main").key(f"{space.page} {space.info}"):
+        with box("about" if space.info else f"page {space.page}", tag="main").key(f"{space.page} {space.info}"):
             if space.info:
                 html = markdown.markdown((HERE / "info" / f"{space.page}.md").read_text(encoding="utf-8"))
                 solara.HTML(tag="article", unsafe_innerHTML=html)  # solara.Markdown would ask the internet for KaTeX
