@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from nnagents import read_table
+from nnagents import MultilayerModel, read_table
 from nnagents.cli import main
 
 GATE = "a,b,y\n0,0,0\n0,1,1\n1,0,1\n1,1,1\n"
@@ -150,3 +150,27 @@ def test_what_train_chose_can_be_typed_to_repeat_the_run(capsys):
     first, report = capsys.readouterr().out.split("\n", 1)
     main(["train", "--epochs", "1", *shlex.split(first.partition("so chosen: ")[2])])
     assert capsys.readouterr().out.split("\n", 1)[1] == report
+
+
+@pytest.mark.parametrize(
+    ("name", "typed", "value"),
+    [
+        ("examples_per_epoch", "1,000,000", 1_000_000),
+        ("hidden", "[4, 2]", "4-2"),
+        ("hidden", '"4-2"', "4-2"),
+        ("weight_range", "'fan-in'", "fan-in"),
+    ],
+)
+def test_what_a_refusal_suggests_can_be_typed(name, typed, value):
+    parameter = MultilayerModel.PARAMETERS[name]
+    with pytest.raises(ValueError, match=re.escape(typed)):
+        parameter.parse("?")
+    assert parameter.parse(typed) == value
+
+
+@pytest.mark.parametrize(
+    ("name", "typed"), [("learning_rate", "0,5"), ("learning_rate", "1,000"), ("batch_size", "1,5")]
+)
+def test_a_comma_is_never_guessed_at(name, typed):
+    with pytest.raises(ValueError, match=re.escape(repr(typed))):
+        MultilayerModel.PARAMETERS[name].parse(typed)

@@ -3,6 +3,7 @@
 import difflib
 import math
 import numbers
+import re
 import reprlib
 import sys
 from collections.abc import Callable, Collection, Iterable, Mapping
@@ -74,8 +75,8 @@ class Parameter:
         raise NotImplementedError
 
     def parse(self, text: str) -> Any:
-        """The same for text from a command line, a URL or a text box."""
-        return self.check(text.strip())
+        """The same for text from a command line, a URL or a text box. It may be quoted, as messages show it."""
+        return self.check(_unquoted(text))
 
 
 @dataclass(frozen=True)
@@ -92,10 +93,11 @@ class Number(Parameter):
     @property
     def allowed(self) -> str:
         text = "a whole number" if self.whole else "a number"
+        low, high = (f"{end:,}" if self.whole else str(end) for end in (self.low, self.high))  # as `parse` takes them
         if math.isfinite(self.low):
-            text += f" from {self.low:,} to {self.high:,}" if math.isfinite(self.high) else f" of {self.low:,} or more"
+            text += f" from {low} to {high}" if math.isfinite(self.high) else f" of {low} or more"
         elif math.isfinite(self.high):
-            text += f" of {self.high:,} or less"
+            text += f" of {high} or less"
         return " or ".join([text, *map(repr, self.words)])
 
     def check(self, value: Any) -> Any:
@@ -112,7 +114,11 @@ class Number(Parameter):
         raise refusal(self.name, value, self.allowed, self.words)
 
     def parse(self, text: str) -> Any:
-        text = text.strip()
+        text = _unquoted(text).replace("−", "-")
+        if self.whole and re.fullmatch(r"[1-9][0-9]{0,2}(,[0-9]{3})+", text):
+            text = text.replace(",", "")
+        if not self.whole and re.fullmatch(r"[-+]?[0-9]*,[0-9]+", text):
+            raise refusal(self.name, text, "written with a point for decimals, as in 0.5, and with no comma")
         try:
             value: Any = int(text) if text.isdigit() else float(text)  # a long seed would not survive float()
         except ValueError:
@@ -159,6 +165,10 @@ class Converted(Parameter):
         if converted is None:
             raise refusal(self.name, value, self.allowed, self.options)
         return converted
+
+
+def _unquoted(text: str) -> str:
+    return re.sub(r"""^(['"])(.+)\1$""", r"\2", text.strip())
 
 
 def check_names(given: Iterable[str], declared: Collection[str], owner: str) -> None:

@@ -40,6 +40,8 @@ from .network import NetworkModel
 
 
 def _spelling_of_layers(value: Any) -> str | None:
+    if isinstance(value, str) and re.fullmatch(r"\[.+\]", value):  # a list, as it is typed
+        value = [size.strip() for size in value[1:-1].split(",")]
     parts = list(value) if isinstance(value, list | tuple | range | np.ndarray) else [value]
     text = "-".join(str(int(p)) if isinstance(p, float) and p % 1 == 0 else str(p) for p in parts or [0])
     return text if re.fullmatch(r"0|[1-9][0-9]{0,17}(-[1-9][0-9]{0,17})*", text) else None
