@@ -230,9 +230,12 @@ def conclusion(sampled: pd.DataFrame, fits: dict[str, pd.DataFrame]) -> Iterator
     )
     strict = {order for order in sampled["ordering"] if "=" not in order}
     found = (
-        f"{len(strict)} of 720; B100 beat B1 in {(sampled['B100'] > sampled['B1']).sum():,} of {len(sampled):,} sets"
+        f"{len(strict)} of 720, not counting those with ties; "
+        f"B100 beat B1 in {(sampled['B100'] > sampled['B1']).sum():,} of {len(sampled):,} sets"
     )
-    yield Verdict("… any ordering of the schedules.", "All 720 occur in the census.", found, len(strict) == 720)
+    yield Verdict(
+        "… any ordering of the schedules.", "All 720 orders of the six occur in the census.", found, len(strict) == 720
+    )
     reached = pd.Series({name: table["reached"].iloc[0] for name, table in fits.items()})
     yield Verdict(
         "… any pattern that one might measure.",

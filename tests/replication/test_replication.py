@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -115,6 +117,9 @@ def test_the_same_seed_gives_the_same_tables(tmp_path, monkeypatch):
     }
     html = first.read_text(encoding="utf-8")
     assert "Not reproduced" in html and html.count("data:image/png") == 10 and "://" not in html
+    assert "Schedule Bn has" in html and "<th>g, l, f</th>" in html
+    strict, tied, in_all = map(int, re.search(r"and (\d+) of\s+those occur. In (\d+) more.*makes (\d+)", html).groups())
+    assert f"{strict} of 720" in html and f"All {in_all} orderings" in html and strict + tied == in_all
     replicate(tmp_path / "a", seed=1, repeats=2, samples=32, progress=False)
     kept = tmp_path / "a" / "replication.old-1"
     assert (kept / "report.html").read_text(encoding="utf-8") == html != first.read_text(encoding="utf-8")
