@@ -1,7 +1,7 @@
 """Takes a batch of runs each to its end: its last step, its criterion, or its failure."""
 
 import typing
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -58,14 +58,23 @@ class Batch(typing.Protocol):
         """Drop the runs that are not `going`, and train the others, or else take up more. False if none is left."""
 
 
-def run_to_end(batch: Batch, last_step: int, stop: Criterion | None, every: int | str | None) -> Iterator[Report]:
+def run_to_end(
+    batch: Batch,
+    last_step: int,
+    stop: Criterion | None,
+    every: int | str | None,
+    watch: Callable[[Report], None] | None = None,
+) -> Iterator[Report]:
     """Reports each run's last step and, with `every`, each such step and each stage's last.
 
     The last of a run that fails is the one before. The batch is still at a report's step when that is given out.
+    `watch` sees every step, reported or not.
     """
     interval = every if isinstance(every, int) else None
     while True:
         now, failed = batch.report(), batch.failed
+        if watch:
+            watch(now)
         if failed.any():
             yield batch.failures()
         at_end = np.logical_or(now.step == last_step, batch.has_ended)

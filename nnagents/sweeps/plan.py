@@ -1,6 +1,10 @@
 """How far each run of a sweep goes, and what it reports."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
 
 from ..models import BaseModel
 from ..models.reporters import Reporters
@@ -21,6 +25,7 @@ class Plan:
     engine: str
     reporters: Reporters = field(default_factory=dict)
     began_in_format_1: bool = False  # see format_1.py
+    watch: Callable[[np.ndarray, Any], None] | None = None  # is told some runs' numbers, and how much of each is done
 
     def last_step(self, own_end: int | None) -> int:
         """Of a model that would end there by itself, or never."""

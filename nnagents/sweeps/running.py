@@ -143,8 +143,10 @@ def model_of(plan: Plan, group: Group, member: int) -> BaseModel:
     return model_as_it_was(plan.model_class, settings) if plan.began_in_format_1 else plan.model_class(**settings)
 
 
-def _reports(plan: Plan, model: BaseModel, batch: Alone | SideBySide) -> Iterator[Report]:
-    return run_to_end(batch, plan.last_step(model.runner.last_step), plan.stop, plan.every)
+def _reports(plan: Plan, group: Group, model: BaseModel, batch: Alone | SideBySide) -> Iterator[Report]:
+    last_step, tell = plan.last_step(model.runner.last_step), plan.watch
+    watch = (lambda now: tell(group.runs[now.members], now.step / max(1, last_step))) if tell else None
+    return run_to_end(batch, last_step, plan.stop, plan.every, watch)
 
 
 def _alone(plan: Plan, rows: Rows, member: int, engine: str) -> str | None:
@@ -153,7 +155,7 @@ def _alone(plan: Plan, rows: Rows, member: int, engine: str) -> str | None:
         model = model_of(plan, rows.group, member)
         rows.settings, model.engine = model.settings, engine
         batch = Alone(model, member, plan.measures)
-        for report in _reports(plan, model, batch):
+        for report in _reports(plan, rows.group, model, batch):
             rows.add(report, batch)
     except NotCompilable:
         raise
@@ -172,7 +174,7 @@ def _side_by_side(plan: Plan, rows: Rows) -> Any:
         return range(len(group.runs))  # each may fail in its own way, or not at all
     rows.settings, left = model.settings, []
     batch = SideBySide(model, group.seeds, group.data)
-    for report in _reports(plan, model, batch):
+    for report in _reports(plan, group, model, batch):
         # Reporters need the state from before a failure, which only a model keeps.
         again = np.broadcast_to(
             report.status != OK if plan.reporters else report.status == UNEXPLAINED, len(report.members)
