@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.parameters import SEED, Choice, Number, did_you_mean, refusal
+from ..core.readable import readable
 from ..core.spelling import option
 from ..tables.cells import lines
 from ..tables.frame import require_distinct_columns
@@ -200,8 +201,21 @@ class Dataset(Task):
         return " ".join(map(_text, _decode(self.target_columns, outputs)))
 
     def describe_inputs(self, inputs: Sequence[float]) -> list[str]:
-        """Each input column's value, as text."""
-        return list(map(_text, _decode(self.input_columns, inputs)))
+        """Each input column's value, as it could be typed."""
+        values = _decode(self.input_columns, inputs)
+        return [_text(value).replace(",", "") if isinstance(value, float) else str(value) for value in values]
+
+    @property
+    def error_name(self) -> str:
+        """Several quantities have no units in common."""
+        if self.kind != "numbers":
+            return "error"
+        return f"RMS error in {self.output_names[0]}" if self.outputs == 1 else "squared error in standard deviations"
+
+    def error_in_units(self, error: float) -> float:
+        """For one quantity, the root of the mean squared error, in the table's units."""
+        is_quantity = self.kind == "numbers" and self.outputs == 1
+        return math.sqrt(error) * self.target_columns[0].scale if is_quantity else error
 
     def to_json(self) -> dict[str, Any]:
         """As plain data, with its coding."""
@@ -272,7 +286,7 @@ def _level(value: Any) -> Any:
 
 
 def _text(value: Any) -> str:
-    return f"{value:.5g}" if isinstance(value, float) else str(value)
+    return readable(value, 5) if isinstance(value, float) else str(value)
 
 
 def _encode(columns: Sequence[Column], frame: pd.DataFrame) -> np.ndarray:

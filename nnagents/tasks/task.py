@@ -136,6 +136,15 @@ class Task:
         """The same for the input nodes' activations."""
         return [f"{x:.4g}" for x in inputs]
 
+    @property
+    def error_name(self) -> str:
+        """What `error_in_units` gives."""
+        return "error"
+
+    def error_in_units(self, error: float) -> float:
+        """A mean squared error of the outputs, as a person would want it."""
+        return error
+
     def to_json(self) -> dict[str, Any]:
         """As plain data, in which a missing target is None."""
         tables = {"examples": self.examples, "held_out": self.held_out}
