@@ -16,11 +16,11 @@ from ..core.parameters import Choice, Number, Parameter, check_names
 from ..core.spelling import on_command_line, option
 from ..models import MODELS, NetworkModel
 from ..models.loading import load
+from ..models.predictions import as_csv, predictions
 from ..models.saving import SIGNATURE
 from ..rules import RULES
 from ..tasks import TABLE_SUFFIXES
 from ..tasks.table import OPTIONS, read_table
-from .predictions import predictions
 from .tables import add_table_options, table_options
 
 DEFAULT_EPOCHS = 100
@@ -80,6 +80,8 @@ def run(options: argparse.Namespace) -> None:
     model = _model(options, reading)
     resumed = _content(options.resume)
     if options.predict:
+        if not isinstance(model, NetworkModel):
+            raise ValueError("--predict is not for the delta model, which has no task.")
         predictions(model, options.predict, reading)  # so that a bad table fails before the wait
     if steps is None:
         left = (model.runner.last_step or math.inf) - model.progress.ticks
@@ -93,7 +95,7 @@ def run(options: argparse.Namespace) -> None:
     if options.predict:
         answers, notes = predictions(model, options.predict, reading)
         sys.stderr.writelines(f"{options.predict}: {note}\n" for note in notes)
-        sys.stdout.write(answers)
+        sys.stdout.write(as_csv(answers))
     if model.diverged:
         raise ValueError(f"The run diverged after {model.TICK} {model.progress.ticks}, so it cannot go on.")
 

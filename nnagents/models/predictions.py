@@ -6,15 +6,17 @@ import pandas as pd
 
 from ..core.files import as_cell
 from ..core.parameters import did_you_mean
-from ..models import NetworkModel
 from ..tables.cells import lines
 from ..tables.frame import READING_OPTIONS, read_frame
 
 
-def predictions(model: Any, path: str, reading: dict[str, Any]) -> tuple[str, list[str]]:
-    """The table as CSV, with its own cells unchanged, and notes on how it was read."""
-    if not isinstance(model, NetworkModel):
-        raise ValueError("--predict is not for the delta model, which has no task.")
+def predictions(
+    model: Any, path: str, reading: dict[str, Any], data: bytes | None = None
+) -> tuple[pd.DataFrame, list[str]]:
+    """The table's own cells as they are, then a column of answers; and notes on how it was read.
+
+    `reading` and `data` are as for `read_frame`.
+    """
     names = model.task.column_names
     labels = [
         column.name
@@ -22,11 +24,11 @@ def predictions(model: Any, path: str, reading: dict[str, Any]) -> tuple[str, li
         if any(isinstance(level, str) for level in column.levels)
     ]
     options = {name: reading[name] for name in READING_OPTIONS if name in reading}
-    written = read_frame(path, verbatim=True, **options)[0]
-    frame, notes = read_frame(path, only=[name for name in names if name not in labels], **options)
+    written = read_frame(path, data, verbatim=True, **options)[0]
+    frame, notes = read_frame(path, data, only=[name for name in names if name not in labels], **options)
     if list(frame) == [f"column{i + 1}" for i in range(len(names))]:  # no header, and just the inputs
         numbers = [column for column, name in zip(frame, names, strict=True) if name not in labels]
-        frame = read_frame(path, only=numbers, **options)[0].set_axis(names, axis=1)
+        frame = read_frame(path, data, only=numbers, **options)[0].set_axis(names, axis=1)
         written = written.set_axis(names, axis=1)
     if absent := [name for name in names if name not in frame]:
         near = did_you_mean(absent[0], frame.columns).replace("Did you mean", "Should it be what is now")
@@ -49,6 +51,10 @@ def predictions(model: Any, path: str, reading: dict[str, Any]) -> tuple[str, li
     column = "prediction"
     while column in frame:
         column = f"new_{column}"
-    table = written.map(as_cell).rename(columns=as_cell)
-    table[column] = pd.Series(map(as_cell, answers), complete.index, dtype=object).convert_dtypes()
-    return table.to_csv(index=False, lineterminator="\n"), notes
+    return written.assign(**{column: pd.Series(answers, complete.index, dtype=object)}), notes
+
+
+def as_csv(table: pd.DataFrame) -> str:
+    """With no cell that a spreadsheet would take for a formula."""
+    cells = table.map(as_cell, na_action="ignore").rename(columns=as_cell)
+    return cells.convert_dtypes().to_csv(index=False, lineterminator="\n")
