@@ -31,6 +31,7 @@ from .models import MultilayerModel as MultilayerModel
 from .models import NetworkModel as NetworkModel
 from .models import PerceptronModel as PerceptronModel
 from .models.checking import check_rule as check_rule
+from .models.extensions import load_extensions as load_extensions
 from .models.extensions import register as register
 from .models.loading import load as load
 from .replication import census as census

@@ -19,6 +19,7 @@ from ..tasks import TASKS, Task, built_in_task
 Extension = TypeVar("Extension", Rule, Activation, Task, Wiring, Protocol)
 EXTENSIONS = Rule | Activation | Task | Wiring | Protocol
 OWN = " (own)"
+LOADED: list[Path] = []  # users' files, in the order in which they were run
 
 _REGISTRIES: dict[type, dict[str, Any]] = {
     Rule: RULES,
@@ -84,3 +85,4 @@ def load_extensions(path: str | os.PathLike[str]) -> None:
         )
     for extension in found:
         register(extension)  # type: ignore[type-var]
+    LOADED.append(file)
