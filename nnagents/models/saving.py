@@ -51,7 +51,7 @@ def to_data(model: BaseModel, strict: bool = True) -> dict[str, Any]:
     kind = next(name for name, base in MODELS.items() if isinstance(model, base))
     # The seed among the settings says all that Mesa's own two keywords could.
     given = model._given | dict.fromkeys(model._given.keys() & {"rng", "scenario"})
-    settings = model.settings | model._outside_stage
+    settings = model.settings_outside_stage
     if settings["protocol"]:
         settings |= dict.fromkeys(model.replaced_by("protocol"))
     return {

@@ -32,6 +32,11 @@ class StagedModel(ConfiguredModel):
         """What a step is. In a protocol, the `tasks` are those of the stage."""
         raise NotImplementedError
 
+    @property
+    def settings_outside_stage(self) -> Settings:
+        """The `settings`, with the model's own values for any that a protocol's stage holds."""
+        return self._settings | self._outside_stage
+
     def __getattr__(self, name: str) -> Any:
         if name in self.__dict__.get("_measures", ()):  # one of the protocol's
             return self._measures[name].__get__(self)
