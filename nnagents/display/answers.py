@@ -1,0 +1,93 @@
+"""A network's answers beside the true ones."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..runs.work import Respond, presenter
+from ..tasks.task import MEASURED_ROWS, Rows, Task
+from .colours import BLACK, BLUE, NEGATIVE, POSITIVE
+from .plots import Axis, Dots, Line, Plot, Series, as_points
+
+
+def activations(model: Any, table: np.ndarray, starts: np.ndarray | None = None) -> np.ndarray:
+    """Every node's, for each row of input activations. With `starts` they are rows of the task's sequences."""
+    work = Respond(all_nodes=True) if starts is None else Respond(presenter(model.task), all_nodes=True)
+    return model.on_engine(lambda engine: engine.each(work, table, starts), len(table))[0]
+
+
+def places_of(model: Any, nodes: list[Any]) -> list[int]:
+    """These nodes' columns in `activations`."""
+    places = {node: place for place, node in enumerate(model.nodes)}
+    return [places[node] for node in nodes]
+
+
+def class_names(task: Task) -> list[str]:
+    """If each answer is one of several classes, their names."""
+    if task.scoring.is_one_of_many:
+        return list(task.output_names)
+    is_one_bit = task.scoring.has_accuracy and task.outputs == 1
+    return [task.describe([task.scoring.off]), task.describe([1.0])] if is_one_bit else []
+
+
+def classes_of(task: Task, outputs: np.ndarray) -> np.ndarray:
+    """For each row of outputs or targets, its place in `class_names`."""
+    scoring: Any = task.scoring
+    return outputs.argmax(axis=1) if scoring.is_one_of_many else (outputs[:, 0] > scoring.threshold).astype(int)
+
+
+@dataclass(frozen=True)
+class Answers:
+    """For the held-out rows of a task if it has any, and otherwise for the training rows. `rows` says which."""
+
+    task: Task
+    rows: str
+    targets: np.ndarray
+    outputs: np.ndarray
+
+    @classmethod
+    def of(cls, model: Any, every_row: bool) -> "Answers":
+        """Of the network as it is now. If not for `every_row`, a large task is sampled."""
+        task = model.task
+        kind = "held-out" if len(task.held_out) else "training"
+        whole: Rows = task.test_rows if len(task.held_out) else task.training_rows
+        rows: Rows = whole if every_row else task.test_sample if len(task.held_out) else task.training_sample
+        outputs = activations(model, rows.table, rows.starts)[:, places_of(model, model.network.outputs)]
+        targets, known = rows.table[:, task.inputs : task.inputs + task.outputs], task.has_target(rows.table)
+        count = f"all {whole.scored:,}" if rows is whole else f"{rows.scored:,} of the {whole.scored:,}"
+        return cls(task, f"{count} {kind} rows", targets[known], outputs[known])
+
+    def confusion(self) -> np.ndarray:
+        """How often each true class (a row) got each answer (a column)."""
+        counts = np.zeros((len(class_names(self.task)),) * 2, int)
+        np.add.at(counts, (classes_of(self.task, self.targets), classes_of(self.task, self.outputs)), 1)
+        return counts
+
+    def against_truth(self) -> Plot:
+        """For a regression's first target, in the user's units."""
+        stride, name = -(-len(self.targets) // MEASURED_ROWS), self.task.output_names[0]
+        pairs = zip(self.targets[::stride], self.outputs[::stride], strict=True)
+        points = as_points([[np.ravel(self.task.decode(row))[0] for row in pair] for pair in pairs])
+        ends = as_points([[end, end] for end in (np.nanmin(points[:, 0]), np.nanmax(points[:, 0]))])
+        rows = self.rows if stride == 1 else f"one in {stride} of {self.rows}"
+        series: list[Series] = [Line("perfect", ends, BLACK, "dashed"), Dots(rows, points, BLUE, 5)]
+        return Plot("Predicted against true", Axis(f"true {name}"), Axis(f"predicted {name}"), series)
+
+
+def rule_learned(model: Any) -> Plot:
+    """The perceptron's four points, and the line on which its weighted sum is 0."""
+    weights = {link.source.name: link.weight * (not link.lesioned and not link.source.lesioned) for link in model.links}
+    bias, w1, w2 = (weights.get(name, 0.0) for name in ("bias", "in1", "in2"))
+    ends = []
+    if abs(w2) > abs(w1):
+        ends = [[x, -(bias + w1 * x) / w2] for x in (-2, 2)]
+    elif w1:
+        ends = [[-(bias + w2 * y) / w1, y] for y in (-2, 2)]
+    examples = model.task.examples
+    dots = [
+        Dots(f"target {target:+}", examples[examples[:, 2] == target, :2], colour, 14)
+        for target, colour in ((1, POSITIVE), (-1, NEGATIVE))
+    ]
+    x, y = (Axis(name, -2, 2, whole=True) for name in ("input-1", "input-2"))
+    return Plot("Rule Learned", x, y, [*dots, Line("rule", as_points(ends))], square=True)

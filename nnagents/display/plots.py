@@ -1,0 +1,108 @@
+"""A plot as plain data. figures.py draws one with matplotlib, and the dashboard with ECharts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from .colours import BLACK
+
+
+@dataclass(frozen=True)
+class Axis:
+    """With `categories`, a place on it is the number of one of them."""
+
+    name: str = ""
+    low: float | None = None
+    high: float | None = None
+    log: bool = False
+    whole: bool = False  # its ticks are whole numbers
+    categories: Sequence[str] = ()
+    hidden: bool = False
+
+
+@dataclass(frozen=True)
+class Line:
+    """Rows of x and y, which NaN breaks. `spread` has a low and a high y for each.
+
+    The `style` is "plain", "dashed", "marked" or "dotted". The last two mark each point, and show a spread as
+    whiskers, where the others have a band.
+    """
+
+    name: str
+    points: np.ndarray
+    colour: str = BLACK
+    style: str = "plain"
+    spread: np.ndarray | None = None
+
+
+@dataclass(frozen=True)
+class Dots:
+    """Rows of x and y, perhaps with a label each. The `size` is a diameter in pixels."""
+
+    name: str
+    points: np.ndarray
+    colour: str = BLACK
+    size: float = 6
+    labels: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Bars:
+    """One for each category of the y axis, with its value printed as in `texts`. NaN has no bar."""
+
+    name: str
+    values: np.ndarray
+    texts: Sequence[str]
+    colour: str = BLACK
+    spread: np.ndarray | None = None
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A heat map: a row for each category of the y axis, and a column for each of the x axis."""
+
+    name: str
+    values: np.ndarray
+    texts: Sequence[Sequence[str]]
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """A shaded part of the x axis."""
+
+    name: str
+    start: float
+    end: float
+    colour: str
+
+
+@dataclass(frozen=True)
+class Mark:
+    """Something that happened at a place on the x axis."""
+
+    place: float
+    text: str
+
+
+Series = Line | Dots | Bars | Cells
+
+
+@dataclass(frozen=True)
+class Plot:
+    """A series without a name is left out of the key. In a `square` plot both axes have one scale."""
+
+    title: str
+    x: Axis
+    y: Axis
+    series: Sequence[Series] = ()
+    stretches: Sequence[Stretch] = ()
+    marks: Sequence[Mark] = ()
+    square: bool = False
+
+
+def as_points(rows: Sequence[Sequence[float]] | np.ndarray) -> np.ndarray:
+    """Rows of x and y, even if there are none."""
+    return np.array(rows, float).reshape(-1, 2)

@@ -1,0 +1,70 @@
+"""Finds room for labels, so that none covers another."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+LETTER, LINE = 7.2, 15  # the most that a label needs for a character, and for a line, in pixels
+
+
+class Box(NamedTuple):
+    """A rectangle by its middle. In a picture, y runs downwards."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+
+    @property
+    def left(self) -> float:
+        """Its lowest x."""
+        return self.x - self.width / 2
+
+    @property
+    def right(self) -> float:
+        """Its highest x."""
+        return self.x + self.width / 2
+
+    @property
+    def top(self) -> float:
+        """Its lowest y."""
+        return self.y - self.height / 2
+
+    @property
+    def bottom(self) -> float:
+        """Its highest y."""
+        return self.y + self.height / 2
+
+    def meets(self, other: "Box") -> bool:
+        """Whether the two overlap."""
+        across, down = abs(self.x - other.x), abs(self.y - other.y)
+        return 2 * across < self.width + other.width and 2 * down < self.height + other.height
+
+
+def label_box(x: float, y: float, letters: int, lines: int = 1) -> Box:
+    """For a label with its middle there."""
+    return Box(x, y, letters * LETTER + 6, lines * LINE + 2)
+
+
+def shortened(text: str, letters: int) -> str:
+    """With an ellipsis if it is too long."""
+    return text if len(text) <= letters else text[: letters - 1] + "…"
+
+
+class Room:
+    """What is still free in a picture."""
+
+    def __init__(self, width: float, height: float, taken: Iterable[Box] = ()) -> None:
+        self.width, self.height, self.taken = width, height, list(taken)
+
+    def take(self, choices: Iterable[Box]) -> Box | None:
+        """The first that is free, if any is."""
+        for box in choices:
+            is_inside = box.left >= 0 and box.top >= 0 and box.right <= self.width and box.bottom <= self.height
+            if is_inside and not any(map(box.meets, self.taken)):
+                self.taken.append(box)
+                return box
+        return None
+
+    def copy(self) -> "Room":
+        """For labels that are never shown together with some others."""
+        return Room(self.width, self.height, self.taken)
