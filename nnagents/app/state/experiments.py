@@ -1,0 +1,169 @@
+"""The Experiments page: what is to be varied, and the sweep that is running or done."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import tomli_w
+
+from ...core.parameters import Number, Settings, label
+from ...models import MODELS
+from .page import PageState
+from .page_sweep import PageSweep
+from .session import Session
+from .typed import MOST_VALUES, caption, parse, parse_values, shown
+
+MOST_RUNS = 50_000
+SEEDS = Number("seeds", 20, low=1, high=1_000_000, whole=True)
+STEPS = Number("epochs", 100, low=1, high=1_000_000, whole=True)
+_MOST_OFFERED = 6
+
+
+@dataclass(frozen=True)
+class Form:
+    """Each of the two `axes` is a parameter's name, or None, and its values as they were typed."""
+
+    axes: tuple[tuple[str | None, str], ...]
+    seeds: int = SEEDS.default
+    steps: int = STEPS.default
+
+    def with_axis(self, number: int, name: str | None, text: str) -> "Form":
+        """In place of one of its own."""
+        return replace(self, axes=tuple((name, text) if n == number else axis for n, axis in enumerate(self.axes)))
+
+
+class Experiments(PageState):
+    """Each model has a form of its own. A sweep starts from the `base` settings of that model's `session`."""
+
+    UNDONE = ("session", "forms", "sweep")
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.forms: dict[str, Form] = {}
+        self.sweep: PageSweep | None = None
+
+    @property
+    def form(self) -> Form:
+        """Of the chosen model."""
+        return self.forms.get(self.session.exhibit.path) or Form((self._first_axis(), (None, "")))
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """Those that can be varied."""
+        return self.session.exhibit.parameters(self.session.base)
+
+    @property
+    def has_own_end(self) -> bool:
+        """Whether the runs end by themselves, and so need no number of epochs."""
+        exhibit = self.session.exhibit
+        return exhibit.model_class.TICK == "trial" or "protocol" in exhibit.settings(self.session.base)
+
+    @property
+    def is_running(self) -> bool:
+        """Whether its sweep is."""
+        return self.sweep is not None and self.sweep.is_running
+
+    def choose_model(self, session: Session) -> None:
+        """Refused text was meant for the last one."""
+        if session is not self.session and self.drafts:
+            self.before("choosing a model")
+            self.drafts = {}
+        self.session = session
+
+    def choose_axis(self, number: int, name: str | None) -> None:
+        """It starts with the values that a chooser would offer."""
+        earlier, text = self.form.axes[number]
+        if name != earlier:
+            if text or self.drafts:
+                self.before(f"choosing {caption(name or 'nothing')}")
+            self.drop_draft(values_caption(earlier or ""))
+            self._edit(self.form.with_axis(number, name, self._offered(name) if name else ""))
+
+    def set_values(self, number: int, text: str) -> None:
+        """Of one axis."""
+        name = self.form.axes[number][0]
+        if name:
+            self.values(name, text)
+            self._edit(self.form.with_axis(number, name, text))
+
+    def set_seeds(self, text: str) -> None:
+        """Empty text gives the default."""
+        self._edit(replace(self.form, seeds=SEEDS.parse(text.strip() or str(SEEDS.default))))
+
+    def set_steps(self, text: str) -> None:
+        """The same."""
+        self._edit(replace(self.form, steps=STEPS.parse(text.strip() or str(STEPS.default))))
+
+    def values(self, name: str, text: str) -> list[Any]:
+        """What some text stands for."""
+        if name not in self.parameters:
+            raise ValueError(f"With the present settings there is no {caption(name)}. Vary something else.")
+        parameter, known = self.parameters[name], self.session.known(name)
+        if text.strip() in known:
+            return [known[text.strip()]]
+        return parse_values(parameter, text, lambda word: parse(parameter, word, known))
+
+    def run(self) -> None:
+        """Start a sweep, in place of the last."""
+        varied, fixed, options = self._design()
+        settings = math.prod(map(len, varied.values()))
+        if settings > MOST_VALUES or settings * self.form.seeds > MOST_RUNS:
+            raise ValueError(
+                f"That is {settings:,} settings and {settings * self.form.seeds:,} runs, but the page takes "
+                f"{MOST_VALUES} and {MOST_RUNS:,}. Press “experiment file”, and give the file to `nnagents sweep`."
+            )
+        sweep = PageSweep(self.session.exhibit, varied, fixed, options)
+        if self.sweep and self.sweep.done:
+            self.before("run")
+        self.stop()
+        self.sweep = sweep
+        sweep.start()
+
+    def stop(self) -> None:
+        """Cancel the sweep."""
+        if self.sweep:
+            self.sweep.cancel()
+
+    def as_toml(self) -> str:
+        """The form as a file for `nnagents sweep`."""
+        varied, fixed, options = self._design()
+        exhibit = self.session.exhibit
+        grid = {name: [value] for name, value in exhibit.settings(fixed).items()} | varied
+        written = {name: [getattr(v, "source", None) or label(v) for v in values] for name, values in grid.items()}
+        model = next(name for name, model_class in MODELS.items() if issubclass(exhibit.model_class, model_class))
+        return tomli_w.dumps({"model": model, **options, "grid": written})
+
+    def _design(self) -> tuple[dict[str, list[Any]], Settings, dict[str, int]]:
+        form, fixed = self.form, self.session.base
+        axes = [(name, text) for name, text in form.axes if name]
+        if len(dict(axes)) < len(axes):
+            raise ValueError(f"{caption(axes[0][0])} is chosen twice. Choose two different parameters.")
+        varied = {name: self.values(name, text) for name, text in axes}
+        for name in varied:
+            fixed = self.session.exhibit.without(name, fixed)
+        return varied, fixed, {"seeds": form.seeds} | ({} if self.has_own_end else {"max_steps": form.steps})
+
+    def _first_axis(self) -> tuple[str, str]:
+        if "block" in self.parameters:
+            return "block", "100, 50, 25, 10, 4, 1"
+        return "learning_rate", "0.1, 0.25, 0.5, 1, 2"
+
+    def _offered(self, name: str) -> str:
+        names = list(dict.fromkeys([*self.session.known(name), *getattr(self.parameters[name], "options", ())]))
+        present = shown(self.session.exhibit.resolve(self.session.base)[name])
+        return ("; " if "," in "".join(names) else ", ").join(names[:_MOST_OFFERED]) or present
+
+    def _edit(self, form: Form) -> None:
+        self.forms = self.forms | {self.session.exhibit.path: form}
+
+    def _take(self, attributes: Mapping[str, Any]) -> None:
+        if attributes["sweep"] is not self.sweep:
+            self.stop()
+        super()._take(attributes)
+
+
+def values_caption(name: str) -> str:
+    """Of an axis's box."""
+    return f"values of {caption(name)}"

@@ -1,0 +1,56 @@
+"""What the inspector says of one agent."""
+
+from typing import Any
+
+from ...core.agents import Link
+from ...core.base_agent import Agent
+from ...core.state import state_of
+from ...display.plots import Axis, Line, Plot, as_points
+from .trainer import LIVE_LINKS, Trainer
+from .working import number
+
+MOST_MESSAGES = 40
+_BOOKKEEPING = ("stream_key", "stream_position", "frozen", "lesioned", "has_target", "taught")
+_BATCH_BOOKKEEPING = ("batch_sum", "batch_count")
+
+
+def why_no_example(trainer: Trainer) -> str | None:
+    """If its messages and arithmetic cannot be shown."""
+    if trainer.is_large:
+        return f"Messages, arithmetic and history are kept for networks of up to {LIVE_LINKS:,} links."
+    if trainer.is_fast:
+        return "Stop, or slow down, to see its messages and arithmetic."
+    return None if trainer.replay.stretches else "Train for one example to see its messages and arithmetic."
+
+
+def state_rows(trainer: Trainer, agent: Agent) -> list[list[str]]:
+    """Its variables, less the settings and the bookkeeping."""
+    unused = {*_BOOKKEEPING, *trainer.model.network.parameters}
+    unused |= {*_BATCH_BOOKKEEPING} if getattr(agent, "batch_size", 1) == 1 else set()
+    unused |= set() if getattr(agent, "is_output", False) else {"target"}
+    return [[name, _shown(value)] for name, value in state_of(agent).items() if name not in unused]
+
+
+def message_rows(trainer: Trainer, agent: Agent) -> list[list[str]]:
+    """The last from each sender in each direction: who sent it, which way, what was sent and what arrived."""
+    rows = {}
+    for _, messages in trainer.replay.messages():
+        for message in messages:
+            link = message.link
+            sender, receiver = (link.destination, link.source) if message.backward else (link.source, link.destination)
+            if agent is link or (agent is receiver and message.delivered is not None):
+                going = "back" if message.backward else "delayed" if link.delay else "forward"
+                arrived = "kept" if message.delivered is None else number(message.delivered)
+                rows[sender.name, going] = [sender.name, going, number(message.sent), arrived]
+    return list(rows.values())
+
+
+def history_plot(trainer: Trainer, agent: Agent) -> Plot:
+    """Its weight or activation, as it was at the ends of frames."""
+    name = "weight" if isinstance(agent, Link) else "activation"
+    line = Line(name, as_points(trainer.history.of(agent)))
+    return Plot("History", Axis("Examples (some of them)", whole=True), Axis(name), [line])
+
+
+def _shown(value: Any) -> str:
+    return number(value) if isinstance(value, float) else str(value)[:60]

@@ -1,0 +1,89 @@
+"""What the state of every page has: typed text that was refused, and a way back from anything that replaces work."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from .sizes import size_of
+
+MOST_UNDOS, MOST_UNDO_BYTES = 20, 200e6
+
+
+@dataclass(frozen=True)
+class Draft:
+    """Text that stays in its box, with the reason why it is not in force."""
+
+    text: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """A page's attributes from before `what` was done."""
+
+    what: str
+    attributes: Mapping[str, Any]
+
+
+class PageState:
+    """The attributes that are `UNDONE` get new values and are never altered, so that an earlier one is still whole."""
+
+    UNDONE: ClassVar[tuple[str, ...]]
+
+    def __init__(self) -> None:
+        self.drafts: dict[str, Draft] = {}  # by the caption of the box
+        self.undoable: list[Earlier] = []
+        self.redoable: list[Earlier] = []
+
+    def before(self, what: str, **instead: Any) -> None:
+        """Note the present state, less any attributes given `instead`, for undoing what is about to be done.
+
+        What could have been redone can now be undone to, so that no order of clicks loses it.
+        """
+        undone = [Earlier(f"undoing {each.what}", each.attributes) for each in self.redoable]
+        self.undoable, self.redoable = [*self.undoable, *undone, Earlier(what, self._present() | instead)], []
+        del self.undoable[:-MOST_UNDOS]
+        while len(self.undoable) > 1 and size_of(self._held(self.undoable)) > MOST_UNDO_BYTES:
+            del self.undoable[0]
+
+    def undo(self) -> None:
+        """Go back to before the last thing that replaced some work."""
+        self._move(self.undoable, self.redoable)
+
+    def redo(self) -> None:
+        """Take back an undo."""
+        self._move(self.redoable, self.undoable)
+
+    def drop_draft(self, *captions: str) -> None:
+        """Those boxes show what is in force again."""
+        self.drafts = {caption: draft for caption, draft in self.drafts.items() if caption not in captions}
+
+    def discard_drafts(self) -> None:
+        """All of them."""
+        self.before("discarding")
+        self.drafts = {}
+
+    def stop(self) -> None:
+        """Whatever is running."""
+        raise NotImplementedError
+
+    @property
+    def holdings(self) -> list[Any]:
+        """Everything that it keeps alive."""
+        return list(self._held([Earlier("", self._present()), *self.undoable, *self.redoable]))
+
+    def _take(self, attributes: Mapping[str, Any]) -> None:
+        vars(self).update(attributes)
+
+    def _present(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("drafts", *self.UNDONE)}
+
+    def _move(self, source: list[Earlier], destination: list[Earlier]) -> None:
+        if source:
+            earlier = source.pop()
+            destination.append(Earlier(earlier.what, self._present()))
+            self._take(earlier.attributes)
+
+    @staticmethod
+    def _held(states: list[Earlier]) -> Iterator[Any]:
+        return (value for state in states for value in state.attributes.values())

@@ -1,0 +1,102 @@
+"""A sweep in a thread of its own, which never touches the page: that asks how far it has got."""
+
+import threading
+import time
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...core.parameters import Settings, label
+from ...models import BaseModel
+from ...models.extensions import row_label
+from ...sweeps import Experiment
+from ...sweeps.rounds import rounds
+from .exhibits import Exhibit
+
+UNWATCHED_SECONDS = 180  # then it waits for its tab to come back. A hidden tab still asks once a minute
+_TURN_SECONDS = 0.002  # after which it lets a page's thread in
+
+
+class _Cancelled(BaseException):
+    """Not an Exception, which would pass for a fault of the run."""
+
+
+class PageSweep:
+    """It goes in rounds of a few seeds for every setting, and keeps whole rounds only."""
+
+    def __init__(
+        self, exhibit: Exhibit, varied: dict[str, list[Any]], fixed: Settings, options: dict[str, int]
+    ) -> None:
+        self.exhibit, self.varied, self.fixed, self.options = exhibit, varied, fixed, options
+        own = exhibit.settings(fixed | {name: values[0] for name, values in varied.items()})
+        self._experiment = Experiment(exhibit.model_class, {name: [v] for name, v in own.items()} | varied, **options)  # type: ignore[arg-type]
+        self.total = self._experiment.design.run_count
+        self.table = pd.DataFrame()
+        self.is_running = False
+        self.failure: Exception | None = None
+        self.setting: int | None = None  # the one whose runs are listed
+        self.measure: str | None = None  # the one that is drawn
+        self._shares = np.zeros(self.total)
+        self._cancelled = threading.Event()
+        self._asked_at = self._paused_at = time.monotonic()
+        self._thread = threading.Thread(target=self._work, daemon=True)
+
+    @property
+    def done(self) -> int:
+        """How many runs are in the table."""
+        return len(self.table)
+
+    @property
+    def holdings(self) -> list[Any]:
+        """Its large parts."""
+        return [self.table, self.fixed]
+
+    def start(self) -> None:
+        """Its thread."""
+        self.is_running = True
+        self._thread.start()
+
+    def progress(self) -> float:
+        """The share of all steps that has been taken. Asking keeps it going."""
+        self._asked_at = time.monotonic()
+        return float(self._shares.mean()) if self.is_running else self.done / self.total
+
+    def cancel(self) -> None:
+        """The thread ends at its next step, and adds nothing more."""
+        self._cancelled.set()
+        self.is_running = False
+
+    def wait(self) -> None:
+        """Until the thread has ended."""
+        self._thread.join()
+
+    def model_of(self, row: pd.Series) -> BaseModel:
+        """One of its runs, at the start."""
+        varied = {
+            name: next(v for v in values if row[name] in (row_label(v), label(v)))
+            for name, values in self.varied.items()
+        }
+        return self.exhibit.build(self.fixed | varied, int(row["random_seed"]))
+
+    def _work(self) -> None:
+        try:
+            for rows in rounds(self._experiment, self._watch):
+                table = pd.concat([self.table, rows]).sort_values("run", ignore_index=True)
+                self._watch(rows["run"].to_numpy(), 1.0)
+                self.table = table
+        except _Cancelled:
+            pass
+        except Exception as error:
+            self.failure = error
+        self.is_running = False
+
+    def _watch(self, runs: np.ndarray, share: Any) -> None:
+        self._shares[runs] = share
+        if time.monotonic() - self._paused_at > _TURN_SECONDS:
+            time.sleep(0)
+            self._paused_at = time.monotonic()
+        while time.monotonic() - self._asked_at > UNWATCHED_SECONDS and not self._cancelled.wait(0.5):
+            continue
+        if self._cancelled.is_set():
+            raise _Cancelled

@@ -1,0 +1,74 @@
+"""The network's answers for rows that it has never seen, in the user's units."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ...core.parameters import Number
+from ...core.readable import counted
+from ...models.predictions import as_csv, predictions
+from .session import Session
+from .typed import shown
+from .uploads import Upload
+
+MOST_BOXES = 60
+
+
+@dataclass(frozen=True)
+class Entry:
+    """An input column's box, or its chooser if it has `levels`."""
+
+    name: str
+    text: str
+    levels: list[str]
+
+    @property
+    def caption(self) -> str:
+        """It differs from any setting's, even if the column is called "seed"."""
+        return f"{self.name} ="
+
+
+def can_predict(model: Any) -> bool:
+    """Whether there are any other rows to ask about."""
+    task = model.task
+    return bool(task.outputs) and task.sequences is None and (hasattr(task, "input_columns") or not task.is_truth_table)
+
+
+def entries(session: Session) -> list[Entry]:
+    """What has not been typed is as in the task's first row."""
+    task = session.model.task
+    usual = task.describe_inputs(task.all_rows.table[0, : task.inputs].tolist())
+    levels = [list(map(str, column.levels)) for column in getattr(task, "input_columns", ())] or [[]] * task.inputs
+    found = []
+    for name, text, options in zip(task.column_names, usual, levels, strict=True):
+        typed = session.new_row.get(name)
+        is_fitting = typed in options if options else isinstance(typed, float)
+        found.append(Entry(name, shown(typed) if is_fitting else text, options))
+    return found
+
+
+def set_entry(session: Session, entry: Entry, text: str) -> None:
+    """A label, or a number."""
+    session.new_row = session.new_row | {entry.name: text if entry.levels else Number(entry.name, None).parse(text)}
+
+
+def answered(model: Any) -> str:
+    """What a prediction is of."""
+    names = model.task.output_names
+    return (getattr(model.task, "source", None) or {}).get("target") or (names[0] if len(names) == 1 else "answer")
+
+
+def answer(session: Session) -> str:
+    """For the row in the boxes, from the network as it is now."""
+    model = session.model
+    row = [entry.text if entry.levels else float(entry.text) for entry in entries(session)]
+    return model.task.describe(model.outputs(row))
+
+
+def answer_table(session: Session, upload: Upload) -> str:
+    """The table as CSV, with a column of predictions. It stays on the page, so that its options can be mended."""
+    session.new_table = upload = replace(upload, notes=())
+    table, notes = predictions(session.model, upload.name, upload.options, upload.data)
+    rows, epochs = counted(table.iloc[:, -1].count(), "row"), counted(session.model.epoch, "epoch")
+    done = f"{rows} of {upload.name} got a prediction after {epochs}."
+    session.new_table = replace(upload, notes=(done, *notes))
+    return as_csv(table)

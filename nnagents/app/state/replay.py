@@ -1,0 +1,117 @@
+"""Runs the latest example again with eavesdroppers in the agents, to show its real messages and arithmetic.
+
+The run itself is never slowed or changed by this: only the state from before is kept, and the rerun is undone.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from ...core.agents import Link
+from ...core.base_agent import Agent
+from ...core.network import Snapshot
+from ...core.rule import Phase
+from ...models import BaseModel
+from .working import show_working
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Some phases of an example, with the state that they began from."""
+
+    before: Snapshot
+    example: list[float]
+    phases: range
+
+
+@dataclass
+class Message:
+    """A number that went along a link."""
+
+    link: Link
+    backward: bool
+    sent: float
+    delivered: float | None = None  # None if the link kept it
+
+
+class Replay:
+    """Of one model's latest example."""
+
+    def __init__(self, model: BaseModel) -> None:
+        self.model, self.network = model, model.network
+        self.stretches: list[Stretch] = []  # of the latest example
+        self.animated = False
+        self.count = 0
+
+    def watch(self, advance: Callable[[], Any], animate: bool = False) -> None:
+        """Let the model advance by an example or a phase, and keep what is needed to do that again."""
+        model, first = self.model, self.model.progress.phase
+        if model.stopped:
+            return
+        before, example = self.network.snapshot(), model.runner.next_example(model.progress)
+        advance()
+        stretch = Stretch(before, example, range(first, model.progress.phase or len(self.network.phases)))
+        self.stretches = [] if model.diverged else [*(self.stretches if first else []), stretch]
+        self.animated = animate and not model.diverged
+        self.count += 1
+
+    def messages(self, last_phase_only: bool = False) -> list[tuple[Phase, list[Message]]]:
+        """Of each phase, in the order in which they were sent."""
+
+        def listen() -> list[tuple[Phase, list[Message]]]:
+            found: list[tuple[Phase, list[Message]]] = []
+            for phase, run in self._again(self.stretches[-1:] if last_phase_only else self.stretches):
+                found.append((phase, []))
+                self._eavesdrop(found[-1][1])
+                run()
+            return found
+
+        return self.network.look(listen)
+
+    def working(self, agent: Agent) -> list[tuple[Phase, list[str]]]:
+        """For each phase in which the agent worked something out, the sums with their numbers filled in."""
+        found = self.network.look(
+            lambda: [(phase, show_working(agent, run)) for phase, run in self._again(self.stretches)]
+        )
+        return [(phase, lines) for phase, lines in found if lines]
+
+    def _again(self, stretches: list[Stretch]) -> Iterator[tuple[Phase, Callable[[], None]]]:
+        for stretch in stretches:
+            self.network.restore(stretch.before)
+            if stretch.phases.start == 0:
+                self.model.runner.activity.work.present(self.network, stretch.example)
+            for number in stretch.phases:
+                yield self.network.phases[number], partial(self.network.run_phase, number)
+
+    def _eavesdrop(self, heard: list[Message]) -> None:
+        """The listeners shadow the agents' methods, and go when their state is restored."""
+
+        def listen(agent: Agent, method: str, note: Callable[[float], None]) -> None:
+            def listener(value: float) -> None:
+                note(value)
+                getattr(type(agent), method)(agent, value)
+
+            setattr(agent, method, listener)
+
+        def delivered_to(node: Agent, backward: bool) -> Callable[[float], None]:
+            def note(value: float) -> None:
+                last = heard[-1] if heard else None
+                if (
+                    last
+                    and last.delivered is None
+                    and node is (last.link.source if backward else last.link.destination)
+                ):
+                    last.delivered = value if last.backward == backward else None
+
+            return note
+
+        def sent_along(link: Link, backward: bool) -> Callable[[float], None]:
+            return lambda value: None if link.lesioned else heard.append(Message(link, backward, value))
+
+        for node in self.network.nodes:
+            listen(node, "receive", delivered_to(node, backward=False))
+            listen(node, "receive_back", delivered_to(node, backward=True))
+        for link in self.network.links:
+            listen(link, "forward", sent_along(link, backward=False))
+            listen(link, "backward", sent_along(link, backward=True))

@@ -1,0 +1,55 @@
+"""The paper's six schedules and the user's own, side by side under the sliders' settings."""
+
+import functools
+from typing import Any
+
+import numpy as np
+
+from ...core.parameters import Settings
+from ...display.colours import BLUE, ORANGE
+from ...display.plots import Axis, Bars, Plot
+from ...models import DeltaModel
+from ...models.schedule import PAPER_BLOCKS
+from ...sweeps import sweep
+
+NOISY_RUNS = 20
+_MEASURES = {"correct": BLUE, "incorrect": ORANGE}
+_ENDS = {PAPER_BLOCKS[0]: " (massed)", PAPER_BLOCKS[-1]: " (distributed)"}
+
+
+def schedules_plot(given: Settings) -> Plot:
+    """Identification after the last trial. With noise it is a mean over runs, with their standard deviation."""
+    wanted, rates = DeltaModel.resolve(given), {name: value for name, value in given.items() if name != "schedule"}
+    rows = {f"B{block}{_ENDS.get(block, '')}": rates | {"block": block} for block in PAPER_BLOCKS}
+    if wanted["block"] in PAPER_BLOCKS:
+        rows = {name + ", yours" * (row["block"] == wanted["block"]): row for name, row in rows.items()}
+    else:
+        rows["yours" if wanted["schedule"] else f"B{wanted['block']}, yours"] = given
+    runs = NOISY_RUNS if wanted["random_factor"] else 1
+    ends = [_ends(tuple(sorted(row.items())), runs) for row in rows.values()]
+    what = "Identification" + f" (mean ± SD of {runs} runs)" * (runs > 1)
+    series = [_bars(measure, place, ends) for place, measure in enumerate(_MEASURES)]
+    return Plot("Six schedules, at the end", Axis(what, 0, 1), Axis(categories=list(rows)), series)
+
+
+def _bars(measure: str, place: int, ends: list[np.ndarray | str]) -> Bars:
+    values = [np.full(1, np.nan) if isinstance(end, str) else end[:, place] for end in ends]
+    means = np.array([each.mean() for each in values])
+    spreads = np.array([each.std(ddof=1) if len(each) > 1 else np.nan for each in values])
+    texts = [
+        end if isinstance(end, str) else f"{mean:.3f}" if np.isnan(spread) else f"{mean:.2f} ± {spread:.2f}"
+        for end, mean, spread in zip(ends, means, spreads, strict=True)
+    ]
+    whiskers = np.column_stack([means - spreads, means + spreads]).clip(0, 1)
+    return Bars(measure, means, texts, _MEASURES[measure], whiskers)
+
+
+@functools.lru_cache(maxsize=256)
+def _ends(settings: tuple[tuple[str, Any], ...], runs: int) -> np.ndarray | str:
+    """A row of measures for each run, or why there are none."""
+    try:
+        DeltaModel.resolve(dict(settings))
+    except ValueError:
+        return "too long"
+    table = sweep(DeltaModel, [dict(settings)], seeds=runs, workers=1, progress=False)
+    return table[list(_MEASURES)].to_numpy() if (table["status"] == "ok").all() else "diverges"

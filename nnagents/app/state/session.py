@@ -1,0 +1,173 @@
+"""One model's page in one tab: its settings, its run, and what the user has opened beside them."""
+
+import copy
+from collections.abc import Mapping
+from typing import Any
+
+from ...core.parameters import SEED, Parameter, Settings
+from ...models import BaseModel
+from ...models.extensions import is_built_in
+from ...tasks import TASKS, Task
+from ...tasks.dataset import Dataset
+from .exhibits import Exhibit
+from .page import PageState
+from .trainer import NORMAL, Trainer
+from .typed import caption, parse, shown
+
+
+class Session(PageState):
+    """`given` is what the user has set; the model chooses the rest. Experiments start from `base`, which is the same
+    unless one of their runs has been opened here.
+    """
+
+    UNDONE = ("given", "base", "trainer", "keep_seed", "tables", "upload", "kept")
+
+    def __init__(self, exhibit: Exhibit) -> None:
+        super().__init__()
+        self.exhibit = exhibit
+        self.given: Settings = {}
+        self.base: Settings = {}
+        self.trainer = Trainer(exhibit.build({}, None), NORMAL)
+        self.keep_seed = False
+        self.tables: dict[str, Task] = {}  # the user's own tasks, by name
+        self.upload: Any = None  # the table that is being read
+        self.kept: tuple[Any, ...] = ()  # curves of earlier runs
+        self.show_weights = self.log_scale = False
+        self.panel: str | None = None
+        self.selected: str | None = None  # the inspector's agent
+        self.compared: str | None = None  # the measure of the kept curves
+        self.test_bits: frozenset[int] = frozenset()  # the inputs that are on
+        self.test_example = 1
+        self.new_row: dict[str, Any] = {}  # to predict, by column
+        self.new_table: Any = None
+
+    @property
+    def model(self) -> Any:
+        """Of the present run."""
+        return self.trainer.model
+
+    @property
+    def parameters(self) -> dict[str, Parameter]:
+        """Those that the next setup will have."""
+        return self.exhibit.parameters(self.given)
+
+    @property
+    def wanted(self) -> Settings:
+        """The settings that the next setup will use."""
+        return self.exhibit.resolve(self.given)
+
+    @property
+    def waiting(self) -> list[str]:
+        """The settings that do not act until then."""
+        now, wanted = self.model.settings_outside_stage, self.wanted
+        return [name for name in self.parameters if wanted[name] not in (now.get(name), _origin(now.get(name)))]
+
+    def value(self, name: str) -> str:
+        """What a widget shows. One that acts at once shows what is in force, unless the user's choice has to wait."""
+        is_live = self.parameters[name].live and name in self.model.parameters
+        has_to_wait = name in self.given and name in self.waiting
+        return shown((self.model.settings if is_live and not has_to_wait else self.wanted)[name])
+
+    def known(self, name: str) -> Mapping[str, Any]:
+        """The objects that a setting's chooser offers, besides those of its declaration."""
+        value: Any = self.exhibit.settings(self.given).get(name)
+        present = {value.name: value} if hasattr(value, "name") else {}
+        return {**self.exhibit.choices.get(name, {}), **present, **(self.tables if name == "target_function" else {})}
+
+    def stop(self) -> None:
+        """Training."""
+        self.trainer.stop()
+
+    def setup(self) -> None:
+        """A new run with the present settings."""
+        self.start(self.exhibit.build(self.given, self.model.random_seed if self.keep_seed else None), "setup")
+
+    def start(self, model: BaseModel, what: str, given: Settings | None = None) -> None:
+        """Have this run in place of the present one, and perhaps other settings. That can be undone, as `what`."""
+        trainer = Trainer(model, self.trainer.speed)
+        self.stop()
+        if self.trainer.has_work or (given is not None and (self.drafts or self.given not in ({}, given))):
+            self.before(what)
+        if given is not None:
+            self.given, self.base, self.drafts = given, given, {}
+        self.trainer = trainer
+        self._follow_run()
+
+    def open(self, model: BaseModel, what: str, keep_seed: bool = True) -> None:
+        """Take over a model from a link, a file or a sweep, with its settings."""
+        self.start(model, what, self.exhibit.given_for(model))
+        self.keep_seed = keep_seed
+        task = self.given.get("target_function")
+        if task is not None and not is_built_in(task) and task is not TASKS.get(task.name):
+            self.tables = self.tables | {task.name: task}
+
+    def reset(self, what: str = "back to defaults") -> None:
+        """A new run with nothing given."""
+        self.start(self.exhibit.build({}, self.model.random_seed if self.keep_seed else None), what, {})
+
+    def set_seed(self, text: str) -> None:
+        """Set up that very run, or without a seed a new one."""
+        seed = parse(SEED, text, {}) if text.strip() else None
+        self.start(self.exhibit.build(self.given, seed), "typing a seed")
+        self.keep_seed = seed is not None
+
+    def set(self, name: str, text: str) -> None:
+        """Empty text leaves the setting to the model."""
+        if text.strip() or name in self.given:
+            self.set_value(name, parse(self.parameters[name], text, self.known(name)) if text.strip() else None)
+
+    def set_value(self, name: str, value: Any) -> None:
+        """It acts at once if it can. Any settings that it replaces can be had back."""
+        given = self._with(self.given, name, value)
+        self._apply(name, self.exhibit.resolve(given)[name])
+        if self.given.keys() - given.keys() - {name}:
+            self.before(f"setting {caption(name)}")
+        try:
+            base = self._with(self.base, name, value)
+            self.exhibit.resolve(base)
+        except ValueError:  # it suits only the run that was opened
+            base = given
+        gone = self.parameters.keys() - self.exhibit.parameters(given).keys()
+        self.given, self.base = given, base
+        self.drop_draft(*map(caption, gone))
+
+    def before_edit(self, what: str) -> None:
+        """Keep a copy of the run, for undoing an edit that would otherwise be for good."""
+        earlier = Trainer(copy.deepcopy(self.model))
+        earlier.changes = self.trainer.changes
+        self.before(what, trainer=earlier, given=self.exhibit.given_for(earlier.model))
+
+    def _with(self, settings: Settings, name: str, value: Any) -> Settings:
+        return self.exhibit.without(name, settings) | ({} if value is None else {name: value})
+
+    def _apply(self, name: str, value: Any) -> None:
+        in_force, now = self.model.parameters.get(name), self.model.settings.get(name)
+        if not in_force or not in_force.live or (name == "target_function" and not self._can_switch_to(value)):
+            return
+        setattr(self.model, name, value)
+        if value not in (now, _origin(now)):
+            self.trainer.note(caption(name), shown(value))
+
+    def _can_switch_to(self, task: Task) -> bool:
+        """A table needs a network that scales its numbers, and a gate one that does not."""
+        is_alike = isinstance(task, Dataset) == isinstance(self.model.task, Dataset)
+        return not self.model.protocol and (is_alike or not self.model.progress.has_learnt) and self.model.fits(task)
+
+    def _take(self, attributes: Mapping[str, Any]) -> None:
+        self.stop()
+        speed, earlier = self.trainer.speed, self.given
+        super()._take(attributes)
+        self.trainer.speed, wanted = speed, self.wanted
+        for name in self.waiting:
+            if name in self.given or name in earlier:
+                self._apply(name, wanted[name])
+        self._follow_run()
+
+    def _follow_run(self) -> None:
+        if not self.model.network.named(self.selected):
+            self.selected = None
+
+
+def _origin(value: Any) -> Any:
+    """A task that was recoded for the network stands for the one that was chosen."""
+    return getattr(value, "origin", None) or value

@@ -1,0 +1,65 @@
+"""The test button: one example through the network, which is not changed by it."""
+
+from typing import Any
+
+import numpy as np
+
+from ...core.parameters import Number
+from ...display.answers import places_of
+from ...runs.work import Respond
+from ...tasks import Task
+from .session import Session
+
+MOST_CHOOSERS = 4  # a task with more inputs is tested by the number of an example
+
+
+def has_choosers(model: Any) -> bool:
+    """Whether each input gets a chooser, as in NetLogo."""
+    task = model.task
+    is_complete = task.inputs <= MOST_CHOOSERS and len(task.examples) == 2**task.inputs
+    return (
+        task.is_truth_table
+        and is_complete
+        and len(np.unique(task.examples[:, : task.inputs], axis=0)) == 2**task.inputs
+    )
+
+
+def example_number(model: Any) -> Number:
+    """The parameter that picks an example."""
+    count = len(model.task.examples) + len(model.task.held_out)
+    meaning = "The training examples come first, then those held out."
+    return Number("example", 1, meaning, low=1, high=count, whole=True, slider=(1, count, 1))
+
+
+def chosen_example(session: Session) -> list[float]:
+    """Its inputs, then its targets."""
+    task = session.model.task
+    if has_choosers(session.model):
+        inputs = [1.0 if place in session.test_bits else task.scoring.off for place in range(task.inputs)]
+        return next(row for row in task.examples.tolist() if row[: task.inputs] == inputs)
+    rows = np.vstack([task.examples, task.held_out])
+    return rows[min(session.test_example, len(rows)) - 1].tolist()
+
+
+def output_text(task: Task, outputs: list[float]) -> str:
+    """For the monitor: a class or a number in the user's units, and otherwise the first activations."""
+    if task.outputs and (task.scoring.is_one_of_many or not task.scoring.has_accuracy):
+        return task.describe(outputs)
+    return " ".join(f"{output:.2f}" for output in outputs[:3]) + " …" * (len(outputs) > 3)
+
+
+def run_test(session: Session) -> None:
+    """Show the chosen example in the view, and say how the network did. As in NetLogo, training waits for OK."""
+    model, task, example = session.model, session.model.task, chosen_example(session)
+    activations = model.engines.agents.each(Respond(all_nodes=True), np.array([example]))[0, 0]
+    inputs, targets = example[: task.inputs], example[task.inputs :]
+    outputs = activations[places_of(model, model.network.outputs)].tolist()
+    is_one_bit = task.outputs == 1 and task.scoring.has_accuracy
+    lines = [
+        f"Inputs: {', '.join(task.describe_inputs(inputs)[:12])}{' …' * (len(task.column_names) > 12)}",
+        f"Expected answer: {task.describe(targets)}",
+        f"Network's answer: {task.describe(outputs)}" + f" (output {outputs[0]:.2f})" * is_one_bit,
+    ]
+    if task.scoring.has_accuracy:
+        lines.append(f"The network is {'correct' if task.scoring.is_right(outputs, targets) else 'wrong'}.")
+    session.trainer.show_test(activations.tolist(), targets, lines)

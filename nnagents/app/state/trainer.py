@@ -1,0 +1,210 @@
+"""Trains a model a frame's worth at a time, at the speed slider's pace, so that the page never waits for long."""
+
+import math
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from ...display.plots import Mark
+from ...display.thinning import Curves
+from .changes import Change, Changes
+from .foresight import Foresight, is_on_plateau
+from .history import History
+from .replay import Replay
+from .scores import Scores
+from .typed import caption, shown
+
+FRAME_SECONDS = 0.008  # of training; the rest of a frame is for drawing
+LIVE_LINKS = 20_000  # a larger network has no slow motion, and no history of its agents
+_FEW_LINKS = 50  # whose frames have time to spare, for training a copy ahead
+
+
+@dataclass(frozen=True)
+class Speed:
+    """A stop of the speed slider."""
+
+    name: str
+    unit: str
+    seconds: float  # between frames
+    ticks: float = 1  # in a frame, at most
+
+
+SPEEDS = (
+    Speed("slow motion", "phase", 2.4),
+    Speed("phase by phase", "phase", 0.9),
+    Speed("example by example", "example", 0.4),
+    Speed("slower", "tick", 0.25),
+    Speed("normal speed", "tick", 0.025),
+    Speed("faster", "tick", 0.025, ticks=5),
+    Speed("fastest", "tick", 0.025, ticks=math.inf),
+)
+NORMAL = 4
+REPLAY_FRAMES = 50  # that a rerun is spread over
+
+
+@dataclass(frozen=True)
+class Test:
+    """An example that is on show in place of the last one learnt."""
+
+    activations: list[float]
+    targets: list[float]
+
+
+class Trainer:
+    """One run, with all that the page has noted about it."""
+
+    def __init__(self, model: Any, speed: int = NORMAL) -> None:
+        self.model, self.speed = model, speed
+        model.engine = "auto"  # naming it asks for speed: frames are too short for compiling ever to seem worth it
+        self.forever = False
+        self.until: int | None = None  # the tick that "train once", or a rerun, is heading for
+        self.replay, self.history, self.curves = Replay(model), History(model), Curves(model)
+        settings = {name: value for name, value in model.settings_outside_stage.items() if name != "engine"}
+        self.changes = Changes({caption(name): shown(value) for name, value in settings.items()}, known_from=self.now)
+        self.tested: Test | None = None
+        self.dialog: list[str] = []
+        self.has_met_plateau = False  # since the last change
+        self.foresight: Foresight | None = None
+        self._changed_at = model.progress
+        self._is_edited = model.progress.has_learnt  # since the last tick's measures
+        self._scores: Scores | None = None
+        self._pace = 500_000 / len(model.network.agents)  # examples a second, until it has been measured
+
+    @property
+    def running(self) -> bool:
+        """Whether it trains at each frame."""
+        return (self.forever or self.until is not None) and not self.model.stopped and not self.dialog
+
+    @property
+    def is_foreseeing(self) -> bool:
+        """Whether a copy is being trained ahead."""
+        return self.foresight is not None and self.foresight.is_busy
+
+    @property
+    def stage(self) -> int | None:
+        """Its place in a protocol, if it has one."""
+        return self.model.runner.course and self.model.runner.course.number
+
+    @property
+    def is_large(self) -> bool:
+        """Whether it has too many links to follow each."""
+        return len(self.model.links) > LIVE_LINKS
+
+    @property
+    def is_fast(self) -> bool:
+        """Whether examples are going by too quickly to be read."""
+        return self.running and (self.until is not None or SPEEDS[self.speed].unit == "tick")
+
+    @property
+    def has_work(self) -> bool:
+        """Whether a new setup would lose anything."""
+        return bool(self.now or self.model.progress.has_learnt or self.changes.made)
+
+    @property
+    def now(self) -> float:
+        """The ticks so far, and the share of the one under way."""
+        progress = self.model.progress
+        return progress.ticks + min(0.99, progress.shown_this_tick / self.model.runner.activity.step_length)
+
+    @property
+    def marks(self) -> list[Mark]:
+        """What was done by hand, for the plots."""
+        return self.changes.marks(max(10, self.now))
+
+    @property
+    def scores(self) -> Scores:
+        """Of its task."""
+        progress = self.model.progress
+        if self._scores is None or (not self.is_fast and (self._scores.sampled or self._scores.as_of is not None)):
+            is_as_measured = not (self._is_edited or progress.shown_this_tick or progress.phase)
+            self._scores = Scores.of(self.model, is_as_measured, self.is_fast)
+        return self._scores
+
+    @property
+    def is_on_plateau(self) -> bool:
+        """Just now."""
+        return is_on_plateau(self.model, self._changed_at)
+
+    @property
+    def holdings(self) -> list[Any]:
+        """Its large parts."""
+        return [self.model]
+
+    def toggle(self) -> None:
+        """The train button."""
+        self.forever, self.until, self.dialog = not self.forever or self.model.stopped, None, []
+
+    def stop(self) -> None:
+        """Whatever it was heading for."""
+        self.forever, self.until = False, None
+
+    def step(self, unit: str) -> None:
+        """One phase, example or tick. A long tick goes on over the next frames, and each press adds another."""
+        goal = (self.until or self.model.progress.ticks) + 1
+        self.forever, self.until = False, goal if unit == "tick" else None
+        self._advance(unit, ticks=1)
+
+    def frame(self) -> None:
+        """What is due between two drawings."""
+        if self.running and self.until is None:
+            self._advance(SPEEDS[self.speed].unit, SPEEDS[self.speed].ticks)
+        elif self.running and self.until:
+            self._advance("tick", min(self.until - self.model.progress.ticks, math.ceil(self.until / REPLAY_FRAMES)))
+        if self.foresight and self.is_foreseeing and (not self.is_fast or len(self.model.links) <= _FEW_LINKS):
+            self.foresight.advance(FRAME_SECONDS)
+
+    def show_test(self, activations: list[float], targets: list[float], dialog: list[str]) -> None:
+        """Until the network next changes."""
+        self.tested, self.dialog = Test(activations, targets), dialog
+
+    def note(self, subject: str, became: str, was: str = "") -> None:
+        """Something was changed by hand, so what was known of the run's future no longer holds."""
+        self.changes = self.changes.and_then(Change(self.now, subject, became), was)
+        self._changed_at, self.has_met_plateau, self.foresight = self.model.progress, False, None
+        self._is_edited, self._scores, self.tested, self.dialog = True, None, None, []
+
+    def _advance(self, unit: str, ticks: float) -> None:
+        model, began = self.model, self.model.progress.ticks
+        if model.stopped:
+            return
+        self.tested, self.dialog, self._scores = None, [], None
+        if unit == "tick" and not model.progress.phase:
+            self._all_but_the_last_example(ticks)
+        if self.is_large:
+            model.step_examples()
+        else:
+            self.replay.watch(model.step_phase if unit == "phase" else model.step_examples, animate=unit == "phase")
+            self.history.note()
+        if self.until is not None and model.progress.ticks >= self.until:
+            self.until = None
+        if model.progress.ticks > began:
+            self._is_edited = model.stopped  # a protocol may end with edits
+            self._look_for_plateau()
+
+    def _look_for_plateau(self) -> None:
+        model, copy = self.model, self.foresight
+        if model.stopped or model.progress.phase or (copy and copy.progress.ticks >= model.progress.ticks):
+            return
+        self.foresight = None
+        if self.is_on_plateau:
+            self.has_met_plateau = True
+            # A rule that does not compile may count or print whenever it is run.
+            self.foresight = None if model.why_not_compiled else Foresight(model, self._changed_at)
+
+    def _all_but_the_last_example(self, ticks: float) -> None:
+        """Frames end with a tick where they can. The last example is left for the replay to watch."""
+        model, began, shown = self.model, time.perf_counter(), self.model.progress.shown
+        seconds = FRAME_SECONDS * (1 + min(5, len(model.links) / 1000))  # reading a big network takes long anyway
+        affordable = self._pace * seconds
+        goal = min(model.progress.ticks + ticks, model.runner.last_step or math.inf)
+        while not model.stopped:
+            left = model.runner.activity.step_length - model.progress.shown_this_tick
+            cut_short = left > 2 * affordable
+            last = cut_short or model.progress.ticks + 1 >= goal or time.perf_counter() - began > seconds
+            count = min(left - 1, int(affordable) + 1 if cut_short else left) if last else left
+            if count > 0:
+                model.step_examples(count)
+            if last:
+                break
+        if model.progress.shown > shown:
+            self._pace = (model.progress.shown - shown) / (time.perf_counter() - began)

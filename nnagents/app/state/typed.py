@@ -1,0 +1,94 @@
+"""What is typed on a page, and how messages spell it there."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from ...core.parameters import Number, Parameter, label, refusal
+from ...sweeps.file import span
+from ...tasks import TASKS, named_task
+
+# For the options of a table that have a chooser, what it shows for each value.
+TABLE_CHOICES: dict[str, dict[str, Any]] = {
+    "kind": {"classification": "classification", "regression": "regression"},
+    "header": {"yes": True, "no": False},
+    "decimal": {"point": ".", "comma": ","},
+    "delimiter": {"comma": ",", "semicolon": ";", "tab": "\t", "space": " "},
+}
+MOST_VALUES = 400
+
+
+def caption(name: str) -> str:
+    """A setting's name on its widget."""
+    return "seed" if name == "random_seed" else name.replace("_", "-")
+
+
+def shown(value: Any) -> str:
+    """A setting's value in its widget."""
+    return "" if value is None else str(label(value)).removesuffix(".0") if type(value) is float else str(label(value))
+
+
+def on_page(name: str, value: Any = None) -> str:
+    """A spelling for messages, as in `decimal “comma”`: the widget, and what to put in it."""
+    if value is None or value is ...:
+        return caption(name)
+    words = next((word for word, meant in TABLE_CHOICES.get(name, {}).items() if meant == value), None)
+    return f"{caption(name)} “{words or (', '.join(map(str, value)) if isinstance(value, list) else value)}”"
+
+
+def parse(parameter: Parameter, text: str, known: Mapping[str, Any]) -> Any:
+    """One of the `known` objects, or as `Parameter.parse`. But text from a page never names a file on the server."""
+    if text.strip() in known:
+        return known[text.strip()]
+    if parameter.name != "target_function":
+        return replace(parameter, name=caption(parameter.name)).parse(text)
+    task = named_task(text.strip().strip("'\""))
+    if task is None:
+        raise refusal(
+            "target-function", text, "a task's name, such as xor (a table has to be uploaded)", [*known, *TASKS]
+        )
+    return task
+
+
+def parse_values(parameter: Parameter, text: str, parse_one: Callable[[str], Any]) -> list[Any]:
+    """A list, or a range as from:to:step. Commas that could be part of a value are never guessed at."""
+    name = caption(parameter.name)
+    if not text.strip(",; "):
+        raise ValueError(
+            f"Type some values for {name}, with {'semicolons' if name == 'schedule' else 'commas'} between."
+        )
+    is_counted = isinstance(parameter, Number) or name == "hidden"
+    words = []
+    for part in _parts(parameter, text.strip(",; ")):
+        words += _range(name, part) if is_counted and ":" in part else [part]
+    return list(dict.fromkeys(map(parse_one, words)))
+
+
+def _parts(parameter: Parameter, text: str) -> list[str]:
+    if ";" in text:
+        return [part.strip() for part in text.split(";") if part.strip()]
+    if parameter.name == "schedule":
+        if "," in text and not all(re.fullmatch(r"\s*\d*\s*[LPR]\s*", part, re.I) for part in text.split(",")):
+            raise ValueError("That could be one schedule or several. Put semicolons between schedules, and no commas.")
+        return [text]
+    if text in getattr(parameter, "options", ()):
+        return [text]
+    between = r",(?![^\[]*\])"
+    if isinstance(parameter, Number) and re.search(r"\d,\d", text):
+        could_be_one = re.search(r"\d,\d{3}(?!\d)", text) if parameter.whole else "." not in text
+        if ", " in text or re.fullmatch(r"\d{1,3}(,000)+", text):
+            between = r",\s"  # the other commas are then within values
+        elif could_be_one:
+            raise ValueError(
+                f"In {text[:40]!r}, a comma could be within a number or between two. Put a space after each comma "
+                "between values, and write numbers as in 0.5 or 1000."
+            )
+    return [part.strip() for part in re.split(between, text) if part.strip()]
+
+
+def _range(name: str, text: str) -> list[str]:
+    if text.count(":") != 2:
+        raise refusal(f"The range of {name}", text, "written as from:to:step, as in 2:8:2")
+    first, last, step = map(Number(f"The range of {name}", None).parse, text.split(":"))
+    return list(map(shown, span(name, first, last, step, MOST_VALUES)))

@@ -1,0 +1,70 @@
+"""A user's table: to learn from, or to have answered."""
+
+import contextlib
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ...core.parameters import Number
+from ...tables.frame import READING_OPTIONS, read_frame
+from ...tasks.table import read_table
+from .page import Draft
+from .session import Session
+from .typed import TABLE_CHOICES
+
+TABLE = "your table"  # the caption of its draft, while it cannot be read
+WORK_IT_OUT = "(work it out)"
+LISTS = ("inputs", "missing", "categorical")
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A file with its options as their widgets show them, and what came of reading it."""
+
+    name: str
+    data: bytes
+    typed: dict[str, str] = field(default_factory=dict)
+    columns: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """As `read_table` takes them."""
+        return {name: _option(name, text) for name, text in self.typed.items() if text.strip() not in ("", WORK_IT_OUT)}
+
+    @property
+    def holdings(self) -> list[Any]:
+        """Its large parts."""
+        return [self.data]
+
+    def with_option(self, name: str, text: str) -> "Upload":
+        """To be read again."""
+        return replace(self, typed=self.typed | {name: text}, notes=())
+
+
+def _option(name: str, text: str) -> Any:
+    if name in TABLE_CHOICES:
+        return TABLE_CHOICES[name][text]
+    if name == "held_out":
+        return Number("held-out", None).parse(text)
+    return [word.strip().strip("“”") for word in text.split(",")] if name in LISTS else text.strip("“”")
+
+
+def learn_table(session: Session, upload: Upload) -> None:
+    """Make it the task. If it cannot be read it stays on the page with the reason, for its options to be mended."""
+    if session.upload and session.upload.data is not upload.data:
+        session.before(f"uploading {upload.name}")
+    with contextlib.suppress(ValueError):
+        reading = {name: value for name, value in upload.options.items() if name in READING_OPTIONS}
+        upload = replace(upload, columns=tuple(read_frame(upload.name, upload.data, only=[], **reading)[0].columns))
+    session.upload = upload
+    try:
+        dataset = read_table(upload.name, data=upload.data, **upload.options)
+        session.set_value("target_function", dataset)
+    except ValueError as error:
+        session.drafts = session.drafts | {TABLE: Draft("", str(error))}
+        return
+    kind = "Regression" if dataset.kind == "numbers" else "Classification"
+    sizes = f"{len(dataset.examples):,} rows to train on and {len(dataset.held_out):,} held out"
+    session.upload = replace(upload, notes=(f"{kind} of {dataset.source['target']}: {sizes}.", *dataset.notes))
+    session.tables = session.tables | {dataset.name: dataset}
+    session.drop_draft(TABLE)

@@ -1,0 +1,213 @@
+"""Everything that one browser tab holds. It outlives the tab's connection to the server."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
+
+import pandas as pd
+
+from ...core.spelling import spelt
+from ...core.usercode import place_of
+from ...models import MODELS
+from ...models.loading import from_text
+from ...rules import RULES
+from ...tasks.table import OPTIONS
+from . import sharing
+from .exhibits import NETLOGO_STYLE, Exhibit
+from .experiments import Experiments
+from .page import Draft, PageState
+from .page_sweep import PageSweep
+from .session import Session
+from .typed import on_page
+
+log = logging.getLogger("nnagents")
+
+EXPERIMENTS = "experiments"
+
+
+class Workspace:
+    """`page` is the path of the page on show. Experiments are of the model whose page was last."""
+
+    def __init__(self) -> None:
+        self.lock = threading.RLock()  # after a reload, the old page's last request may still be at work
+        self.sessions: dict[str, Session] = {}
+        self.page, self.info = "multilayer", False
+        self.visits = 0  # of pages, each of which is a step in the browser's history
+        self.message = ""
+        self.is_held_up = False  # a button was pressed while some typed text was refused
+        self._model_page = self.page
+        self._experiments: Experiments | None = None
+
+    @property
+    def exhibits(self) -> dict[str, Exhibit]:
+        """The models that it has pages for, by their paths."""
+        return NETLOGO_STYLE
+
+    @property
+    def session(self) -> Session:
+        """Of the model's page that is on show, or was last."""
+        return self.session_at(self._model_page)
+
+    @property
+    def experiments(self) -> Experiments:
+        """The state of that page."""
+        self._experiments = self._experiments or Experiments(self.session)
+        return self._experiments
+
+    @property
+    def state(self) -> PageState:
+        """Of the page on show."""
+        return self.experiments if self.page == EXPERIMENTS else self.session
+
+    @property
+    def sweep(self) -> PageSweep | None:
+        """The present one, whatever page is on show."""
+        return self._experiments.sweep if self._experiments else None
+
+    @property
+    def address(self) -> str:
+        """For the address bar."""
+        return (
+            sharing.address(self.session) if self.page == self._model_page else f"/{self.page}"
+        ) + "#info" * self.info
+
+    @property
+    def alert(self) -> str:
+        """What has gone wrong."""
+        waiting = " ".join(draft.message for draft in self.state.drafts.values()) if self.is_held_up else ""
+        return self.message or (waiting and f"Nothing runs until this is mended: {waiting}")
+
+    @property
+    def holdings(self) -> list[Any]:
+        """Its large parts."""
+        return [*self.sessions.values(), *(session.new_table for session in self.sessions.values()), self._experiments]
+
+    def session_at(self, path: str) -> Session:
+        """Made when it is first needed."""
+        if path not in self.sessions:
+            self.sessions[path] = Session(self.exhibits[path])
+        return self.sessions[path]
+
+    # Acting.
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Whatever goes wrong inside becomes a message on the page. The model undoes a step that fails."""
+        with self.lock, spelt(on_page, _names_on_pages()):
+            try:
+                yield
+            except Exception as error:
+                self.message = described(error)
+                if not _is_refusal(error):
+                    self.session.stop()
+                    log.warning("The dashboard caught an error", exc_info=not place_of(error))
+
+    def act(self, action: Callable[[], Any]) -> None:
+        """Do what a button or a switch does."""
+        with self.reporting():
+            self.message, self.is_held_up = "", False
+            action()
+
+    def run(self, action: Callable[[], Any]) -> None:
+        """The same for a button that would run something other than what is typed, as long as some text is refused."""
+        self.act(lambda: setattr(self, "is_held_up", True) if self.state.drafts else action())
+
+    def enter(self, caption: str, text: str, action: Callable[[str], Any]) -> None:
+        """Take what was typed in a box. If it is refused, it stays there with the reason."""
+
+        def take() -> None:
+            state = self.state
+            try:
+                action(text)
+                state.drop_draft(caption)
+            except ValueError as error:
+                state.drafts = state.drafts | {caption: Draft(text, described(error))}
+
+        self.act(take)
+
+    def frame(self) -> None:
+        """Train the run on show for a moment."""
+        with self.reporting():
+            try:
+                self.session.trainer.frame()
+            except Exception:
+                self.session.stop()
+                raise
+
+    # Moving.
+
+    def turn_to(self, page: str, info: bool = False) -> None:
+        """As a click on a tab does."""
+        self.visits += (page, info) != (self.page, self.info)
+        self._show(page, info)
+
+    def return_to(self, address: str) -> None:
+        """As Back, Forward and reloading do. Each page is as it was left, whatever its address then was."""
+        parts = urlsplit(address)
+        self._show(parts.path.strip("/") or "multilayer", parts.fragment == "info")
+
+    def follow(self, address: str, keep_seed: bool = True) -> None:
+        """As a link does. The run that it replaces can be had back."""
+        self.return_to(address)
+        query = urlsplit(address).query
+        if query and self.page == self._model_page and query != urlsplit(sharing.address(self.session)).query:
+            try:
+                model = sharing.model_at(self.session.exhibit, query)
+            except ValueError as error:
+                raise ValueError(f"This link could not be opened. {error}") from None
+            self.session.open(model, "opening a link", keep_seed and "random_seed" in dict(parse_qsl(query)))
+
+    def open_saved(self, name: str, data: bytes) -> None:
+        """On the page of its model."""
+        model = from_text(data, name)
+        page = next((path for path, exhibit in NETLOGO_STYLE.items() if type(model) is exhibit.model_class), None)
+        if page is None or model.protocol or model.network.agents != model.network.first_agents:
+            raise ValueError(f"{name} has a wiring or a protocol of its own, which no page shows. Open it with load().")
+        self.session_at(page).open(model, f"opening {name}")
+        self.turn_to(page)
+
+    def open_run(self, sweep: PageSweep, row: pd.Series) -> None:
+        """Replay a run of a sweep, up to the step that ended it. The next experiment does not start from it."""
+        session = self.session_at(sweep.exhibit.path)
+        base, keep_seed = session.base, session.keep_seed
+        session.open(sweep.model_of(row), "opening a run", keep_seed)
+        session.base, session.trainer.until = base, int(row["step"]) + (row["status"] != "ok") or None
+        self.turn_to(sweep.exhibit.path)
+
+    def close(self) -> None:
+        """For good."""
+        if self.sweep:
+            self.sweep.cancel()
+
+    def _show(self, page: str, info: bool) -> None:
+        if page != EXPERIMENTS:
+            if page not in self.exhibits:
+                raise ValueError(f"There is no page {page!r}.")
+            session = self.session_at(page)
+            if self._experiments and page != self._model_page:
+                self._experiments.choose_model(session)
+            self._model_page = page
+        self.page, self.info = page, info
+
+
+def described(error: Exception) -> str:
+    """A refusal is its own words. Any other error has its kind, and its file and line if it is in a rule."""
+    if _is_refusal(error):
+        return str(error)
+    return " ".join([f"{type(error).__name__}{place_of(error)}: {error}", *getattr(error, "__notes__", ())])
+
+
+def _is_refusal(error: Exception) -> bool:
+    return type(error).__name__ in ("ValueError", "NotCompilable") and not place_of(error)
+
+
+def _names_on_pages() -> list[str]:
+    owners: list[Iterable[str]] = [
+        *(model.PARAMETERS for model in MODELS.values()),
+        *(rule.parameters for rule in RULES.values()),
+        OPTIONS,
+    ]
+    return [name for owner in owners for name in owner]
