@@ -171,7 +171,7 @@ def test_a_fault_in_a_users_rule_is_placed(run, tmp_path, monkeypatch, body, mes
 
 
 def test_a_taken_port(run, monkeypatch):
-    from nnagents.app import server
+    from nnagents.app.server import serving as server
 
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]

@@ -105,6 +105,6 @@ def _open_dashboard(common: Parser, arguments: list[str]) -> None:
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
     options = parser.parse_args(arguments)
     port = options.port and Number("--port", None, low=0, high=65535, whole=True).parse(options.port)
-    from ..app.server import serve
+    from ..app.server.serving import serve
 
     serve(port, open_browser=not options.no_browser)

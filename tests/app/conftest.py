@@ -60,7 +60,9 @@ class Tab:
         self.unanswered = set()
         self.page.on("websocket", self._follow)
         self.page.goto(server + path)
-        self.status, self.ticks, self.alert = map(self.page.locator, (".status", ".ticks", ".alerts"))
+        self.status, self.ticks, self.alert = map(
+            self.page.locator, (".column > .status, .column > .live > .status", ".ticks", ".alerts")
+        )
         expect(self.page.locator("main")).to_be_visible()
         self.settle()
 

@@ -1,0 +1,1 @@
+"""The pages, which lay out widgets for the state and decide nothing."""

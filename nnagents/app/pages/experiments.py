@@ -1,0 +1,85 @@
+"""The Experiments page: choose what to vary, watch it run, and open any run."""
+
+from functools import partial
+
+from ...sweeps.results import as_csv
+from ..state.experiments import values_caption
+from ..state.page_sweep import PageSweep
+from ..state.results import Results, progress
+from ..state.typed import caption, shown
+from ..widgets.controls import button, control
+from ..widgets.elements import box, chart, status_line, table, text
+from ..widgets.tab import Tab
+
+_NOTHING = "(nothing)"
+
+
+def experiments_page(tab: Tab) -> None:
+    """The form, the summary and the runs."""
+    sweep = tab.space.sweep
+    with box("column left"):
+        _form(tab)
+        _buttons(tab)
+    if sweep is None or not sweep.done:
+        with box("column middle"):
+            text("The results will be drawn here.", "hint empty")
+        return
+    results: Results = tab.remembered("results", [sweep.table], partial(Results, sweep))
+    with box("column middle"):
+        _summary(tab, sweep, results)
+    with box("column right"):
+        with box("strip"):
+            button(tab, "results as CSV", lambda: tab.offer("results.csv", as_csv(sweep.table)))
+        runs, (head, *rows) = results.runs, results.runs_table
+        table(results.runs_caption, head, rows, tab.handler(lambda row: tab.space.open_run(sweep, runs.iloc[row])))
+
+
+def _form(tab: Tab) -> None:
+    space, state = tab.space, tab.space.experiments
+    form, paths = state.form, {exhibit.title: path for path, exhibit in space.exhibits.items()}
+
+    def choose_model(title: str) -> None:
+        state.choose_model(space.session_at(paths[title]))
+
+    control(tab, "chooser", "model", state.session.exhibit.title, choose_model, options=list(paths))
+    given = ", ".join(f"{caption(name)} {shown(value)}" for name, value in state.session.base.items())
+    text(f"Other settings are as you set them on that model's page: {given or 'the defaults'}.", "hint")
+    for number, (word, (name, values)) in enumerate(zip(("vary", "and vary"), form.axes, strict=True)):
+        names: dict[str, str | None] = {_NOTHING: None} if number else {}
+        names |= {caption(each): each for each in [*state.parameters, *filter(None, [name])]}
+        choose = partial(lambda number, names, chosen: state.choose_axis(number, names[chosen]), number, names)
+        control(tab, "chooser", word, caption(name) if name else _NOTHING, choose, options=list(names))
+        if name:
+            hint = "10x(5L 5P); 50L 50P" if name == "schedule" else "a, b, c  or  from:to:step"
+            spec = {"placeholder": hint, "place": word}
+            control(tab, "input", values_caption(name), values, partial(state.set_values, number), **spec)
+    with box("strip"):
+        control(tab, "input", "seeds", form.seeds, state.set_seeds)
+        if not state.has_own_end:
+            control(tab, "input", "epochs", form.steps, state.set_steps)
+
+
+def _buttons(tab: Tab) -> None:
+    state = tab.space.experiments
+    with box("strip"):
+        button(tab, "run", state.run, runs=True, disabled=state.is_running)
+        button(tab, "cancel", state.stop, disabled=not state.is_running)
+    about = "This form as a file for the command nnagents sweep"
+    button(tab, "experiment file", lambda: tab.offer("experiment.toml", state.as_toml()), runs=True, help=about)
+    if state.sweep:
+        box("", tag="progress", label="Progress", value=f"{state.sweep.progress():.4f}", max="1")
+        status_line(progress(state.sweep))
+
+
+def _summary(tab: Tab, sweep: PageSweep, results: Results) -> None:
+    def choose_setting(row: int) -> None:
+        sweep.setting = None if row == sweep.setting else row
+
+    measures = {caption(name): name for name in results.measures}
+    with box("strip above-plot"):
+        text(results.description, "hint")
+        choose = lambda chosen: setattr(sweep, "measure", measures[chosen])  # noqa: E731
+        control(tab, "chooser", "measure", caption(results.measure), choose, options=list(measures))
+    chart(results.plot())
+    head, *rows = results.settings_table
+    table("Each setting (click one to list its runs)", head, rows, tab.handler(choose_setting), chosen=sweep.setting)

@@ -1,0 +1,46 @@
+"""The panels beside the NetLogo page. They stay shut until asked for, so that a beginner is not crowded."""
+
+from functools import partial
+
+from ...models import DeltaModel, MultilayerModel
+from ..state.predicting import can_predict
+from ..widgets.controls import button
+from ..widgets.elements import box, text
+from ..widgets.tab import Tab
+from .panels.build import build
+from .panels.compare import compare
+from .panels.inspector import inspector
+from .panels.learnt import learnt
+from .panels.predict import predict
+from .panels.share import share
+
+PANELS = {
+    "Learnt": (learnt, "the truth table, the decision boundary, and what each hidden node stands for"),
+    "Inspect": (inspector, "any node or link: its messages and its arithmetic; edit, freeze or lesion it"),
+    "Build": (build, "other layers, rules and tasks, or a table of your own"),
+    "Compare": (compare, "the same run again, with another rule or rate"),
+    "Predict": (predict, "its answer for a row that you type, or for a table of new rows"),
+    "Share": (share, "save and open runs, export them, or copy one as Python"),
+}
+
+
+def laboratory(tab: Tab) -> None:
+    """The panels' tabs, and the one that is open."""
+    session = tab.session
+    if isinstance(session.model, DeltaModel):
+        names = ["Inspect", "Share"]
+    else:
+        names = [name for name in PANELS if name != "Predict" or session.panel == name or can_predict(session.model)]
+    with box("tabs lab", tag="nav", label="Laboratory"):
+        for name in names:
+            is_open = name == session.panel
+            show = partial(tab.setter("panel"), None if is_open else name)
+            button(tab, name, show, down=is_open, look="tab", help=PANELS[name][1])
+    if session.panel:
+        with box("panel", tag="section", label=session.panel).key(session.panel):
+            PANELS[session.panel][0](tab)
+    elif isinstance(session.model, MultilayerModel):
+        with box("contents", tag="dl"):
+            for name in names:
+                text(name, tag="dt")
+                text(PANELS[name][1], tag="dd")

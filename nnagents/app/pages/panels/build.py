@@ -1,0 +1,73 @@
+"""The rest of a model's settings, and the user's own table."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from ....models import MultilayerModel
+from ....tasks.table import OPTIONS
+from ...state.typed import TABLE_CHOICES, caption
+from ...state.uploads import LISTS, TABLE, WORK_IT_OUT, Upload, learn_table
+from ...widgets.controls import button, control, setting, upload
+from ...widgets.elements import box, text
+from ...widgets.tab import Tab
+
+TABLE_FILES = ".csv,.tsv,.txt,.data,.xlsx"
+_ELSEWHERE = ("target_function", "learning_rate", "examples_per_epoch")
+_TABLE_OPTIONS = ("target", "kind", "inputs", "categorical", "held_out", "missing")
+READING = ("header", "delimiter", "decimal", "encoding", "sheet")
+
+
+def build(tab: Tab) -> None:
+    """The panel."""
+    session = tab.session
+    if type(session.model) is MultilayerModel:
+        _own_table(tab)
+    names = [name for name in session.parameters if name not in _ELSEWHERE]
+    for heading, is_live in (("These need setup", False), ("These act at once", True)):
+        if listed := [name for name in names if session.parameters[name].live == is_live]:
+            text(heading, "note")
+            with box("pairs").key(heading):
+                for name in listed:
+                    setting(tab, name)
+    chosen = [caption(name) for name in session.model.chosen if name != "random_seed"]
+    with box("strip").key("defaults"):
+        text(f"Chosen to suit the task: {', '.join(chosen) or 'nothing'}.", "hint")
+        button(tab, "back to defaults", session.reset, look="small")
+
+
+def _own_table(tab: Tab) -> None:
+    session, learn = tab.session, partial(learn_table, tab.session)
+    with box("stack"):
+        upload(tab, "Your own table (CSV, TSV or xlsx)", TABLE_FILES, lambda name, data: learn(Upload(name, data)))
+        if TABLE in session.drafts:
+            text(session.drafts[TABLE].message, "status bad")
+        if session.upload:
+            table_options(tab, session.upload, (*_TABLE_OPTIONS, *READING), learn)
+
+
+def table_options(tab: Tab, table: Upload, names: Iterable[str], read: Callable[[Upload], None]) -> None:
+    """What came of reading a table, and widgets that `read` it again."""
+
+    def change(name: str, words: str) -> None:
+        read(table.with_option(name, words))
+
+    for note in table.notes:
+        text(note, "hint")
+    with box("pairs").key("options"):
+        for name in names:
+            options = table.columns if name == "target" else TABLE_CHOICES.get(name)
+            spec = (
+                {"placeholder": "a, b, c" * (name in LISTS)}
+                if options is None
+                else {"options": [WORK_IT_OUT, *options]}
+            )
+            kind, unset = ("input", "") if options is None else ("chooser", WORK_IT_OUT)
+            control(
+                tab,
+                kind,
+                caption(name),
+                table.typed.get(name, unset),
+                partial(change, name),
+                help=OPTIONS[name],
+                **spec,
+            )

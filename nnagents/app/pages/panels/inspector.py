@@ -1,0 +1,62 @@
+"""One agent opened up: its state, its messages, its arithmetic and its history."""
+
+from functools import partial
+
+from ....core.agents import Link
+from ....core.base_agent import Agent
+from ...state import editing, inspecting
+from ...widgets.controls import control
+from ...widgets.elements import box, chart, live, table, text
+from ...widgets.tab import Tab
+
+_NO_LINK = "(the node itself)"
+
+
+def inspector(tab: Tab) -> None:
+    """The panel."""
+    session, agent = tab.session, editing.inspected(tab.session)
+    is_link = isinstance(agent, Link)
+    node = agent.destination if is_link else agent
+
+    def select(name: str) -> None:
+        session.selected = node.name if name == _NO_LINK else name
+
+    with box("strip"):
+        control(tab, "chooser", "node", node.name, select, options=[node.name for node in session.model.nodes])
+        links = [_NO_LINK, *(link.name for link in node.incoming)]
+        control(tab, "chooser", "link", agent.name if is_link else _NO_LINK, select, options=links)
+    with box("strip"):
+        control(tab, "switch", "lesioned?", agent.lesioned, partial(editing.set_lesion, session, agent))
+        if is_link:
+            control(tab, "switch", "frozen?", agent.frozen, partial(editing.set_frozen, session, agent))
+            spec = {"placeholder": "a number", "place": agent.name}
+            control(tab, "input", "set weight", None, partial(editing.set_weight, session, agent), **spec)
+    live(tab, _findings)
+
+
+def _findings(tab: Tab) -> None:
+    trainer, agent = tab.session.trainer, editing.inspected(tab.session)
+    with box("stack"):
+        if reason := inspecting.why_no_example(trainer):
+            text(reason, "hint")
+        else:
+            _last_example(tab, agent)
+    table(f"State of {agent.name}", ["variable", "value"], inspecting.state_rows(trainer, agent))
+    if not trainer.is_large:
+        chart(inspecting.history_plot(trainer, agent))
+
+
+def _last_example(tab: Tab, agent: Agent) -> None:
+    trainer = tab.session.trainer
+    text("Its arithmetic, in the last example", "note")
+    latest = dict(trainer.replay.working(agent))  # of a repeated phase, the last time round
+    with box("working"):
+        for phase, lines in latest.items():
+            text(phase.method.replace("_", " "), "hint")
+            for line in lines:
+                text(line, "sum")
+        if not latest:
+            text("None yet.", "hint")
+    rows, most = inspecting.message_rows(trainer, agent), inspecting.MOST_MESSAGES
+    head = ["from", "going", "sent", "passed on as" if isinstance(agent, Link) else "arrived as"]
+    table("Messages last received" + f" (the first {most} of {len(rows):,})" * (len(rows) > most), head, rows[:most])

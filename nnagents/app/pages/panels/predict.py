@@ -1,0 +1,48 @@
+"""The network's answers for new rows."""
+
+from functools import partial
+from pathlib import PurePath
+
+from ...state import predicting
+from ...state.uploads import Upload
+from ...widgets.controls import button, control, upload
+from ...widgets.elements import box, live, monitor, text
+from ...widgets.tab import Tab
+from .build import READING, TABLE_FILES, table_options
+
+
+def predict(tab: Tab) -> None:
+    """The panel."""
+    session = tab.session
+    if not predicting.can_predict(session.model):
+        text("This task has no other rows than those that it is trained on. Press test to try one.", "hint")
+        return
+    entries = predicting.entries(session)
+    if len(entries) <= predicting.MOST_BOXES:
+        live(tab, _answer)
+        with box("pairs"):
+            for entry in entries:
+                kind, spec = ("chooser", {"options": entry.levels}) if entry.levels else ("input", {})
+                control(tab, kind, entry.caption, entry.text, partial(predicting.set_entry, session, entry), **spec)
+    else:
+        text(f"Its {len(entries):,} columns are too many to type. Upload a table.", "hint")
+    _new_table(tab)
+
+
+def _answer(tab: Tab) -> None:
+    monitor(f"predicted {predicting.answered(tab.session.model)}", predicting.answer(tab.session))
+
+
+def _new_table(tab: Tab) -> None:
+    session = tab.session
+
+    def answer(table: Upload) -> None:
+        tab.offer(f"{PurePath(table.name).stem}-predictions.csv", predicting.answer_table(session, table))
+
+    with box("stack").key("table"):
+        upload(
+            tab, "A table of new rows, to get back with predictions", TABLE_FILES, lambda *file: answer(Upload(*file))
+        )
+        if table := session.new_table:
+            table_options(tab, table, READING, answer)
+            button(tab, "predict it again", partial(answer, table), runs=True, look="small")

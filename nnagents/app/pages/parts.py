@@ -1,0 +1,75 @@
+"""Groups of widgets that the pages of several models have."""
+
+import json
+from dataclasses import replace
+from functools import partial
+
+from ...display.answers import places_of
+from ...display.histories import error_plot
+from ..state import comparing, testing
+from ..state.status import status
+from ..state.view import activations
+from ..widgets.components import Dialog
+from ..widgets.controls import button, control, switch
+from ..widgets.elements import box, chart, monitor, status_line
+from ..widgets.tab import Tab
+
+
+def go_buttons(tab: Tab, verb: str) -> None:
+    """For ever, and once. Stopping never has to wait."""
+    trainer = tab.session.trainer
+    is_down, is_off = trainer.forever and not trainer.model.stopped, trainer.model.stopped
+    with box("strip"):
+        button(tab, verb, trainer.toggle, runs=not is_down, down=is_down, forever=True, disabled=is_off)
+        button(tab, f"{verb} once", partial(trainer.step, "tick"), runs=True, disabled=is_off)
+
+
+def seed_controls(tab: Tab) -> None:
+    """The box and its switch."""
+    session = tab.session
+    control(tab, "input", "seed", session.model.random_seed, session.set_seed, help="Type one to set up that very run.")
+    switch(tab, "keep-seed?", "keep_seed", help="If off, setup draws a new seed.")
+
+
+def run_status(tab: Tab) -> None:
+    """The line under the view."""
+    status_line(status(tab.session))
+
+
+def errors(tab: Tab) -> None:
+    """This run's curves, with any that were kept."""
+    session = tab.session
+    plot = error_plot(session.trainer.curves, session.trainer.marks, session.log_scale)
+    if session.kept:
+        compared = comparing.comparison(session, "epoch_error", session.log_scale)
+        plot = replace(compared, title=plot.title, series=[*compared.series, *plot.series[1:]], marks=plot.marks)
+    chart(plot)
+
+
+def output_monitor(tab: Tab) -> None:
+    """Of the example on show."""
+    model, values = tab.session.model, activations(tab.session.trainer)
+    monitor("output", testing.output_text(model.task, [values[i] for i in places_of(model, model.network.outputs)]))
+
+
+def test_controls(tab: Tab) -> None:
+    """Which example, the button, and what it found."""
+    session, task = tab.session, tab.session.model.task
+
+    def set_bit(place: int, bit: str) -> None:
+        session.test_bits = session.test_bits - {place} | ({place} if bit == "1" else set())
+
+    with box("strip wrapping testing"):
+        if testing.has_choosers(session.model):
+            bits = [f"{task.scoring.off:g}", "1"]
+            for place in range(task.inputs):
+                value = bits[place in session.test_bits]
+                control(tab, "chooser", f"input-{place + 1}", value, partial(set_bit, place), options=bits)
+        else:
+            number = testing.example_number(session.model)
+            chosen, choose = min(session.test_example, int(number.high)), tab.setter("test_example")
+            spec = {"range": number.slider, "help": number.help}
+            control(tab, "slider", "example", chosen, lambda typed: choose(number.parse(typed or "1")), **spec)
+        button(tab, "test", partial(testing.run_test, session), runs=True)
+        close = tab.handler(lambda _: setattr(session.trainer, "dialog", []))
+        Dialog(lines=json.dumps(session.trainer.dialog), event_closed=close).key("dialog")

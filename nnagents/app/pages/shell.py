@@ -1,0 +1,113 @@
+"""The frame around the pages: tabs, undo, the address bar and error messages."""
+
+import json
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import markdown
+import solara
+
+from ..state.exhibits import NETLOGO_STYLE
+from ..state.tabs import TABS
+from ..state.workspace import EXPERIMENTS
+from ..widgets.components import Address, Download, Ticker
+from ..widgets.controls import button
+from ..widgets.elements import box, text
+from ..widgets.tab import Tab
+from .experiments import experiments_page
+from .netlogo import delta_page, network_page
+
+HERE = Path(__file__).parent
+PAGES = {path: exhibit.title for path, exhibit in NETLOGO_STYLE.items()} | {EXPERIMENTS: "Experiments"}
+STYLE = (HERE / "style.css").read_text(encoding="utf-8")
+
+
+@solara.component
+def Shell() -> None:
+    """It is empty until the browser has said which tab it is."""
+    tab: Tab | None
+    tab, set_tab = solara.use_state(None)
+    _, show_version = solara.use_state(0)
+    solara.use_effect(lambda: partial(TABS.leave, tab.token) if tab else None, [tab])
+
+    def arrive(page: dict[str, Any]) -> None:
+        set_tab(Tab(*TABS.arrive(page["token"], page["address"], page["isLink"]), show_version))  # type: ignore[arg-type]
+
+    with box("nn"):
+        solara.Style(STYLE)
+        place = tab and {"token": tab.token, "address": tab.space.address, "visits": tab.space.visits}
+        moved = tab.handler(tab.space.return_to) if tab else lambda _: None
+        Address(place=json.dumps(place), event_arrived=arrive, event_moved=moved)
+        if tab:
+            with tab.space.lock:
+                _header(tab)
+                _alert(tab)
+                _main(tab)
+                Download(file=tab.download)
+                _SweepWatch(tab, tab.version)
+
+
+def _header(tab: Tab) -> None:
+    space, state = tab.space, tab.space.state
+    with box("top", tag="header"):
+        text("nnagents", tag="h1")
+        with box("tabs", tag="nav", label="Pages"):
+            for page, caption in PAGES.items():
+                button(tab, caption, partial(space.turn_to, page), down=page == space.page, look="tab")
+        with box("undoing"):
+            if state.undoable:
+                button(tab, f"undo {state.undoable[-1].what}", state.undo, look="small")
+            if state.redoable:
+                button(tab, "redo", state.redo, look="small", help=state.redoable[-1].what)
+        with box("tabs", tag="nav", label="Views"):
+            for caption, info in (("Interface", False), ("Info", True)):
+                button(tab, caption, partial(space.turn_to, space.page, info), down=info == space.info, look="tab")
+
+
+def _alert(tab: Tab) -> None:
+    space = tab.space
+    with box("alerts", role="alert"):
+        if space.alert:
+            text(space.alert)
+            if not space.message:
+                button(tab, "discard it", space.state.discard_drafts, look="small")
+            button(tab, "dismiss", lambda: None, look="small")
+
+
+def _main(tab: Tab) -> None:
+    space = tab.space
+    with box("about" if space.info else f"page {space.page}", tag="main").key(f"{space.page} {space.info}"):
+        if space.info:
+            html = markdown.markdown((HERE / "info" / f"{space.page}.md").read_text(encoding="utf-8"))
+            solara.HTML(tag="article", unsafe_innerHTML=html)  # solara.Markdown would ask the internet for KaTeX
+        elif space.page == EXPERIMENTS:
+            experiments_page(tab)
+        else:
+            (delta_page if space.page == "delta" else network_page)(tab)
+
+
+@solara.component
+def _SweepWatch(tab: Tab, version: int) -> None:
+    """A sweep goes on as long as it is asked how far it is, whatever page is on show."""
+    asked, set_asked = solara.use_state(0)
+    sweep = tab.space.sweep
+
+    def ask(_: int) -> None:
+        if sweep:
+            sweep.progress()
+        set_asked(asked + 1)
+        if tab.space.page == EXPERIMENTS:
+            tab.redraw()
+
+    # It asks once more after the end, since that may come between this and the drawing of the page.
+    has_ended = solara.use_memo(lambda: not (sweep and sweep.is_running), [asked, sweep])
+    Ticker(beat=json.dumps({"running": not has_ended, "frame": asked, "seconds": 0.25}), event_due=ask)
+
+
+@solara.component
+def _Bare(children: list[Any] = []) -> Any:  # noqa: B006
+    return solara.v.Html(tag="div", children=children)
+
+
+ROUTES = [solara.Route(path, component=Shell, label="nnagents", layout=_Bare) for path in ("/", *PAGES)]

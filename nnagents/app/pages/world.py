@@ -1,0 +1,82 @@
+"""NetLogo's view, with the counter and the speed slider above it."""
+
+import json
+import time
+from functools import partial
+from typing import Any
+
+import solara
+
+from ..state.status import ticks
+from ..state.trainer import SPEEDS
+from ..widgets.components import NetworkView, Ticker
+from ..widgets.controls import button, control
+from ..widgets.elements import box, live, text
+from ..widgets.tab import Tab
+
+MOMENTS_A_SECOND = 6
+
+
+def world(tab: Tab) -> None:
+    """For any model."""
+    trainer = tab.session.trainer
+
+    def set_speed(stop: str) -> None:
+        trainer.speed = range(len(SPEEDS))[int(stop)]
+
+    with box("strip above-view"):
+        live(tab, _ticks, every_frame=True)
+        control(tab, "speed", "speed", trainer.speed, set_speed, stops=[speed.name for speed in SPEEDS])
+        for unit in ("example", "phase") if trainer.model.TICK == "epoch" else ("phase",):
+            is_off = trainer.model.stopped or (unit == "phase" and trainer.is_large)
+            button(tab, f"one {unit}", partial(trainer.step, unit), runs=True, look="small", disabled=is_off)
+    with box("world"):
+        live(tab, _view, every_frame=True)
+        _Pacer(tab, tab.version)
+
+
+def _ticks(tab: Tab) -> None:
+    text(ticks(tab.session.model), "ticks")
+
+
+def _view(tab: Tab) -> None:
+    session, view = tab.session, tab.view
+
+    def pick(thing: str | list[int]) -> None:
+        if name := thing if isinstance(thing, str) else view.link_in_matrix(*thing):
+            session.selected, session.panel = name, "Inspect"
+
+    def resize(size: list[int]) -> None:
+        width, height = (min(max(int(side), 120), 8_000) for side in size)
+        if (width, height) != tab.view_size:
+            tab.view_size = width, height
+            tab.redraw()
+
+    NetworkView(
+        plan=tab.remembered("plan", [view], lambda: json.dumps(view.plan)),
+        scene=json.dumps(view.scene(session.show_weights, session.selected if session.panel == "Inspect" else None)),
+        event_picked=tab.handler(pick),
+        event_resized=resize,
+    )
+
+
+@solara.component
+def _Pacer(tab: Tab, version: int) -> None:
+    """The page asks for each frame once it has the last: no thread, no backlog, and it stops with the tab."""
+    trainer, frame = tab.session.trainer, tab.frame.get()
+
+    def state() -> Any:
+        return trainer.running, trainer.running or trainer.is_foreseeing, trainer.stage
+
+    def next_frame(after: int) -> None:
+        if after == tab.frame.peek():
+            before = state()
+            tab.space.frame()
+            tab.frame.set(after + 1)
+            tab.moment.set(int(time.monotonic() * MOMENTS_A_SECOND))
+            if state() != before:
+                tab.redraw()
+
+    is_paced = trainer.running and trainer.until is None
+    seconds = SPEEDS[trainer.speed if is_paced else -1].seconds
+    Ticker(beat=json.dumps({"running": state()[1], "frame": frame, "seconds": seconds}), event_due=next_frame)

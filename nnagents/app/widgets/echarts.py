@@ -1,0 +1,136 @@
+"""A plot as ECharts takes it. Its heading, key and axes' names are HTML around that, where text can wrap."""
+
+from typing import Any
+
+import numpy as np
+
+from ...display.colours import BLACK, DEPTH
+from ...display.plots import Axis, Bars, Cells, Dots, Line, Plot, Series
+
+Option = dict[str, Any]
+
+_BARS_SHARE = 0.7  # of a category's height
+_ROW_PIXELS = 13
+_SMALL = {"fontSize": 11, "color": "#333"}
+
+
+def frame(plot: Plot) -> Option:
+    """All that is around the axes."""
+    named = [each for each in plot.series if each.name and not isinstance(each, Cells)]
+    key = [{"name": each.name, "colour": each.colour, "shape": _shape(each)} for each in named] * (len(named) > 1)
+    stages = {stretch.name: stretch.colour for stretch in plot.stretches}
+    key += [{"name": name, "colour": colour, "shape": "patch"} for name, colour in stages.items()]
+    measure = "".join(f": {each.name}" for each in plot.series if isinstance(each, Cells))
+    rows = len(plot.y.categories) * max(1.3, sum(isinstance(each, Bars) for each in plot.series))
+    return {
+        "heading": plot.title,
+        "more": measure,
+        "key": key,
+        "across": plot.x.name,
+        "up": plot.y.name,
+        "height": round(rows * _ROW_PIXELS) + 40,
+    }
+
+
+def option(plot: Plot) -> Option:
+    """Tooltips are drawn too, so a name in one cannot be HTML."""
+    bars = [each for each in plot.series if isinstance(each, Bars)]
+    by_axis = all(isinstance(each, Line | Bars) for each in plot.series)
+    y_axes = [_axis(plot.y) | {"inverse": bool(bars)}]
+    if bars:  # their values stand in a column on the right, where no whisker crosses them
+        texts = ["\n".join(row) for row in zip(*(each.texts for each in bars), strict=True)]
+        y_axes.append(_axis(Axis(categories=texts)) | {"inverse": True, "axisLine": {"show": False}})
+    found = {
+        "animation": False,
+        "grid": {"left": 8, "right": 6 if bars else 16, "top": 10, "bottom": 4, "containLabel": True},
+        "tooltip": {"trigger": "axis" if by_axis else "item", "renderMode": "richText", "confine": True},
+        "xAxis": _axis(plot.x) | ({"splitLine": {"show": False}} if plot.stretches else {}),
+        "yAxis": y_axes,
+        "series": [*(_series(each, plot) for each in plot.series), _whiskers(plot), _background(plot)],
+    }
+    for number, each in enumerate(plot.series):
+        if isinstance(each, Cells):
+            ends = {"min": each.low, "max": each.high + (each.high == each.low), "dimension": 2}
+            found["visualMap"] = ends | {"show": False, "seriesIndex": number, "inRange": {"color": DEPTH[::100]}}
+    return found
+
+
+def _shape(series: Series) -> str:
+    return "dot" if isinstance(series, Dots) else series.style if isinstance(series, Line) else "patch"
+
+
+def _axis(axis: Axis) -> Option:
+    if axis.categories:
+        labels = _SMALL | {"interval": 0, "width": 170, "overflow": "truncate"}
+        return {"type": "category", "data": list(axis.categories), "axisLabel": labels, "axisTick": {"show": False}}
+    return {
+        "type": "log" if axis.log else "value",
+        "show": not axis.hidden,
+        "min": axis.low,
+        "max": axis.high,
+        "scale": True,
+        "splitNumber": 4,
+        "minInterval": int(axis.whole),
+        "axisLabel": _SMALL | {"hideOverlap": True},
+        "axisLine": {"onZero": False, "show": True},
+    }
+
+
+def _series(series: Series, plot: Plot) -> Option:
+    if isinstance(series, Cells):
+        cells = [
+            {"value": [column, row, value if np.isfinite(value) else series.low], "name": series.texts[row][column]}
+            | ({} if np.isfinite(value) else {"itemStyle": {"color": "#eee"}})
+            for (row, column), value in np.ndenumerate(series.values)
+        ]
+        label = {"label": _SMALL | {"show": True, "formatter": "{b}"}, "labelLayout": {"hideOverlap": True}}
+        return {"type": "heatmap", "name": series.name, "data": cells, "tooltip": {"formatter": "{b}"}} | label
+    shared = {"name": series.name, "color": series.colour}
+    if isinstance(series, Bars):
+        gaps = {"barGap": "0%", "barCategoryGap": f"{1 - _BARS_SHARE:.0%}"}
+        alone = {"barMaxWidth": 44} if len(plot.series) == 1 else {}
+        return shared | {"type": "bar", "data": _listed(series.values)} | gaps | alone
+    points = _listed(series.points[series.points[:, 1] > 0] if plot.y.log else series.points)
+    if isinstance(series, Dots):
+        data = [{"value": p, "name": name} for p, name in zip(points, series.labels, strict=False)] or points
+        label = _SMALL | {"show": bool(len(series.labels)), "formatter": "{b}", "position": "top"}
+        layout = {"labelLayout": {"hideOverlap": True}}
+        return shared | {"type": "scatter", "data": data, "symbolSize": series.size, "label": label} | layout
+    stroke = {
+        "width": 0 if series.style == "dotted" else 1.6,
+        "type": "dashed" if series.style == "dashed" else "solid",
+    }
+    marked = series.style in ("marked", "dotted") or len(points) == 1
+    return shared | {"type": "line", "data": points, "symbol": "circle", "showSymbol": marked, "lineStyle": stroke}
+
+
+def _whiskers(plot: Plot) -> Option:
+    """Each has its two ends, and how far it is off its category's middle."""
+    rows = []
+    for number, series in enumerate(plot.series):
+        if isinstance(series, Bars) and series.spread is not None:
+            off = _BARS_SHARE * ((number + 0.5) / len(plot.series) - 0.5)
+            rows += [[low, row, high, row, off] for row, (low, high) in enumerate(series.spread.tolist())]
+        elif isinstance(series, Line) and series.spread is not None:
+            rows += [[x, low, x, high, 0] for x, (low, high) in zip(series.points[:, 0], series.spread, strict=True)]
+    data = [row for row in np.array(rows).tolist() if np.isfinite(row).all()]
+    return {"type": "custom", "data": data, "encode": {"x": [0, 2], "y": [1, 3]}, "tooltip": {"show": False}, "z": 9}
+
+
+def _background(plot: Plot) -> Option:
+    areas = [
+        [{"xAxis": each.start, "itemStyle": {"color": each.colour}}, {"xAxis": each.end}] for each in plot.stretches
+    ]
+    label = _SMALL | {"formatter": "{b}", "position": "insideEndTop", "backgroundColor": "#ffffffcc"}
+    marks = {"data": [{"xAxis": mark.place, "name": mark.text} for mark in plot.marks], "label": label}
+    return {
+        "type": "line",
+        "data": [],
+        "markArea": {"silent": True, "data": areas, "z": 0},
+        "markLine": {"silent": True, "symbol": "none", "precision": 6, "lineStyle": {"color": BLACK}} | marks,
+    }
+
+
+def _listed(values: np.ndarray) -> list[Any]:
+    """JSON has no NaN."""
+    return np.where(np.isfinite(values), values, None).tolist()  # type: ignore[call-overload]

@@ -1,0 +1,72 @@
+"""The parts of a page that only show something."""
+
+import functools
+import json
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import ipyvue
+import solara
+
+from ...display.plots import Plot
+from ..state.status import Status
+from ..state.workspace import described
+from . import echarts
+from .components import Callback, Chart, Table
+from .tab import Tab
+
+
+def live(tab: Tab, draw: Callable[[Tab], Any], every_frame: bool = False) -> None:
+    """A part that is drawn again while the model trains, unlike the rest of the page."""
+    _Live(tab, draw, every_frame, tab.version)
+
+
+@solara.component
+def _Live(tab: Tab, draw: Callable[[Tab], Any], every_frame: bool, version: int) -> None:
+    (tab.frame if every_frame else tab.moment).get()
+    with box("live"), tab.space.lock:
+        try:
+            draw(tab)
+        except Exception as error:  # looking may fail in a user's rule
+            status_line(Status(described(error), "bad"))
+
+
+@functools.cache
+def _element(tag: str) -> Any:
+    """A class for each tag. Otherwise a widget would be reused for whatever next stands in its place, tag and all."""
+    return type(tag, (ipyvue.Html,), {}).element  # type: ignore[attr-defined]
+
+
+def box(classes: str, tag: str = "div", label: str | None = None, **attributes: str) -> Any:
+    """For a `with` block. A screen reader says the `label`."""
+    return _element(tag)(tag=tag, class_=classes, attributes=attributes | ({"aria-label": label} if label else {}))
+
+
+def text(words: str, classes: str = "", tag: str = "div", **attributes: str) -> None:
+    """It is never taken for HTML."""
+    _element(tag)(tag=tag, class_=classes, children=[words], attributes=attributes)
+
+
+def status_line(status: Status) -> None:
+    """In its tone's colour."""
+    text(status.words, f"status {status.tone}")
+
+
+def monitor(caption: str, value: str) -> None:
+    """As in NetLogo."""
+    with box("monitor"):
+        text(caption)
+        text(value, tag="output", title=value, **{"aria-label": caption, "aria-live": "off"})
+
+
+def chart(plot: Plot) -> None:
+    """It fills the room that is left."""
+    Chart(frame=json.dumps(echarts.frame(plot)), option=json.dumps(echarts.option(plot))).key(plot.title)
+
+
+def table(
+    caption: str, head: Sequence[Any], rows: Sequence[Sequence[Any]], pick: Callback | None = None, **spec: Any
+) -> None:
+    """`pick` gets the number of a row that is clicked. `grounds` colours each cell, and `chosen` marks a row."""
+    spec |= {"caption": caption, "head": list(map(str, head)), "rows": [list(map(str, row)) for row in rows]}
+    Table(spec=json.dumps(spec | {"pickable": pick is not None}), event_picked=pick or (lambda _: None))

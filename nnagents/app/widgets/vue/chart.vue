@@ -1,0 +1,63 @@
+<template>
+  <figure class="plot" :aria-label="f.heading">
+    <figcaption>{{ f.heading }}{{ f.more }}</figcaption>
+    <div class="sheet">
+      <ul v-if="f.key.length" class="key">
+        <li v-for="(entry, i) in f.key" :key="i"><i :class="entry.shape" :style="{ color: entry.colour }"></i>{{ entry.name }}</li>
+      </ul>
+      <div class="up">{{ f.up }}</div>
+      <div class="canvas" :style="{ minHeight: f.height + 'px' }"><div ref="canvas"></div></div>
+      <div class="across">{{ f.across }}</div>
+    </div>
+  </figure>
+</template>
+<script>
+function written(value) {
+  if (typeof value !== "number") return Array.isArray(value) ? value.map(written).join(", ") : "none";
+  const size = Math.abs(value), isExtreme = size && (size < 1e-4 || size >= 1e10);
+  if (isExtreme) return Number(value.toPrecision(4)).toExponential();
+  return value.toLocaleString("en", size < 1000 ? { maximumSignificantDigits: 4 } : { maximumFractionDigits: 0 });
+}
+
+function whisker(_, api) {
+  const off = api.value(4) * api.size([0, 1])[1];
+  const [x1, y1] = api.coord([api.value(0), api.value(1)]), [x2, y2] = api.coord([api.value(2), api.value(3)]);
+  return { type: "line", shape: { x1, y1: y1 + off, x2, y2: y2 + off }, style: { stroke: "#222", lineWidth: 1.5 } };
+}
+
+module.exports = {
+  computed: { f() { return JSON.parse(this.frame); } },
+  mounted() {
+    requirejs([`${window.solara.cdn}/echarts@5.4.0/dist/echarts.min.js`], (echarts) => {
+      if (!this.$refs.canvas) return;
+      this.chart = echarts.init(this.$refs.canvas);
+      this.resizing = new ResizeObserver(() => this.chart.resize());
+      this.resizing.observe(this.$refs.canvas);
+      this.draw();
+    });
+  },
+  beforeDestroy() {
+    if (!this.chart) return;
+    this.resizing.disconnect();
+    this.chart.dispose();
+  },
+  watch: {
+    option() { if (this.chart) this.draw(); },
+  },
+  methods: {
+    draw() {
+      const option = JSON.parse(this.option);
+      // Merging keeps the tooltip, but would keep series and limits that have gone too.
+      const shape = JSON.stringify([option.yAxis, option.xAxis, option.series.map(({ name, type }) => [name, type])]);
+      option.tooltip.valueFormatter = written;
+      for (const axis of [option.xAxis, ...option.yAxis].filter(({ type }) => type !== "category")) {
+        axis.axisPointer = { label: { formatter: ({ value }) => written(value) } };
+        if (axis.type === "log") axis.axisLabel.formatter = written;
+      }
+      for (const series of option.series) if (series.type === "custom") series.renderItem = whisker;
+      this.chart.setOption(option, shape !== this.shape);
+      this.shape = shape;
+    },
+  },
+};
+</script>
