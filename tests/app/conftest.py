@@ -129,7 +129,15 @@ class Tab:
         return self.page.locator(selector).evaluate(f"element => JSON.parse(element.__vue__.{name})")
 
     def series(self, heading):
-        return {series["name"]: series for series in self.prop(f'figure[aria-label="{heading}"]', "option")["series"]}
+        return {each["name"]: each for each in self.plot(heading)["series"] if "name" in each}
+
+    def plot(self, heading):
+        return self.prop(f'figure[aria-label="{heading}"]', "option")
+
+    def written(self):
+        """What the view has really drawn: each label's lines, with its left, top, width and height."""
+        self.settle()
+        return self.page.locator(".view").evaluate("view => view.__vue__.written")
 
     def rows(self, caption):
         self.settle()

@@ -75,11 +75,13 @@ def _summary(tab: Tab, sweep: PageSweep, results: Results) -> None:
     def choose_setting(row: int) -> None:
         sweep.setting = None if row == sweep.setting else row
 
+    def choose_measure(chosen: str) -> None:
+        sweep.measure = measures[chosen]
+
     measures = {caption(name): name for name in results.measures}
     with box("strip above-plot"):
         text(results.description, "hint")
-        choose = lambda chosen: setattr(sweep, "measure", measures[chosen])  # noqa: E731
-        control(tab, "chooser", "measure", caption(results.measure), choose, options=list(measures))
+        control(tab, "chooser", "measure", caption(results.measure), choose_measure, options=list(measures))
     chart(results.plot())
     head, *rows = results.settings_table
     table("Each setting (click one to list its runs)", head, rows, tab.handler(choose_setting), chosen=sweep.setting)

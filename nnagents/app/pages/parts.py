@@ -4,11 +4,9 @@ import json
 from dataclasses import replace
 from functools import partial
 
-from ...display.answers import places_of
 from ...display.histories import error_plot
 from ..state import comparing, testing
 from ..state.status import status
-from ..state.view import activations
 from ..widgets.components import Dialog
 from ..widgets.controls import button, control, switch
 from ..widgets.elements import box, chart, monitor, status_line
@@ -48,8 +46,7 @@ def errors(tab: Tab) -> None:
 
 def output_monitor(tab: Tab) -> None:
     """Of the example on show."""
-    model, values = tab.session.model, activations(tab.session.trainer)
-    monitor("output", testing.output_text(model.task, [values[i] for i in places_of(model, model.network.outputs)]))
+    monitor("output", testing.output_text(tab.session.trainer))
 
 
 def test_controls(tab: Tab) -> None:

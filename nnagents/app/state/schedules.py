@@ -14,17 +14,16 @@ from ...sweeps import sweep
 
 NOISY_RUNS = 20
 _MEASURES = {"correct": BLUE, "incorrect": ORANGE}
-_ENDS = {PAPER_BLOCKS[0]: " (massed)", PAPER_BLOCKS[-1]: " (distributed)"}
+_ENDS = {PAPER_BLOCKS[0]: "\nmassed", PAPER_BLOCKS[-1]: "\ndistributed"}
 
 
 def schedules_plot(given: Settings) -> Plot:
     """Identification after the last trial. With noise it is a mean over runs, with their standard deviation."""
     wanted, rates = DeltaModel.resolve(given), {name: value for name, value in given.items() if name != "schedule"}
-    rows = {f"B{block}{_ENDS.get(block, '')}": rates | {"block": block} for block in PAPER_BLOCKS}
-    if wanted["block"] in PAPER_BLOCKS:
-        rows = {name + ", yours" * (row["block"] == wanted["block"]): row for name, row in rows.items()}
-    else:
-        rows["yours" if wanted["schedule"] else f"B{wanted['block']}, yours"] = given
+    yours = {wanted["block"]: " (yours)"}
+    rows = {f"B{b}{yours.get(b, '')}{_ENDS.get(b, '')}": rates | {"block": b} for b in PAPER_BLOCKS}
+    if wanted["block"] not in PAPER_BLOCKS:
+        rows["yours" if wanted["schedule"] else f"B{wanted['block']} (yours)"] = given
     runs = NOISY_RUNS if wanted["random_factor"] else 1
     ends = [_ends(tuple(sorted(row.items())), runs) for row in rows.values()]
     what = "Identification" + f" (mean ± SD of {runs} runs)" * (runs > 1)

@@ -7,8 +7,9 @@ import numpy as np
 from ...core.parameters import Number
 from ...display.answers import places_of
 from ...runs.work import Respond
-from ...tasks import Task
 from .session import Session
+from .trainer import Trainer
+from .view import activations
 
 MOST_CHOOSERS = 4  # a task with more inputs is tested by the number of an example
 
@@ -41,8 +42,12 @@ def chosen_example(session: Session) -> list[float]:
     return rows[min(session.test_example, len(rows)) - 1].tolist()
 
 
-def output_text(task: Task, outputs: list[float]) -> str:
+def output_text(trainer: Trainer) -> str:
     """For the monitor: a class or a number in the user's units, and otherwise the first activations."""
+    model, task, values = trainer.model, trainer.model.task, activations(trainer)
+    outputs = [values[place] for place in places_of(model, model.network.outputs)]
+    if not trainer.tested and not model.progress.has_learnt:
+        return "none yet"
     if task.outputs and (task.scoring.is_one_of_many or not task.scoring.has_accuracy):
         return task.describe(outputs)
     return " ".join(f"{output:.2f}" for output in outputs[:3]) + " …" * (len(outputs) > 3)
@@ -51,9 +56,9 @@ def output_text(task: Task, outputs: list[float]) -> str:
 def run_test(session: Session) -> None:
     """Show the chosen example in the view, and say how the network did. As in NetLogo, training waits for OK."""
     model, task, example = session.model, session.model.task, chosen_example(session)
-    activations = model.engines.agents.each(Respond(all_nodes=True), np.array([example]))[0, 0]
+    values = model.engines.agents.each(Respond(all_nodes=True), np.array([example]))[0, 0]
     inputs, targets = example[: task.inputs], example[task.inputs :]
-    outputs = activations[places_of(model, model.network.outputs)].tolist()
+    outputs = values[places_of(model, model.network.outputs)].tolist()
     is_one_bit = task.outputs == 1 and task.scoring.has_accuracy
     lines = [
         f"Inputs: {', '.join(task.describe_inputs(inputs)[:12])}{' …' * (len(task.column_names) > 12)}",
@@ -62,4 +67,4 @@ def run_test(session: Session) -> None:
     ]
     if task.scoring.has_accuracy:
         lines.append(f"The network is {'correct' if task.scoring.is_right(outputs, targets) else 'wrong'}.")
-    session.trainer.show_test(activations.tolist(), targets, lines)
+    session.trainer.show_test(values.tolist(), targets, lines)

@@ -21,7 +21,7 @@ def frame(plot: Plot) -> Option:
     stages = {stretch.name: stretch.colour for stretch in plot.stretches}
     key += [{"name": name, "colour": colour, "shape": "patch"} for name, colour in stages.items()]
     measure = "".join(f": {each.name}" for each in plot.series if isinstance(each, Cells))
-    rows = len(plot.y.categories) * max(1.3, sum(isinstance(each, Bars) for each in plot.series))
+    rows = len(plot.y.categories) * (0.4 + max(1, sum(isinstance(each, Bars) for each in plot.series)))
     return {
         "heading": plot.title,
         "more": measure,
@@ -39,7 +39,10 @@ def option(plot: Plot) -> Option:
     y_axes = [_axis(plot.y) | {"inverse": bool(bars)}]
     if bars:  # their values stand in a column on the right, where no whisker crosses them
         texts = ["\n".join(row) for row in zip(*(each.texts for each in bars), strict=True)]
-        y_axes.append(_axis(Axis(categories=texts)) | {"inverse": True, "axisLine": {"show": False}})
+        labels = _SMALL | {"interval": 0, "lineHeight": _ROW_PIXELS}
+        y_axes.append(
+            _axis(Axis(categories=texts)) | {"inverse": True, "axisLine": {"show": False}, "axisLabel": labels}
+        )
     found = {
         "animation": False,
         "grid": {"left": 8, "right": 6 if bars else 16, "top": 10, "bottom": 4, "containLabel": True},
@@ -69,7 +72,7 @@ def _axis(axis: Axis) -> Option:
         "min": axis.low,
         "max": axis.high,
         "scale": True,
-        "splitNumber": 4,
+        "splitNumber": 4 if axis.high is None else 5,
         "minInterval": int(axis.whole),
         "axisLabel": _SMALL | {"hideOverlap": True},
         "axisLine": {"onZero": False, "show": True},
