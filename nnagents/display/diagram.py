@@ -15,6 +15,7 @@ from .structure import BIAS, Connection, Structure
 MOST_ARROWS = 300  # more are a tangle, so their connections are drawn as wholes
 MOST_LABELLED = 40
 NUMBER_LETTERS, _CAPTION_LETTERS, _VALUE_LETTERS = 8, 14, 14
+_BESIDE_LETTERS = 5  # for a value on the same line as its caption
 _SHARES = np.linspace(0.08, 0.92, 29)
 
 
@@ -55,7 +56,7 @@ class Diagram:
         self.captions = [shortened(captions.get(name, name), _CAPTION_LETTERS) for name in structure.names]
         self.is_dense = len(structure.links) > MOST_ARROWS
         self.is_netlogo = netlogo and not self.is_dense
-        self._place(max((box.bottom for box in taken), default=0) / 2)
+        self._place(max((box.bottom for box in taken), default=0))
         drawn = (
             [Box(x, y, 2 * r, 2 * r) for x, y, r in self.spots.tolist()] if not self.is_dense else self.boxes.values()
         )
@@ -78,10 +79,10 @@ class Diagram:
             steps = [columns[b] - columns[a] for a, b, _ in structure.connections if a != BIAS]
             has_bias = BIAS in structure.groups and not self.is_dense
             goes_under = any(step > 1 or (self.is_dense and step == 0) for step in steps)
-            top = headroom + 4 + 30 * has_bias + 0.1 * self.height * any(step < 0 for step in steps)
+            top = max(headroom, 16 * has_bias) + 14 * has_bias + 0.1 * self.height * any(step < 0 for step in steps)
             bottom = self.height * (0.66 if self.is_dense else 0.86) if goes_under else self.height
             area = Box((left + self.width - right) / 2, (top + bottom) / 2, self.width - left - right, bottom - top)
-            places = in_columns(structure, area, headroom + 16 if has_bias else None)
+            places = in_columns(structure, area, max(16, headroom) if has_bias else None)
         self.spots, self.boxes, self.columns = places.spots, places.boxes, places.columns
 
     def _margin(self, role: str) -> float:
@@ -90,6 +91,8 @@ class Diagram:
         listed = [part for part in parts.values() if not part.grid and len(part.nodes) * LINE < self.height]
         letters = [len(self.captions[node]) for part in listed for node in part.nodes]
         if self.with_values and letters:
+            is_tight = any(len(part.nodes) * 3.2 * LINE > self.height for part in listed)
+            letters = [count + _BESIDE_LETTERS * is_tight for count in letters]
             letters.append(_VALUE_LETTERS if role == "output" else NUMBER_LETTERS)
         return 14 + LETTER * max([2, *letters, *(len(name) // 2 + 1 for name in parts)])
 
@@ -134,7 +137,9 @@ class Diagram:
             found = self._room.take(label_box(spot.x + 14, y, letters) for y in ys)
             return found and Label(found)
         if self.with_values and role != BIAS:
-            letters = max(letters, _VALUE_LETTERS if role == "output" else NUMBER_LETTERS)
+            letters = max(
+                letters + _BESIDE_LETTERS * (lines == 1), _VALUE_LETTERS if role == "output" else NUMBER_LETTERS
+            )
         box, side = label_box(0, spot.y, letters, lines), 1 if role == "output" else -1
         beside = max(spot.width, self.boxes[self.structure.group_of[node]].width if self.is_dense else 0)
         found = self._room.take([box._replace(x=spot.x + side * (beside + box.width + 5) / 2)])

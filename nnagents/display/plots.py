@@ -92,7 +92,7 @@ Series = Line | Dots | Bars | Cells
 
 @dataclass(frozen=True)
 class Plot:
-    """A series without a name is left out of the key. In a `square` plot both axes have one scale."""
+    """The key has the series with names: if there are several, or it `is_keyed`. A `square` plot's axes share a scale."""
 
     title: str
     x: Axis
@@ -101,6 +101,7 @@ class Plot:
     stretches: Sequence[Stretch] = ()
     marks: Sequence[Mark] = ()
     square: bool = False
+    is_keyed: bool = False
 
 
 def as_points(rows: Sequence[Sequence[float]] | np.ndarray) -> np.ndarray:

@@ -46,8 +46,9 @@ def label_box(x: float, y: float, letters: int, lines: int = 1) -> Box:
 
 
 def shortened(text: str, letters: int) -> str:
-    """With an ellipsis if it is too long."""
-    return text if len(text) <= letters else text[: letters - 1] + "…"
+    """Less its middle if it is too long, since names often differ only at their ends."""
+    start = (letters - 1) // 3 + 1
+    return text if len(text) <= letters else f"{text[:start]}…{text[len(text) - (letters - 1 - start) :]}"
 
 
 class Room:

@@ -27,15 +27,15 @@ class Kept:
     ticks: int
     settings: dict[str, Any]
     task: Any
+    chosen: frozenset[str]  # the captions of the settings that were left to the model
 
     @classmethod
     def of(cls, trainer: Trainer) -> "Kept":
         """As it is now."""
         model = trainer.model
         curves = {name: trainer.curves.of(name) for name in measures(model)}
-        return cls(
-            curves, trainer.changes.facts(trainer.now, model.TICK), model.progress.ticks, model.settings, model.task
-        )
+        facts, chosen = trainer.changes.facts(trainer.now, model.TICK), frozenset(map(caption, model.chosen))
+        return cls(curves, facts, model.progress.ticks, model.settings, model.task, chosen - {"seed"})
 
     def is_same(self, other: "Kept") -> bool:
         """Whether the two would be drawn and named alike."""
@@ -96,6 +96,8 @@ def names(runs: list[Kept]) -> list[str]:
         return len({run.facts.get(subject) for run in runs if subject in run.facts or subject not in of_rules}) > 1
 
     differing = list(filter(differs, subjects)) or ["rule", "learning-rate"]
+    if "target-function" in differing:  # what was chosen to suit each task goes without saying
+        differing = [name for name in differing if not all(name in run.chosen for run in runs)] or differing
     bare = ("rule", "target-function", "protocol")  # their values speak for themselves
     return [
         "; ".join(
@@ -109,21 +111,21 @@ def names(runs: list[Kept]) -> list[str]:
 
 
 def comparison(session: Session, measure: str, log: bool) -> Plot:
-    """Errors are in the task's units if all the runs have the same."""
+    """Errors are in the units of the present task. A curve in other units is only named."""
     now = [Kept.of(session.trainer)] if session.model.progress.ticks else []
     runs = [*session.kept, *(run for run in now if not any(map(run.is_same, session.kept)))]
-    is_error = measure in ("epoch_error", "test_error")
-    units = {run.task.error_name for run in runs}
+    has_units, units = measure in ("epoch_error", "test_error"), session.model.task.error_name
     lines = []
     for number, (run, name) in enumerate(zip(runs, names(runs), strict=True)):
         points = run.curves.get(measure, as_points([]))
-        if is_error and len(units) == 1:
+        if has_units and run.task.error_name != units:
+            points, name = as_points([]), f"{name} (in other units, not drawn)"
+        elif has_units:
             points = as_points([(tick, run.task.error_in_units(error)) for tick, error in points.tolist()])
         is_kept = number < len(session.kept)
-        lines.append(
-            Line(f"{number + 1 if is_kept else 'this run'}: {name}", points, of_series(number) if is_kept else BLACK)
-        )
-    what = units.pop() if measure == "epoch_error" and len(units) == 1 else measure.replace("_", " ")
+        colour = of_series(number) if is_kept else BLACK
+        lines.append(Line(f"{number + 1 if is_kept else 'this run'}: {name}", points, colour))
+    what = units if measure == "epoch_error" else measure.replace("_", " ")
     y = error_axis(what, log) if measure.endswith("error") else Axis(what)
     x = steps_axis(session.model) if all(run.ticks < 10 for run in runs) else Axis("Epochs", 0, whole=True)
-    return Plot("Runs compared", x, y, lines)
+    return Plot("Runs compared", x, y, lines, is_keyed=True)

@@ -136,9 +136,10 @@ class View:
         trainer, count = self.trainer, len(self.structure.links)
         if show_weights and labelled < count:
             return f"{labelled} of {count:,} weights shown: click an agent"
-        if trainer.tested:
-            return "the test"
-        return "the last example" if self._shows_values and self.diagram.node_labels else ""
+        if not self._shows_values or not self.diagram.node_labels:
+            return ""
+        is_scaled = hasattr(getattr(self.model, "task", None), "input_columns")
+        return ("the test" if trainer.tested else "the last example") + ", as scaled for the network" * is_scaled
 
     @property
     def _shows_values(self) -> bool:

@@ -17,7 +17,8 @@ _SMALL = {"fontSize": 11, "color": "#333"}
 def frame(plot: Plot) -> Option:
     """All that is around the axes."""
     named = [each for each in plot.series if each.name and not isinstance(each, Cells)]
-    key = [{"name": each.name, "colour": each.colour, "shape": _shape(each)} for each in named] * (len(named) > 1)
+    is_keyed = len(named) > 1 or plot.is_keyed
+    key = [{"name": each.name, "colour": each.colour, "shape": _shape(each)} for each in named] * is_keyed
     stages = {stretch.name: stretch.colour for stretch in plot.stretches}
     key += [{"name": name, "colour": colour, "shape": "patch"} for name, colour in stages.items()]
     measure = "".join(f": {each.name}" for each in plot.series if isinstance(each, Cells))
@@ -39,10 +40,7 @@ def option(plot: Plot) -> Option:
     y_axes = [_axis(plot.y) | {"inverse": bool(bars)}]
     if bars:  # their values stand in a column on the right, where no whisker crosses them
         texts = ["\n".join(row) for row in zip(*(each.texts for each in bars), strict=True)]
-        labels = _SMALL | {"interval": 0, "lineHeight": _ROW_PIXELS}
-        y_axes.append(
-            _axis(Axis(categories=texts)) | {"inverse": True, "axisLine": {"show": False}, "axisLabel": labels}
-        )
+        y_axes.append(_axis(Axis(categories=texts)) | {"inverse": True, "axisLine": {"show": False}})
     found = {
         "animation": False,
         "grid": {"left": 8, "right": 6 if bars else 16, "top": 10, "bottom": 4, "containLabel": True},
@@ -64,7 +62,7 @@ def _shape(series: Series) -> str:
 
 def _axis(axis: Axis) -> Option:
     if axis.categories:
-        labels = _SMALL | {"interval": 0, "width": 170, "overflow": "truncate"}
+        labels = _SMALL | {"interval": 0, "lineHeight": _ROW_PIXELS, "width": 170, "overflow": "truncate"}
         return {"type": "category", "data": list(axis.categories), "axisLabel": labels, "axisTick": {"show": False}}
     return {
         "type": "log" if axis.log else "value",
