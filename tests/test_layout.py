@@ -47,6 +47,7 @@ def test_a_classic_uses_no_private_name(path):
     [
         ("import nnagents; nnagents.MultilayerModel().step()", {"solara", "matplotlib", "llvmlite"}),
         ("import nnagents.cli", {"mesa", "numpy"}),
+        ("import nnagents.app.state.tabs", {"solara", "matplotlib"}),
     ],
 )
 def test_what_is_not_needed_is_not_loaded(code, unwanted):

@@ -23,4 +23,4 @@ def percent(share: float) -> str:
 
 def counted(count: int, thing: str) -> str:
     """Such as "1 epoch" or "2,000 epochs"."""
-    return f"{count:,} {thing}{'s' * (count != 1)}"
+    return f"{count:,} {thing}{'' if count == 1 else 's'}"

@@ -92,7 +92,7 @@ Series = Line | Dots | Bars | Cells
 
 @dataclass(frozen=True)
 class Plot:
-    """The key has the series with names: if there are several, or it `is_keyed`. A `square` plot's axes share a scale."""
+    """Series with names get a key if there are several, or if it `is_keyed`. A `square` plot has one scale."""
 
     title: str
     x: Axis

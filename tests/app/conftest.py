@@ -67,6 +67,8 @@ class Tab:
         self.settle()
 
     def _follow(self, socket):
+        self.unanswered.clear()  # what went to an earlier connection
+
         def sent(frame):
             if isinstance(frame, str) and (header := json.loads(frame)["header"])["msg_type"] == "comm_msg":
                 self.unanswered.add(header["msg_id"])
@@ -138,6 +140,11 @@ class Tab:
         """What the view has really drawn: each label's lines, with its left, top, width and height."""
         self.settle()
         return self.page.locator(".view").evaluate("view => view.__vue__.written")
+
+    def weights(self):
+        """As show-weights? writes them, in the order of the links."""
+        self.field("show-weights?").check()
+        return [float(each["lines"][0].replace("−", "-")) for each in self.written() if each["ground"] == "#ffffffee"]
 
     def rows(self, caption):
         self.settle()

@@ -1,5 +1,7 @@
 """Each panel, against the same run made in Python."""
 
+import base64
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -22,11 +24,20 @@ def value(cell):
 
 
 def shown_weights(tab):
-    return pytest.approx(tab.prop(".view", "scene")["weights"], abs=5.1e-5)
+    return pytest.approx(tab.weights(), abs=5.1e-5)
 
 
 def weights(model):
     return [link.weight for link in model.links]
+
+
+def messages(tab):
+    return {each["link"]: list(map(value, each["texts"])) for each in tab.prop(".view", "scene")["messages"]}
+
+
+def near(*numbers):
+    """To the digits that the view has."""
+    return pytest.approx(numbers, rel=0.05 if min(map(abs, numbers)) < 1e-3 else 0.005)
 
 
 def test_slow_motion_shows_the_real_messages(open_tab):
@@ -35,13 +46,12 @@ def test_slow_motion_shows_the_real_messages(open_tab):
     tab.press("one phase")
     expect(phase).to_contain_text("propagate")
     model.step_phase()
-    sent = {i: (value, delivered) for i, _, _, value, delivered in tab.prop(".view", "scene")["messages"]}
-    assert sent == {i: (link.signal, link.signal * link.weight) for i, link in enumerate(model.links)}
+    assert messages(tab) == {i: near(link.signal, link.signal * link.weight) for i, link in enumerate(model.links)}
     tab.press("one phase")
     expect(phase).to_contain_text("backpropagate")
     model.step_phase()
     last = model.links[-1]
-    assert [8, True, 0, last.gradient, last.gradient * last.feedback_weight] in tab.prop(".view", "scene")["messages"]
+    assert messages(tab)[8] == near(last.gradient, last.gradient * last.feedback_weight)
     tab.field("speed").fill("1")
     tab.press("train")
     expect(phase).to_contain_text("update")
@@ -97,6 +107,7 @@ def test_the_inspector(open_tab):
     model.step()
     model.node("h1").heal()
     model.step()
+    tab.press("Inspect")  # or its agent's weights would be written first
     assert weights(model) == shown_weights(tab)
 
 
@@ -109,9 +120,10 @@ def test_what_it_has_learnt(open_tab):
         f"{model.predict([a, b])[0]:.4f}" for a in (0, 1) for b in (0, 1)
     ]
     maps = tab.prop(".maps", "spec")
-    inside = 0.75 / maps["side"]  # the middle of the top left cell
-    assert maps["output"][0] == round(100 * model.predict([-0.25 + inside, 1.25 - inside])[0])
-    assert [node["name"] for node in maps["hidden"]] == ["h1", "h2"]
+    output = base64.b64decode(maps["output"])
+    inside = 0.75 / len(output) ** 0.5  # the middle of the top left cell
+    assert output[0] == round(100 * model.predict([-0.25 + inside, 1.25 - inside])[0])
+    assert [name for name, _ in maps["hidden"]] == ["h1", "h2"]
     tab.page.get_by_label("log-scale?").check()
     tab.page.wait_for_function("""document.querySelector('.left .plot').__vue__.option.includes('"log"')""")
 
@@ -124,7 +136,7 @@ def test_building_on_an_uploaded_table(open_tab):
     tab.train_once(1)
     tab.show("Build")
     tab.upload("Your own table", "broken.csv", b"a,b\n1,2\n3,4,5\n6,7\n8,9\n")
-    expect(tab.alert).to_contain_text("Line 3 has 3 cells")
+    expect(tab.page.locator(".panel .status")).to_contain_text("Line 3 has 3 cells")
     expect(tab.ticks).to_have_text("ticks: 1")
     tab.upload("Your own table", "iris.csv", data)
     tab.choose("target", "<b>kind</b>")
@@ -143,11 +155,18 @@ def test_building_on_an_uploaded_table(open_tab):
     assert [row[0] for row in rows] == ["<img src=x>", "=three", "{{ 1 + 1 }}"]
     assert np.trace(np.array([row[1:] for row in rows], int)) / 30 == model.test_accuracy
     assert tab.page.locator("main img, main b").count() == 0
+    tab.show("Predict")
+    tab.type("petal length (cm) =", "6.5")
+    row = frame.iloc[:1, 1:].assign(**{"petal length (cm)": 6.5})
+    expect(tab.field("predicted <b>kind</b>")).to_have_text(model.predict(row.iloc[0].tolist()))
+    with tab.page.expect_download() as download:
+        tab.upload("A table of new rows", "new.csv", row.to_csv(index=False).encode())
+    assert pd.read_csv(download.value.path()).iloc[0, 4].lstrip("'") == model.predict(row.iloc[0].tolist())
 
 
 def test_a_large_network_gets_a_simpler_view(open_tab):
     tab = open_tab("/multilayer?random_seed=1&hidden=80-80&examples_per_epoch=3")
-    expect(tab.page.locator(".phase")).to_contain_text("6,801 links")
+    assert [matrix["shape"] for matrix in tab.prop(".view", "plan")["matrices"]] == [[2, 80], [80, 80], [80, 1]]
     tab.train_once(1)
     assert (
         tab.series("Error vs. Epochs")["training"]["data"][1][1]
@@ -167,17 +186,13 @@ def test_comparing_two_rules(open_tab):
     tab.page.wait_for_url("**rule=node-perturbation**")
     expect(tab.ticks).to_have_text("ticks: 3")
     curves = {name: [error for _, error in series["data"]] for name, series in tab.series("Runs compared").items()}
-    for name, rule in [("this run", "node-perturbation"), ("1: backprop, 0.5", "backprop")]:
-        assert curves[name] == stepped(3, rule=rule, random_seed=seed).datacollector.model_vars["epoch_error"]
+    for name, rule in [("this run: node-perturbation", "node-perturbation"), ("1: backprop", "backprop")]:
+        (curve,) = (errors for whole, errors in curves.items() if whole.startswith(name))
+        assert curve == stepped(3, rule=rule, random_seed=seed).datacollector.model_vars["epoch_error"]
 
 
 def test_experiments(open_tab, tmp_path):
     tab = open_tab("/experiments")
-    tab.type("seeds", "5000")
-    tab.press("run")
-    expect(tab.status).to_contain_text("Running")
-    tab.press("cancel")
-    expect(tab.status).to_contain_text("Cancelled")
     tab.type("values of learning-rate", "0.25:0.5:0.25")
     tab.choose("and vary", "hidden")
     tab.type("values of hidden", "2, 3")
@@ -186,16 +201,18 @@ def test_experiments(open_tab, tmp_path):
     tab.press("run")
     expect(tab.status).to_have_text("Finished: 40 of 40 runs.")
     table = sweep(MultilayerModel, {"learning_rate": [0.25, 0.5], "hidden": [2, 3]}, seeds=10, max_steps=60)
-    assert [cell[2] for cell in tab.series("Summary")["success rate"]["data"]] == summarise(table)[
+    assert [cell["value"][2] for cell in tab.series("Summary")["success-rate"]["data"]] == summarise(table)[
         "success_rate"
     ].tolist()
     pd.testing.assert_frame_equal(read_results(tab.download("results as CSV")), table)
     assert main(["sweep", str(tab.download("experiment file")), "--out", str(tmp_path / "again.csv")]) == 0
     pd.testing.assert_frame_equal(read_results(tmp_path / "again.csv"), table)
     failed = table[table["solved_at"].isna()].iloc[0]
-    tab.page.get_by_role("table", name="Runs (click").locator("tbody tr").first.press("Enter")
+    tab.page.get_by_role("table", name="runs (click").locator("tbody tr").first.press("Enter")
     expect(tab.ticks).to_have_text("ticks: 60")
     assert tab.series("Error vs. Epochs")["training"]["data"][-1] == [60, failed["epoch_error"]]
+    tab.page.go_back()
+    expect(tab.status).to_have_text("Finished: 40 of 40 runs.")
 
 
 def test_keeping_and_sharing(open_tab, tmp_path):
@@ -238,7 +255,7 @@ def test_a_users_rule_gets_widgets_and_its_error_loses_nothing(open_tab):
     tab = open_tab("/multilayer?random_seed=1&rule=brittle")
     tab.show("Build")
     tab.press("train")
-    expect(tab.alert).to_contain_text("RuntimeError: <b>too heavy</b>")
+    expect(tab.alert).to_contain_text("(own_rules.py, line 9): <b>too heavy</b>")
     tab.type("limit", "100")
     tab.press("train")
     expect(tab.status).to_contain_text("Learnt xor at epoch 27")
@@ -248,7 +265,6 @@ def test_every_control_has_a_label(open_tab):
     tab = open_tab()
     for name in ("Learnt", "Inspect", "Build", "Compare", "Share", "Delta network", "Experiments"):
         tab.show(name)
-        fields = "[...document.querySelectorAll('.nn input, .nn select, .nn button')]"
-        assert tab.page.evaluate(
-            f"{fields}.every(field => field.ariaLabel || field.labels.length || field.textContent.trim())"
-        )
+        is_labelled = "field => Boolean(field.ariaLabel || field.labels.length || field.textContent.trim())"
+        found = tab.page.locator(".nn :is(input, select, button)").evaluate_all(f"all => all.map({is_labelled})")
+        assert len(found) > 10 and all(found)

@@ -10,6 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from nnagents import DeltaModel, MultilayerModel, PerceptronModel
+from nnagents.models.saving import to_text
 
 
 def stepped(model, steps):
@@ -45,7 +46,7 @@ def test_xor_is_learnt_then_or_without_a_reset(open_tab):
         expect(dialog).to_contain_text(f"Inputs: {a}, {b}")
         for words in (f"Expected answer: {a | b}", f"Network's answer: {a | b}", "is correct"):
             expect(dialog).to_contain_text(words)
-        assert tab.prop(".view", "scene")["on"][1:3] == [a, b]
+        assert {("in1", str(a)), ("in2", str(b))} <= {tuple(label["lines"]) for label in tab.written()}
         assert round(float(tab.field("output").inner_text())) == a | b
         tab.press("OK")
         expect(dialog).to_be_hidden()
@@ -57,11 +58,12 @@ def test_sliders_act_at_once_and_bad_values_are_refused(open_tab):
     tab.field("learning-rate").fill("0.25")
     tab.field("examples-per-epoch").press("ArrowLeft")
     tab.type("learning-rate value", "-3")
-    expect(tab.alert).to_contain_text("learning_rate is -3")
+    expect(tab.page.locator(".reason")).to_contain_text("learning-rate is -3")
+    tab.field("learning-rate value").press("Escape")
     expect(tab.field("learning-rate value")).to_have_value("0.25")
     tab.train_once(1)
     model.learning_rate, model.examples_per_epoch = 0.25, 499
-    assert tab.prop(".view", "scene")["weights"] == [round(link.weight, 4) for link in stepped(model, 1).links]
+    assert tab.weights() == [round(link.weight, 4) for link in stepped(model, 1).links]
 
 
 def test_the_perceptron_draws_its_line_and_stalls_on_xor(open_tab):
@@ -72,16 +74,14 @@ def test_the_perceptron_draws_its_line_and_stalls_on_xor(open_tab):
     assert [bias + w1 * x + w2 * y for x, y in tab.series("Rule Learned")["rule"]["data"]] == pytest.approx([0, 0])
     tab.choose("target-function", "xor")
     tab.press("train")
-    expect(tab.status).to_contain_text("cannot split xor")
+    expect(tab.status).to_contain_text("No straight line splits xor")
 
 
-def test_a_local_minimum_is_pointed_out(open_tab):
-    stuck = next(
-        seed for seed in range(50) if stepped(MultilayerModel(random_seed=seed, engine="compiled"), 400).accuracy < 1
-    )
-    tab = open_tab(f"/multilayer?random_seed={stuck}")
+def test_a_slow_run_is_told_to_keep_training(open_tab):
+    tab = open_tab("/multilayer?random_seed=1&learning_rate=0.1")
     tab.press("train")
-    expect(tab.status).to_contain_text("local minimum")
+    expect(tab.status).to_contain_text("a copy trained ahead learns xor at epoch 191")
+    expect(tab.status).to_contain_text("Learnt xor at epoch 191")
 
 
 def test_the_delta_page(open_tab):
@@ -109,9 +109,10 @@ def test_the_delta_page(open_tab):
     expect(tab.field("correct")).to_have_text(f"{model.correct:.6f}")
     weights = tab.series("Weights")
     assert [w for _, w in weights["w1"]["data"]] == model.datacollector.model_vars["w1"]
-    assert weights["pause"]["markArea"]["data"][0] == [{"xAxis": 2}, {"xAxis": 4}]
+    first_pause = tab.plot("Weights")["series"][-1]["markArea"]["data"][1]
+    assert [end["xAxis"] for end in first_pause] == [2, 4]
     tab.press("Schmidt's values")
-    expect(tab.field("gain value")).to_have_value("1.0")
+    expect(tab.field("gain value")).to_have_value("1")
 
 
 def test_tabs_are_separate_and_a_narrow_window_works(open_tab):
@@ -181,6 +182,10 @@ def test_solara_run(open_tab, tmp_path):
             assert_guarded(f"http://127.0.0.1:{port}")
             tab = open_tab(at=f"http://127.0.0.1:{port}")
             tab.train_once(1)
+            tab.show("Share")
+            run = to_text(stepped(MultilayerModel(), 2)).encode()
+            tab.upload("Open a saved run", "run.json", run[:-2] + b" " * 17 * 2**20 + run[-2:])
+            expect(tab.ticks).to_have_text("ticks: 2")  # one message of that size would vanish
             tab.page.close()
         finally:
             solara.kill()

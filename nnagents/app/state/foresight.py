@@ -12,7 +12,7 @@ from ...runs.runner import Progress
 
 PATIENCE = 40_000  # examples; by then most of the xor runs that learn soon have
 GOOD_ACCURACY = 0.9
-_FURTHEST, _MOST_WORK = 20_000, 1e8  # epochs, and links times examples: about a second of either
+_FURTHEST, _MOST_WORK = 20_000, 2e8  # epochs, and links times examples: a few seconds of either
 _WORK_AT_ONCE = 200_000
 
 

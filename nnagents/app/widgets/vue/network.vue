@@ -111,7 +111,7 @@ module.exports = {
       Object.assign(pen, { font: `${bold ? 600 : 400} 12px system-ui, sans-serif`, textAlign: align });
       const wide = Math.max(...lines.map((line) => pen.measureText(line).width)) + 6, tall = LINE * lines.length + 1;
       const box = [x - { left: 3, center: wide / 2, right: wide - 3 }[align], y - tall / 2, wide, tall];
-      this.written.push({ lines, box });
+      this.written.push({ lines, box, ground });
       if (ground) {
         pen.beginPath();
         pen.roundRect(...box, 4);

@@ -1,0 +1,62 @@
+"""The Experiments page's sweeps, and the delta page's six schedules."""
+
+import time
+
+import pandas as pd
+import pytest
+
+from nnagents import DeltaModel, MultilayerModel, sweep
+from nnagents.app.state.results import Results, progress
+from nnagents.app.state.schedules import schedules_plot
+
+
+def test_it_gives_the_rows_of_a_sweep_and_names_what_was_fixed(visit):
+    user = visit("/multilayer?hidden=3&target_function=or")
+    user.turn_to("experiments")
+    user.experiments.set_steps("3")
+    user.experiments.set_seeds("50")
+    results = Results(user.finish_sweep())
+    grid = {"hidden": [3], "target_function": ["or"], "learning_rate": [0.1, 0.25, 0.5, 1, 2]}
+    pd.testing.assert_frame_equal(results.table, sweep(MultilayerModel, grid, seeds=50, max_steps=3, workers=1))
+    assert results.description == (
+        "Multilayer, 3 epochs, 50 seeds a setting. With target-function or, hidden 3; otherwise the defaults."
+    )
+    assert results.runs_caption.startswith("The first 200 of 250 runs") and len(results.runs_table) == 201
+
+
+def test_what_was_done_before_cancel_covers_the_settings_evenly(visit):
+    user = visit("/experiments")
+    user.experiments.set_seeds("10000")
+    user.experiments.set_steps("500")
+    user.experiments.run()
+    while not user.sweep.done:
+        time.sleep(0.01)
+    user.experiments.stop()
+    user.sweep.wait()
+    seeds = user.sweep.table.groupby("learning_rate")["random_seed"].agg(frozenset)
+    assert len(seeds) == 5 and seeds.nunique() == 1 and user.sweep.done < 50_000
+    assert progress(user.sweep).words.startswith(f"Cancelled: {user.sweep.done:,} of 50,000 runs")
+
+
+def test_a_sweep_that_is_too_large_still_has_its_file(visit):
+    user = visit("/experiments")
+    user.experiments.set_seeds("1,000,000")
+    user.run(user.experiments.run)
+    assert "experiment file" in user.alert and user.sweep is None
+    assert "seeds = 1000000" in user.experiments.as_toml()
+
+
+def test_the_six_schedules_survive_a_long_pause_and_have_the_users_own():
+    plot = schedules_plot({"pause": 1000})
+    assert plot.y.categories[0] == "B100\nmassed" and plot.y.categories[-1] == "B1 (yours)\ndistributed"
+    assert plot.series[0].texts[-1] == "0.990"
+    plot, own = schedules_plot({"schedule": "10x(5L 2P) 50R"}), DeltaModel(schedule="10x(5L 2P) 50R")
+    own.run_model()
+    assert (plot.y.categories[6], plot.series[0].values[6]) == ("yours", own.correct)
+
+
+def test_with_noise_they_are_means_with_their_spread():
+    plot = schedules_plot({"random_factor": 0.5})
+    ends = sweep(DeltaModel, {"random_factor": [0.5], "block": [50]}, seeds=20, workers=1)["correct"]
+    assert plot.series[0].texts[1] == f"{ends.mean():.2f} ± {ends.std():.2f}" and "20 runs" in plot.x.name
+    assert plot.series[0].spread[1] == pytest.approx([ends.mean() - ends.std(), ends.mean() + ends.std()])

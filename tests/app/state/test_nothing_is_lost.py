@@ -1,0 +1,134 @@
+"""Runs, results and typed text outlive the page, and whatever replaces them can be undone."""
+
+import random
+
+import pytest
+
+from nnagents.app.state import comparing, editing, page, tabs
+from nnagents.app.state.tabs import Tabs
+from nnagents.app.state.uploads import Upload, learn_table
+
+
+def test_a_reloaded_tab_finds_everything_and_another_tab_nothing():
+    server = Tabs()
+    token, space = server.arrive(None, "/multilayer", is_link=True)
+    space.session.trainer.step("example")
+    model, address = space.session.model, space.address
+    server.leave(token)
+    assert server.arrive(token, address, is_link=False) == (token, space)
+    assert space.session.model is model and not space.session.keep_seed
+    other_token, other = server.arrive(None, address, is_link=True)
+    assert other_token != token and other.session.model.progress.shown == 0
+    assert other.session.model.random_seed == model.random_seed
+
+
+def test_a_token_that_the_server_did_not_give_is_not_taken_up():
+    token, space = Tabs().arrive("guess", "/multilayer?random_seed=3", is_link=False)
+    assert token != "guess" and "no longer has this tab's runs" in space.alert
+    assert not space.session.keep_seed  # or setup would bring back the stall that the reload was to end
+
+
+def test_tabs_that_have_gone_are_kept_for_hours_within_bounds(monkeypatch):
+    now = [0]
+    server = Tabs(clock=lambda: now[0])
+
+    def come_and_go():
+        token, _ = server.arrive(None, "/", True)
+        server.leave(token)
+        return token
+
+    shown, _ = server.arrive(None, "/", True)
+    come_and_go()
+    now[0] = 11 * 3600
+    come_and_go()
+    assert len(server) == 3
+    now[0] = 13 * 3600
+    come_and_go()
+    assert len(server) == 3
+    monkeypatch.setattr(tabs, "MOST_BYTES", 1)
+    last = come_and_go()
+    assert len(server) == 2
+    assert [server.arrive(token, "/", False)[0] for token in (shown, last)] == [shown, last]
+
+
+def test_back_returns_to_a_page_as_it_was_left(visit):
+    user = visit()
+    first = user.address
+    user.type("learning_rate", "2")
+    user.train(2)
+    user.turn_to("delta")
+    user.return_to(first)
+    assert (user.page, user.session.model.epoch, user.session.model.learning_rate) == ("multilayer", 2, 2)
+
+
+def test_back_to_defaults_can_be_undone_and_redone(visit, houses):
+    user = visit()
+    session = user.session
+    learn_table(session, Upload("houses.csv", houses))
+    session.setup()
+    user.train(2)
+    trained = session.model
+    session.reset()
+    assert session.model.target_function == "xor"
+    session.undo()
+    assert session.model is trained and session.value("target_function") == "houses.csv" and not session.waiting
+    session.redo()
+    assert session.model.target_function == "xor"
+
+
+def test_a_written_schedule_comes_back_after_pause_is_touched(visit):
+    user = visit("/delta")
+    user.type("schedule", "10x(5L 2P) 50R")
+    user.type("pause", "3")
+    assert user.session.value("schedule") == ""
+    user.session.undo()
+    assert (user.session.value("schedule"), user.session.value("pause")) == ("10x(5L 2P) 50R", "")
+
+
+def test_a_weight_that_was_set_and_curves_that_were_forgotten_come_back(visit):
+    user = visit()
+    session = user.session
+    user.train(2)
+    weight = session.model.links[0].weight
+    comparing.keep(session)
+    editing.set_weight(session, session.model.links[0], "9")
+    comparing.forget(session)
+    session.undo()
+    assert len(session.kept) == 1 and session.model.links[0].weight == 9
+    session.undo()
+    assert (session.model.links[0].weight, session.model.epoch) == (weight, 2)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_no_order_of_clicks_loses_a_trained_run(visit, seed):
+    user, chance, trained = visit(), random.Random(seed), set()
+    session = user.session
+    for _ in range(12):
+        action = chance.choice([session.setup, session.reset, session.undo, session.undo, session.redo])
+        if chance.random() < 0.5:
+            session.trainer.step("example")
+            trained.add(session.model)
+        action()
+    states = [*session.undoable, *session.redoable]
+    assert trained <= {session.model, *(state.attributes["trainer"].model for state in states)}
+
+
+def test_undoing_is_bounded(visit, monkeypatch):
+    session = visit().session
+    for _ in range(30):
+        session.trainer.step("example")
+        session.setup()
+    assert len(session.undoable) == 20
+    monkeypatch.setattr(page, "MOST_UNDO_BYTES", 1)
+    session.trainer.step("example")
+    session.setup()
+    assert len(session.undoable) == 1
+
+
+def test_an_experiment_that_was_replaced_comes_back(visit):
+    user = visit("/experiments")
+    user.experiments.set_steps("2")
+    first = user.finish_sweep()
+    assert user.finish_sweep() is not first
+    user.experiments.undo()
+    assert user.sweep is first and first.done == 100

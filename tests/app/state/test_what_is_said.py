@@ -1,0 +1,173 @@
+"""The page says only what has been established, about the network as it is now."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+
+from nnagents import MultilayerModel, PerceptronModel, load_extensions, sweep
+from nnagents.app.state import editing, inspecting, learnt, predicting, sharing, testing
+from nnagents.app.state.separability import cannot_be_split
+from nnagents.app.state.status import status
+from nnagents.app.state.uploads import Upload, learn_table
+from nnagents.display.histories import error_plot
+from nnagents.rules import RULES
+from nnagents.tasks import TASKS, named_task
+
+
+def outlook(user):
+    """Train until the page has an opinion, and let it make up its mind."""
+    trainer = user.session.trainer
+    user.train_until(lambda: trainer.has_met_plateau or trainer.model.solved_at)
+    while trainer.is_foreseeing:
+        trainer.frame()
+    return status(user.session)
+
+
+def test_a_slow_run_is_told_when_it_will_learn_and_does(visit):
+    user = visit("/multilayer?random_seed=1&learning_rate=0.1")
+    assert "Keep training: a copy trained ahead learns xor at epoch 191." in outlook(user).words
+    assert user.session.model.epoch < 150
+    user.train(200 - user.session.model.epoch)
+    assert status(user.session).words.startswith("Learnt xor at epoch 191.")
+    untouched = MultilayerModel(random_seed=1, learning_rate=0.1)
+    for _ in range(200):
+        untouched.step()
+    assert [link.weight for link in user.session.model.links] == [link.weight for link in untouched.links]
+
+
+def test_what_is_foretold_is_what_a_sweep_finds(visit):
+    runs = sweep(MultilayerModel, {"learning_rate": [0.1, 2]}, seeds=6, max_steps=20_000, stop="solved", workers=1)
+    assert 0 < runs["solved_at"].isna().sum() < 12
+    for rate, seed, solved_at in runs[["learning_rate", "random_seed", "solved_at"]].itertuples(index=False):
+        words, tone = outlook(visit(f"/multilayer?random_seed={seed}&learning_rate={rate}"))
+        assert (tone == "bad") == (solved_at != solved_at)
+        assert ("had not learnt xor by epoch 20,000" if tone == "bad" else f"xor at epoch {solved_at:,.0f}.") in words
+
+
+def test_only_two_of_the_sixteen_functions_cannot_be_split():
+    tasks = {name: named_task(name) for name in TASKS}
+    gates = {name: task for name, task in tasks.items() if task.is_truth_table and task.examples.shape == (4, 3)}
+    assert len({tuple(task.examples[:, 2]) for task in gates.values()}) == 16
+    assert {name for name in gates if cannot_be_split(PerceptronModel(target_function=name))} == {"xor", "xnor"}
+    assert not cannot_be_split(MultilayerModel())
+
+
+def test_a_low_rate_is_not_taken_for_a_task_that_cannot_be_split(visit):
+    slow = outlook(visit("/multilayer?random_seed=1&hidden=0&target_function=and&learning_rate=0.0001"))
+    assert "straight line" not in slow.words and "copy trained ahead" in slow.words
+    assert "No straight line splits xor" in outlook(visit("/perceptron?target_function=xor")).words
+
+
+def test_the_status_follows_a_lesion_a_heal_and_each_example(visit):
+    user = visit()
+    session, model = user.session, user.session.model
+    user.train(40)
+    assert status(session).tone == "good"
+    for is_lesioned in (True, False):
+        editing.set_lesion(session, model.node("h1"), is_lesioned)
+        right = model.evaluate()["accuracy"]
+        assert (right < 1) == is_lesioned and f"{right:.0%} right" in status(session).words
+        assert (status(session).tone == "good") != is_lesioned
+    for _ in range(3):
+        session.trainer.step("example")
+        said = float(re.search(r"Error ([\d.e-]+),", status(session).words)[1])
+        assert said == pytest.approx(model.evaluate()["error"], rel=1e-3)
+
+
+def test_what_is_done_by_hand_is_marked_on_the_plot(visit):
+    user = visit()
+    user.train(20)
+    for rate in ("0.4", "0.3", "0.2"):  # a drag
+        user.type("learning_rate", rate)
+    user.train(20)
+    user.type("target_function", "or")
+    editing.set_lesion(user.session, user.session.model.node("h2"), True)
+    marks = [(mark.place, mark.text) for mark in user.session.trainer.marks]
+    assert marks == [(20, "learning-rate 0.2"), (40, "target-function or, h2 lesioned")]
+
+
+def test_the_confusion_matrix_covers_every_held_out_row(visit):
+    rows = "".join(f"{n % 97},{n % 13},{'abc'[n % 3]}\n" for n in range(5_000))
+    session = visit().session
+    learn_table(session, Upload("big.csv", f"x,y,class\n{rows}".encode()))
+    session.setup()
+    table = learnt.confusion_table(learnt.answers(session.trainer))
+    count = len(session.model.task.held_out)
+    assert count > 500 and sum(sum(row[1:]) for row in table["rows"]) == count
+    assert table["caption"] == f"Confusion matrix, of all {count:,} held-out rows"
+    assert [name for name, _ in learnt.maps(session.model)["key"]] == ["a", "b", "c"]
+
+
+@pytest.fixture
+def estate_agent(visit, houses):
+    user = visit()
+    learn_table(user.session, Upload("houses.csv", houses))
+    user.session.setup()
+    user.train(10)
+    return user.session
+
+
+def test_a_regression_speaks_in_the_tables_units(estate_agent):
+    session = estate_agent
+    testing.run_test(session)
+    expected, answer = (float(line.split(": ")[1].replace(",", "")) for line in session.trainer.dialog[1:3])
+    assert expected >= 50_000 and answer == pytest.approx(expected, rel=0.2)
+    assert float(testing.output_text(session.trainer).replace(",", "")) == answer
+    assert "RMS error in price" in status(session).words
+    assert error_plot(session.trainer.curves).y.name == "RMS error in price"
+
+
+def test_new_rows_are_predicted_typed_or_uploaded(estate_agent):
+    session, expected = estate_agent, estate_agent.model.predict([120.0, "villa"])
+    area, kind = predicting.entries(session)
+    assert (area.name, area.levels, kind.levels) == ("area", [], ["flat", "villa"])
+    predicting.set_entry(session, area, "120")
+    predicting.set_entry(session, kind, "villa")
+    assert expected == pytest.approx(170_000, rel=0.1) and predicting.answer(session) == f"{expected:,.0f}"
+    head, row = predicting.answer_table(session, Upload("new.csv", b"kind;area\nvilla;120\n")).splitlines()
+    assert head.startswith("kind,area,") and float(row.split(",")[2]) == pytest.approx(expected, rel=1e-5)
+    with pytest.raises(ValueError, match="a point for decimals"):
+        predicting.set_entry(session, area, "1,5")
+
+
+def test_a_sum_names_its_senders(visit):
+    trainer = visit().session.trainer
+    trainer.step("example")
+    (_, lines), *_ = trainer.replay.working(trainer.model.node("out1"))
+    assert lines[0].startswith("net_input = from bias + from h1 + from h2 = ")
+    assert [row[0] for row in inspecting.message_rows(trainer, trainer.model.node("out1"))] == ["bias", "h1", "h2"]
+
+
+OWN_RULE = """from nnagents import Link, Rule
+
+class Touchy(Link):
+    def weight_change(self):
+        if abs(self.weight) > self.most:
+            raise ValueError("too heavy")
+        return 0.5 * super().weight_change()
+
+RULE = Rule("touchy", link=Touchy, parameters={"most": 100.0})
+"""
+
+
+@pytest.fixture
+def touchy(tmp_path, visit, monkeypatch):
+    monkeypatch.setattr(sharing, "LOADED", [tmp_path / "touchy.py"])
+    (tmp_path / "touchy.py").write_text(OWN_RULE)
+    monkeypatch.setitem(RULES, "touchy", RULES["backprop"])  # so that it is taken out again afterwards
+    load_extensions(tmp_path / "touchy.py")
+    return visit("/multilayer?random_seed=1&rule=touchy&examples_per_epoch=20")
+
+
+def test_an_error_in_a_users_rule_has_its_file_and_line(touchy):
+    touchy.type("most", "0")
+    touchy.act(lambda: touchy.session.trainer.step("example"))
+    assert re.match(r"ValueError .*touchy.py.*line 6.*: too heavy", touchy.alert)
+
+
+def test_the_script_of_a_users_rule_runs_elsewhere(touchy):
+    touchy.train(2)
+    printed = subprocess.check_output([sys.executable, "-c", sharing.script(touchy.session)], text=True)
+    assert float(printed) == touchy.session.model.epoch_error

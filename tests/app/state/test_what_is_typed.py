@@ -1,0 +1,162 @@
+"""What runs is what was typed."""
+
+import re
+
+import pytest
+
+from nnagents import MultilayerModel
+from nnagents.app.state import comparing, editing
+from nnagents.app.state.experiments import values_caption
+from nnagents.app.state.uploads import TABLE, Upload, learn_table
+
+
+def weights(model):
+    return [link.weight for link in model.links]
+
+
+@pytest.mark.parametrize(
+    ("address", "name", "text", "cause"),
+    [
+        ("/delta", "schedule", "10x(5L 2P 50R", "must be counts of"),
+        ("/multilayer", "learning_rate", "0,5", "a point for decimals"),
+        ("/multilayer", "examples_per_epoch", "5O", "whole number"),
+    ],
+)
+def test_refused_text_stays_and_the_buttons_wait(visit, address, name, text, cause):
+    user = visit(address)
+    model = user.session.model
+    user.type(name, text)
+    user.run(user.session.setup)
+    (draft,) = user.session.drafts.values()
+    assert draft.text == text and cause in draft.message and draft.message in user.alert
+    assert user.session.model is model
+    user.type(name, "")
+    user.run(user.session.setup)
+    assert user.session.model is not model and not user.alert
+
+
+def values(user, name, text):
+    user.experiments.choose_axis(0, name)
+    user.enter(values_caption(name), text, lambda typed: user.experiments.set_values(0, typed))
+    drafts = user.experiments.drafts
+    return drafts[values_caption(name)].message if drafts else list(map(str, user.experiments.values(name, text)))
+
+
+@pytest.mark.parametrize(
+    ("page", "name", "text", "expected"),
+    [
+        ("multilayer", "learning_rate", "0.5,1.5", ["0.5", "1.5"]),
+        ("multilayer", "learning_rate", "0.1:0.3:0.1; 2", ["0.1", "0.2", "0.3", "2.0"]),
+        ("multilayer", "learning_rate", "0,5, 1,5", "a point for decimals"),
+        ("multilayer", "learning_rate", "0,5", "could be within a number"),
+        ("multilayer", "examples_per_epoch", "500, 1,000", ["500", "1000"]),
+        ("multilayer", "examples_per_epoch", "100,200", "could be within a number"),
+        ("multilayer", "hidden", "2:8:2", ["2", "4", "6", "8"]),
+        ("multilayer", "hidden", "4, [8, 8], 2-3", ["4", "8-8", "2-3"]),
+        ("delta", "schedule", "50L, 20P, 100R", ["50L 20P 100R"]),
+        ("delta", "schedule", "50L 20P; 2x(5L 5P)", ["50L 20P", "2x(5L 5P)"]),
+        ("delta", "schedule", "50L 20P, 20L 50P", "one schedule or several"),
+    ],
+)
+def test_lists_of_values_are_never_guessed_at(visit, page, name, text, expected):
+    user = visit(f"/{page}")
+    user.turn_to("experiments")
+    found = values(user, name, text)
+    assert expected in found if isinstance(expected, str) else [each.replace(",", "") for each in found] == expected
+
+
+def test_retyping_the_seed_sets_that_run_up_again(visit):
+    user = visit()
+    user.train(2)
+    user.session.set_seed("1")
+    assert weights(user.session.model) == weights(MultilayerModel(random_seed=1))
+
+
+def test_each_press_of_train_once_counts_even_within_a_long_epoch(visit):
+    trainer = visit("/multilayer?examples_per_epoch=100000&hidden=8").session.trainer
+    for _ in range(10):
+        trainer.step("tick")
+    while trainer.running:
+        trainer.frame()
+    assert (trainer.model.epoch, trainer.model.progress.shown) == (10, 1_000_000)
+
+
+def test_an_emptied_box_shows_what_is_in_force(visit):
+    user = visit()
+    user.type("examples_per_epoch", "20")
+    user.type("examples_per_epoch", "")
+    assert (user.session.value("examples_per_epoch"), user.session.model.examples_per_epoch) == ("500", 500)
+
+
+def test_opening_a_run_leaves_the_next_experiment_as_it_was(visit):
+    user = visit("/multilayer?hidden=3")
+    user.turn_to("experiments")
+    user.experiments.set_steps("3")
+    sweep = user.finish_sweep()
+    row = sweep.table.iloc[-1]
+    user.open_run(sweep, row)
+    while user.session.trainer.running:
+        user.frame()
+    assert (user.page, user.session.model.epoch_error) == ("multilayer", row["epoch_error"])
+    user.turn_to("experiments")
+    user.experiments.choose_axis(0, "momentum")
+    assert user.finish_sweep().fixed == sweep.fixed
+
+
+def test_a_rerun_with_another_rule_starts_from_the_same_weights(visit):
+    user = visit("/multilayer?target_function=spiral")
+    session, start = user.session, weights(user.session.model)
+    user.train(1)
+    user.type("rule", "contrastive-hebbian")
+    comparing.rerun(session)
+    assert weights(session.model) == start and session.model.settings["rule"].name == "contrastive-hebbian"
+
+
+def names(session):
+    return [line.name for line in comparing.comparison(session, "epoch_error", False).series]
+
+
+def test_a_curve_is_named_by_how_it_was_really_trained(visit):
+    user = visit()
+    session = user.session
+    user.train(3)
+    user.type("learning_rate", "0.1")
+    comparing.rerun(session)
+    user.train(3)
+    assert names(session) == ["1: learning-rate 0.5", "this run: learning-rate 0.1"]
+    editing.set_lesion(session, session.model.node("h1"), True)
+    user.type("learning_rate", "0.5")
+    user.train(1)
+    assert names(session)[1] == "this run: learning-rate 0.1, 0.5 from epoch 3; h1 lesioned from epoch 3"
+    user.type("target_function", "or")
+    session.set_seed("2")
+    user.train(1)
+    assert names(session) == ["1: xor; seed 1", "this run: or; seed 2"]
+
+
+def test_curves_in_other_units_share_no_axis(visit, houses):
+    user = visit()
+    user.train(1)
+    comparing.keep(user.session)
+    learn_table(user.session, Upload("houses.csv", houses))
+    user.session.setup()
+    user.train(1)
+    kept, present = comparing.comparison(user.session, "epoch_error", False).series
+    assert kept.name == "1: xor (in other units, not drawn)" and not len(kept.points)
+    assert present.points[0, 1] > 10_000
+
+
+def test_what_a_message_suggests_is_taken(visit):
+    user = visit()
+    user.type("hidden", "8 by 8")
+    suggested = re.findall(r"\[.*?\]|'\d.*?'|\d+-\d+", user.session.drafts["hidden"].message.partition("must")[2])
+    assert suggested
+    for text in suggested:
+        user.type("hidden", text)
+        assert not user.session.drafts
+    table = Upload("t.csv", b"a,b\n" + b"".join(b"%d,%d\n" % (n, n % 2) for n in range(40)) + b"unknown,1\n")
+    learn_table(user.session, table)
+    user.act(lambda: learn_table(user.session, table))
+    (word,) = re.findall("missing “(.*?)”", user.session.drafts[TABLE].message)
+    learn_table(user.session, table.with_option("missing", word))
+    assert not user.session.drafts

@@ -1,0 +1,163 @@
+"""What students do to a page: reloading, Back, a sleeping laptop, typing and then clicking, and clicking too fast."""
+
+import itertools
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from nnagents import MultilayerModel
+
+
+def test_a_reload_keeps_the_run_its_curves_and_the_switches(open_tab):
+    tab = open_tab()
+    tab.train_once(2)
+    tab.show("Compare")
+    tab.press("keep this curve")
+    tab.type("learning-rate value", "0,5")
+    curves = tab.series("Runs compared")
+    tab.page.reload()
+    expect(tab.ticks).to_have_text("ticks: 2")
+    expect(tab.field("keep-seed?")).not_to_be_checked()
+    expect(tab.field("learning-rate value")).to_have_value("0,5")
+    assert tab.series("Runs compared") == curves
+
+
+def test_back_and_forward_move_between_the_pages(open_tab):
+    tab = open_tab()
+    tab.train_once(1)
+    tab.show("Delta network")
+    tab.train_once(3, "go")
+    tab.show("Info")
+    for move, ticks in [(tab.page.go_back, 3), (tab.page.go_back, 1), (tab.page.go_forward, 3)]:
+        move()
+        expect(tab.ticks).to_have_text(f"ticks: {ticks}")
+    tab.page.goto("about:blank")  # out of the app
+    tab.page.go_back()
+    expect(tab.ticks).to_have_text("ticks: 3")
+
+
+def test_a_duplicated_tab_is_separate(open_tab):
+    tab = open_tab()
+    tab.train_once(2)
+    with tab.page.expect_popup() as opened:
+        tab.page.evaluate("window.open(location.href)")  # which copies the tab's storage, as duplicating does
+    opened.value.get_by_role("button", name="train once").click()
+    expect(opened.value.locator(".ticks")).to_have_text("ticks: 1")
+    tab.train_once(1)
+
+
+def test_a_slow_reconnect_loses_nothing(open_tab):
+    tab = open_tab()
+    tab.train_once(2)
+    with tab.page.expect_websocket():
+        tab.page.context.set_offline(True)
+        tab.page.evaluate("solara.debug.dropConnection()")
+        tab.page.wait_for_timeout(3_000)
+        tab.page.context.set_offline(False)
+    tab.page.wait_for_function("window.solara?.debug.connectionStatus === 'connected'")
+    tab.train_once(1)
+    expect(tab.ticks).to_have_text("ticks: 3")
+    tab.troubles.clear()  # it has noticed that it was offline
+
+
+@pytest.mark.parametrize(
+    ("path", "box", "text", "button", "cause"),
+    [
+        ("/delta", "schedule", "10x(5L 2P 50R", "go once", "must be counts"),
+        ("/multilayer", "learning-rate value", "0,5", "train once", "a point for decimals"),
+        ("/experiments", "seeds", "5O", "run", "whole number"),
+    ],
+)
+def test_typing_something_wrong_and_then_clicking_runs_nothing(open_tab, path, box, text, button, cause):
+    tab = open_tab(path)
+    tab.field(box).fill(text)
+    tab.press(button)
+    expect(tab.alert).to_contain_text(cause)
+    expect(tab.field(box)).to_have_value(text)
+    expect(tab.field(box)).to_have_attribute("aria-invalid", "true")
+    expect(tab.page.locator("main")).to_contain_text(re.compile("ticks: 0|The results will be drawn here"))
+
+
+def test_typing_and_then_clicking_runs_what_was_typed(open_tab):
+    tab, model = open_tab("/multilayer?random_seed=1"), MultilayerModel(random_seed=1, learning_rate=5)
+    tab.field("learning-rate value").fill("5")
+    tab.button("train once").evaluate("b => { b.focus(); for (let n = 0; n < 10; n++) b.click(); }")
+    expect(tab.ticks).to_have_text("ticks: 10")
+    for _ in range(10):
+        model.step()
+    assert tab.series("Error vs. Epochs")["training"]["data"][-1] == [10, model.epoch_error]
+    slider = tab.field("learning-rate").bounding_box()
+    tab.page.mouse.move(slider["x"] + slider["width"] - 6, middle := slider["y"] + slider["height"] / 2)
+    tab.page.mouse.down()
+    tab.page.mouse.move(slider["x"] + slider["width"] / 2, middle, steps=5)
+    tab.page.wait_for_timeout(400)
+    expect(tab.field("learning-rate")).to_have_attribute("max", "5")
+    tab.page.mouse.up()
+    tab.type("examples-per-epoch value", "")
+    expect(tab.field("examples-per-epoch value")).to_have_value("500")
+
+
+def test_a_flicked_speed_slider_holds_what_it_shows(open_tab):
+    tab = open_tab()
+    for key in ["ArrowLeft"] * 4 + ["ArrowRight"] * 4:
+        tab.field("speed").press(key)
+    tab.page.wait_for_timeout(300)
+    assert tab.prop(".is-speed", "spec")["value"] == tab.field("speed").input_value() == "4"
+
+
+def test_back_to_defaults_is_undone(open_tab):
+    tab = open_tab("/multilayer?hidden=3")
+    tab.train_once(2)
+    tab.press("Build", "back to defaults")
+    expect(tab.ticks).to_have_text("ticks: 0")
+    tab.press("undo back to defaults")
+    expect(tab.ticks).to_have_text("ticks: 2")
+    expect(tab.field("hidden")).to_have_value("3")
+
+
+def test_a_long_experiment_moves_outlives_a_reload_and_is_cancelled(open_tab):
+    tab = open_tab("/experiments")
+    tab.choose("vary", "hidden")
+    for box, text in [("values of hidden", "8, 16"), ("seeds", "50"), ("epochs", "100000")]:
+        tab.type(box, text)
+    tab.press("run")
+    bar = tab.field("Progress")
+    expect(bar).not_to_have_attribute("value", "0.0000")
+    tab.page.reload()
+    expect(bar).not_to_have_attribute("value", bar.get_attribute("value"))
+    tab.press("cancel")
+    expect(tab.status).to_contain_text("Cancelled")
+
+
+def test_thinning_keeps_the_spike_of_a_switch_of_task(open_tab, tmp_path):
+    model = MultilayerModel(random_seed=1)
+    for task, epochs in [("xor", 44), ("or", 2_000)]:
+        model.target_function = task
+        for _ in range(epochs):
+            model.step()
+    model.save(tmp_path / "run.json")
+    tab = open_tab()
+    tab.show("Share")
+    tab.upload("Open a saved run", "run.json", (tmp_path / "run.json").read_bytes())
+    expect(tab.ticks).to_have_text("ticks: 2,044")
+    curve, errors = tab.series("Error vs. Epochs")["training"]["data"], model.datacollector.model_vars["epoch_error"]
+    assert len(curve) <= 500 and errors[45] > 10 * errors[44] and [45, errors[45]] in curve
+
+
+@pytest.mark.parametrize("size", [(1280, 720), (900, 700)])
+def test_no_label_covers_another_in_any_phase(open_tab, size):
+    tab = open_tab("/multilayer?random_seed=1")
+    tab.page.set_viewport_size({"width": size[0], "height": size[1]})
+    tab.train_once(1)
+    tab.field("show-weights?").check()
+    for phase in ("propagate", "backpropagate", "update"):
+        tab.press("one phase")
+        expect(tab.page.locator(".phase")).to_contain_text(phase)
+        tab.page.locator(".view").evaluate("view => { view.__vue__.began = 0.1; view.__vue__.draw(); }")  # all arrive
+        labels = tab.written()
+        assert len(tab.weights()) == 9 and len(labels) >= 6 + 9 + 6
+        assert any("target" in line for label in labels for line in label["lines"])
+        for one, other in itertools.combinations(labels, 2):
+            (x, y, wide, tall), (left, top, width, height) = one["box"], other["box"]
+            assert x + wide <= left or left + width <= x or y + tall <= top or top + height <= y, (one, other)
