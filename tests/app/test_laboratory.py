@@ -166,7 +166,7 @@ def test_building_on_an_uploaded_table(open_tab):
 
 def test_a_large_network_gets_a_simpler_view(open_tab):
     tab = open_tab("/multilayer?random_seed=1&hidden=80-80&examples_per_epoch=3")
-    assert [matrix["shape"] for matrix in tab.prop(".view", "plan")["matrices"]] == [[2, 80], [80, 80], [80, 1]]
+    assert [matrix["shape"] for matrix in tab.prop(".view", "plan")["matrices"]] == [[2, 80], [80, 80]]
     tab.train_once(1)
     assert (
         tab.series("Error vs. Epochs")["training"]["data"][1][1]

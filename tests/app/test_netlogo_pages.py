@@ -184,7 +184,7 @@ def test_solara_run(open_tab, tmp_path):
             tab.train_once(1)
             tab.show("Share")
             run = to_text(stepped(MultilayerModel(), 2)).encode()
-            tab.upload("Open a saved run", "run.json", run[:-2] + b" " * 17 * 2**20 + run[-2:])
+            tab.upload("Open a saved run", "run.json", run[:-1] + b" " * 17 * 2**20 + run[-1:])
             expect(tab.ticks).to_have_text("ticks: 2")  # one message of that size would vanish
             tab.page.close()
         finally:
