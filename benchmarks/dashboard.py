@@ -17,10 +17,10 @@ from nnagents.models.saving import to_text
 
 # Frames are counted as the browser draws the view, and a stop lasts from the click until the button is up.
 FRAMES = """async (seconds) => {
-  const view = document.querySelector('.view').__vue__, drawLinks = view.drawLinks, scenes = new Set();
-  view.drawLinks = () => { scenes.add(view.scene); drawLinks(); };
+  const view = document.querySelector('.view').__vue__, draw = view.draw, scenes = new Set();
+  view.draw = () => { scenes.add(view.scene); draw(); };
   await new Promise((done) => setTimeout(done, 1000 * seconds));
-  view.drawLinks = drawLinks;
+  view.draw = draw;
   return scenes.size / seconds;
 }"""
 TOGGLE = """() => new Promise((done) => {
