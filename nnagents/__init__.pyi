@@ -24,6 +24,7 @@ from .core.rule import Rule as Rule
 from .core.wiring import Connect as Connect
 from .core.wiring import Group as Group
 from .core.wiring import Wiring as Wiring
+from .display.sweep_figure import plot_sweep as plot_sweep
 from .library import classic as classic
 from .library.finding import Finding as Finding
 from .models import DeltaModel as DeltaModel
@@ -44,7 +45,6 @@ from .runs.stages import Lesion as Lesion
 from .runs.stages import Rest as Rest
 from .runs.stages import Train as Train
 from .runs.stages import Unfreeze as Unfreeze
-from .sweeps import plot_sweep as plot_sweep
 from .sweeps import read_results as read_results
 from .sweeps import summarise as summarise
 from .sweeps import sweep as sweep

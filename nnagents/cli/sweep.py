@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core.parameters import ENGINE, Choice
-from ..sweeps import plot_sweep, read_results, summarise
+from ..sweeps import read_results, summarise
 from ..sweeps.file import read_experiment
 from ..sweeps.summary import AVERAGES
 from .pictures import require_picture_path, write_picture
@@ -62,6 +62,8 @@ def run(options: argparse.Namespace) -> None:
         print(_as_text(summarise(read_results(out), average=options.average)))
     print(f"{experiment.design.run_count:,} runs are in {out}")
     if options.plot:
+        from ..display.sweep_figure import plot_sweep
+
         write_picture(plot_sweep(read_results(out), options.measure, average=options.average), options.plot, PLOT_MAKER)
     if experiment.errors:
         raise ValueError(f"{experiment.errors:,} of the runs failed. Their status column says how.")

@@ -15,6 +15,7 @@ from .agents import Link, Node
 from .chance import WIRING_STREAM, draws, stream_keys
 from .delays import MAX_DELAY
 from .parameters import SEED, Choice, Number, did_you_mean, refusal, require_flag, require_subclass
+from .pictured import Pictured
 
 MAX_LINKS = MAX_NODES = 250_000
 ROLES = ("input", "hidden", "output")
@@ -128,7 +129,7 @@ class Connect:
 
 
 @dataclass(frozen=True)
-class Wiring:
+class Wiring(Pictured):
     """Groups, in the order in which they are called, and their connections.
 
     A task's inputs and targets fill the input and output groups in that order. `seed` decides the links of a share, so

@@ -22,6 +22,11 @@ def of_series(number: int) -> str:
     return _written(colorsys.hls_to_rgb(0.382 * number % 1, 0.3 + 0.3 * (number % 2), 0.7))
 
 
+def of_stage(number: int) -> str:
+    """Past the sixth they come again."""
+    return STAGES[number % len(STAGES)]
+
+
 def mixed(first: str, second: str, share: float) -> str:
     """So much of the way from one colour to another."""
     start, end = (np.frombuffer(bytes.fromhex(colour[1:]), np.uint8) / 255 for colour in (first, second))

@@ -26,6 +26,11 @@ class Label(NamedTuple):
     lines: int = 1
     align: str = "center"
 
+    @property
+    def x(self) -> float:
+        """Where the text is aligned."""
+        return {"left": self.box.left + 3, "right": self.box.right - 3, "center": self.box.x}[self.align]
+
 
 class Bundle(NamedTuple):
     """A connection as one arrow, with a box for its weights or its count if there is room."""
@@ -192,8 +197,7 @@ class Diagram:
             ends[0][0], ends[1][0] = ends[0][0] - 8, ends[1][0] + 8
             below = (self.height - start.bottom) * 0.55
             if start is end:
-                ends[0][0], ends[1][0] = start.x - 70, start.x + 70
-                ends[0][0], ends[1][0] = max(ends[0][0], start.left), min(ends[1][0], start.right)
+                ends[0][0], ends[1][0] = max(start.x - 70, start.left), min(start.x + 70, start.right)
             y = self.height - 0.17 * self.height if step >= 0 else min(start.top, end.top) - 2 * LINE
             arrow = routing.round_by(ends[0], ends[1], 12, min(y, start.bottom + below) if step == 0 else y)
         sizes = [len(self.structure.groups[name].nodes) for name in connection[:2]]
@@ -202,7 +206,7 @@ class Diagram:
         if not is_matrix:
             return Bundle(arrow, self._room.take(label_box(x, y, 6, 2) for x, y in points), is_matrix)
         tall = float(np.clip(sizes[0] / sizes[1], 1 / 3, 3)) ** 0.5
-        widest = abs(end.left - start.right) - 44 if step == 1 else self.width
+        widest = abs(end.left - start.right) - 56 if step == 1 else 84 if start is end else self.width
         sides = [side for side in range(190, 20, -12) if side / tall <= widest]
         return Bundle(
             arrow, self._room.take(Box(x, y, s / tall, s * tall) for s in sides for x, y in points), is_matrix

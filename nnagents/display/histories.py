@@ -1,16 +1,53 @@
 """What a run has measured, step by step."""
 
-from collections.abc import Sequence
+import numbers
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..models import DeltaModel
+from ..models.courses import measures_of
+from ..runs.course import STAGE_COLUMNS
 from ..tasks.task import MEASURED_ROWS, Task
-from .colours import BLACK, BLUE, ORANGE
+from .colours import BLACK, ORANGE, of_series
 from .plots import Axis, Line, Mark, Plot
-from .stages import trial_stretches
+from .stages import has_fixed_length, stages_of
 from .thinning import Curves
+
+_NOT_MEASURES = ("solved_at", "random_seed", *STAGE_COLUMNS)
+
+
+def measures(model: Any) -> list[str]:
+    """The columns of its history that make a curve: a protocol's and the user's first."""
+
+    def is_number(value: Any) -> bool:
+        return isinstance(value, numbers.Real) and not isinstance(value, bool)
+
+    history = model.datacollector.model_vars
+    found = [name for name, values in history.items() if any(map(is_number, (*values[:2], *values[-1:])))]
+    found = [name for name in found if name not in (model.TICK, *_NOT_MEASURES)]
+    return sorted(found, key=lambda name: name in model.MEASURES)
+
+
+def run_plots(curves: Curves, marks: Sequence[Mark] = (), log: bool = False) -> list[Plot]:
+    """Its reporters, and then its tests or its error. `marks` are for what was done by hand."""
+    model, course = curves.model, curves.model.runner.course
+    ours = model.MEASURES | (measures_of(course) if course else {})
+    reported = [name for name in measures(model) if name not in ours]
+    plots = [measures_plot(curves, reported, marks)] if reported else []
+    if isinstance(model, DeltaModel):
+        return [*plots, *trial_plots(curves, marks)]
+    if course and course.tests:
+        return [*plots, *_test_plots(curves, marks, log)]
+    return [*plots, error_plot(curves, marks, log)] if model.task.outputs else plots
+
+
+def measures_plot(curves: Curves, names: Sequence[str], marks: Sequence[Mark] = ()) -> Plot:
+    """Any columns of the history."""
+    title = names[0] if len(names) == 1 else "Reporters" if curves.model.MEASURES.keys().isdisjoint(names) else ""
+    return _over_steps(curves.model, title, Axis("Value"), {name: curves.of(name) for name in names}, marks)
 
 
 def error_plot(curves: Curves, marks: Sequence[Mark] = (), log: bool = False) -> Plot:
@@ -21,6 +58,17 @@ def error_plot(curves: Curves, marks: Sequence[Mark] = (), log: bool = False) ->
         name = "held out" if count <= MEASURED_ROWS else f"{MEASURED_ROWS} of {count:,} held out"
         lines.append(Line(name, error_curve(curves, "test_error", task), ORANGE))
     return Plot("Error vs. Epochs", steps_axis(curves.model), error_axis(task.error_name, log), lines, marks=marks)
+
+
+def trial_plots(curves: Curves, marks: Sequence[Mark] = ()) -> list[Plot]:
+    """The delta network's outputs and weights over its whole schedule."""
+    return [
+        _over_steps(curves.model, title, axis, {name: curves.of(name) for name in names}, marks)
+        for title, axis, names in (
+            ("Identification", Axis("Output", 0, 1), ("correct", "incorrect")),
+            ("Weights", Axis("Weight"), ("w1", "w2")),
+        )
+    ]
 
 
 def error_curve(curves: Curves, column: str, task: Task) -> np.ndarray:
@@ -34,21 +82,24 @@ def error_axis(name: str, log: bool) -> Axis:
     return Axis(name[0].upper() + name[1:], None if log else 0, log=log)
 
 
-def steps_axis(model: Any, end: int | None = None) -> Axis:
-    """Up to a known `end`, or else growing with the run."""
+def steps_axis(model: Any) -> Axis:
+    """Up to its end if that is known, or else growing with the run."""
+    end = model.runner.last_step if not model.runner.course or has_fixed_length(model.runner.course.protocol) else None
     return Axis(f"{model.TICK.title()}s", 0, end or (10 if model.progress.ticks < 10 else None), whole=True)
 
 
-def trial_plots(curves: Curves, marks: Sequence[Mark] = ()) -> list[Plot]:
-    """The delta network's outputs and weights over its whole schedule."""
-    model: DeltaModel = curves.model
-    steps, stretches = steps_axis(model, model.runner.last_step), trial_stretches(model)
+def _test_plots(curves: Curves, marks: Sequence[Mark], log: bool) -> list[Plot]:
+    model, course = curves.model, curves.model.runner.course
+    sampled = f", in samples of {MEASURED_ROWS} rows" * course.has_large_tests
+    errors = {name: error_curve(curves, f"{name}_error", task) for name, task in course.tests.items()}
+    plots = [_over_steps(model, f"Error{sampled}", error_axis(model.task.error_name, log), errors, marks)]
+    if all(task.scoring.has_accuracy for task in course.tests.values()):
+        shares = {name: curves.of(f"{name}_accuracy") for name in course.tests}
+        plots.insert(0, _over_steps(model, f"Accuracy{sampled}", Axis("Share of rows right", 0, 1), shares, marks))
+    return [replace(plot, is_keyed=True) for plot in plots]
 
-    def plot(title: str, axis: Axis, first: str, second: str) -> Plot:
-        lines = [Line(first, curves.of(first), BLUE), Line(second, curves.of(second), ORANGE)]
-        return Plot(title, steps, axis, lines, stretches, marks)
 
-    return [
-        plot("Identification", Axis("Output", 0, 1), "correct", "incorrect"),
-        plot("Weights", Axis("Weight"), "w1", "w2"),
-    ]
+def _over_steps(model: Any, title: str, y: Axis, curves: Mapping[str, np.ndarray], marks: Sequence[Mark]) -> Plot:
+    lines = [Line(name, points, of_series(number)) for number, (name, points) in enumerate(curves.items())]
+    stretches, edits = stages_of(model)
+    return Plot(title, steps_axis(model), y, lines, stretches, [*edits, *marks])

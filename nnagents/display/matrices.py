@@ -1,13 +1,17 @@
 """The weights of each connection as a matrix of sources by destinations."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from ..core.agents import Link
-from .structure import Connection, Structure
+from ..core.network import Network
+from .plots import Axis, Cells, Plot
+from .structure import BIAS, Connection, Structure
 
+MOST_MATRICES, MOST_NUMBERED = 12, 200  # in a figure or a panel, and cells
 MOST_ROWS = 128  # of a larger group, evenly spaced nodes are shown
 
 
@@ -43,3 +47,40 @@ def matrix_of(structure: Structure, connection: Connection) -> Matrix:
 def reach(weights: np.ndarray) -> float:
     """The size of the largest, which gets the deepest colour."""
     return float(np.abs(weights[np.isfinite(weights)]).max(initial=0.0)) or 1.0
+
+
+def matrices_of(structure: Structure) -> list[Matrix]:
+    """Of the first connections. The links from the bias are a last row of the first that leads to their group."""
+    matrices, of_bias = [], {each.destination: each for each in structure.connections if each.source == BIAS}
+    for connection in [each for each in structure.connections if each.source != BIAS][:MOST_MATRICES]:
+        matrix = matrix_of(structure, connection)
+        if connection.destination in of_bias:
+            row = matrix_of(structure, of_bias.pop(connection.destination)).links
+            matrix = replace(matrix, sources=[*matrix.sources, BIAS], links=np.vstack([matrix.links, row]))
+        matrices.append(matrix)
+    return matrices
+
+
+def weights_plots(network: Network) -> list[Plot]:
+    """One for each of those matrices, all on one scale."""
+    weights = {matrix: matrix.weights(network.links) for matrix in matrices_of(Structure.of_network(network))}
+    deepest = max(map(reach, weights.values()), default=1.0)
+    return [_plot(each.title, each.sources, each.destinations, weights[each], deepest) for each in weights]
+
+
+def whole_matrix_plot(weights: pd.DataFrame) -> Plot:
+    """Of a model's `weights()`."""
+    part = weights.iloc[:: -(-len(weights) // MOST_ROWS), :: -(-weights.shape[1] // MOST_ROWS)]
+    title = "Weights" if part.size == weights.size else "Weights of evenly spaced nodes"
+    return _plot(title, list(part.index), list(part), part.to_numpy(), reach(part.to_numpy()))
+
+
+def written(weights: np.ndarray) -> list[list[str]]:
+    """Each cell's number, unless they are too many to read."""
+    rows = weights.tolist() if weights.size <= MOST_NUMBERED else []
+    return [["" if weight != weight else f"{weight:.2f}".replace("-", "−") for weight in row] for row in rows]
+
+
+def _plot(title: str, sources: list[str], destinations: list[str], weights: np.ndarray, deepest: float) -> Plot:
+    cells = Cells("weight", weights, written(weights), -deepest, deepest, is_signed=True)
+    return Plot(title, Axis("to", categories=destinations), Axis("from", categories=sources), [cells])

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,6 +20,7 @@ class Axis:
     whole: bool = False  # its ticks are whole numbers
     categories: Sequence[str] = ()
     hidden: bool = False
+    rises: bool = False  # its first category is the lowest, where a list has it at the top
 
 
 @dataclass(frozen=True)
@@ -60,23 +62,24 @@ class Bars:
 
 @dataclass(frozen=True)
 class Cells:
-    """A heat map: a row for each category of the y axis, and a column for each of the x axis."""
+    """A heat map: a row for each category of the y axis, and a column for each of the x axis. It may lack `texts`."""
 
     name: str
     values: np.ndarray
     texts: Sequence[Sequence[str]]
     low: float
     high: float
+    is_signed: bool = False  # it is red above 0 and blue below, as weights are
 
 
-@dataclass(frozen=True)
-class Stretch:
-    """A shaded part of the x axis."""
+class Stretch(NamedTuple):
+    """A shaded part of the x axis. A figure writes as many of its `details` in it as fit."""
 
     name: str
     start: float
     end: float
     colour: str
+    details: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -102,6 +105,7 @@ class Plot:
     marks: Sequence[Mark] = ()
     square: bool = False
     is_keyed: bool = False
+    key_title: str = ""
 
 
 def as_points(rows: Sequence[Sequence[float]] | np.ndarray) -> np.ndarray:

@@ -18,6 +18,12 @@ class Arrow:
         rest = 1 - shares
         return np.column_stack([rest**3, 3 * rest**2 * shares, 3 * rest * shares**2, shares**3]) @ self.curve
 
+    def head(self, width: float) -> np.ndarray:
+        """Its three corners, for a shaft of that width."""
+        neck, way = self.curve[3], self.tip - self.curve[3]
+        barb = np.array([way[1], -way[0]]) * (0.42 + width / 2 / (math.hypot(*way) or 1.0))
+        return np.array([neck + barb, self.tip, neck - barb])
+
 
 def straight(start: np.ndarray, end: np.ndarray, head: float) -> Arrow:
     """Each end is an x, a y and the radius to keep clear of. `head` is the length of the arrow's head."""

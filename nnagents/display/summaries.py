@@ -78,7 +78,8 @@ def _heat_map(summary: pd.DataFrame, names: Sequence[str], measure: str, spell: 
     low, high = (0, 1) if measure == "success_rate" else (known.min(), known.max())
     cells = Cells(spell(measure), grid, [[_text(measure, value) for value in row] for row in grid], low, high)
     x, y = (
-        Axis(spell(n), categories=[caption([v]) for v in values]) for n, values in zip(names, (across, up), strict=True)
+        Axis(spell(name), categories=[caption([value]) for value in values], rises=True)
+        for name, values in zip(names, (across, up), strict=True)
     )
     return Plot("Summary", x, y, [cells])
 

@@ -12,6 +12,7 @@ from ..runs.activities import Training
 from ..runs.work import Learn, Respond, present_with_gaps, presenter
 from ..tasks import Task, as_task
 from .base import BaseModel
+from .plotted import TextTable
 
 _FEW_ROWS = 32  # are answered by the agents sooner than a recording is made
 _TASK = Converted("task", None, convert=as_task, spellings="a task, its name, a function of bits or a table's path")
@@ -64,10 +65,10 @@ class AnsweringModel(BaseModel):
         found = {name: scores.get(name) for name in ("error", "accuracy")}
         return pd.Series(found, name=seen.name, dtype=object)
 
-    def truth_table(self) -> list[list[str]]:
+    def truth_table(self) -> TextTable:
         """A heading, then each training example with the network's answer, as text."""
         task = self.task
-        rows = [[*task.column_names, "target", "output", "answer"]]
+        rows = TextTable([[*task.column_names, "target", "output", "answer"]])
         answers = self._each(Respond(presenter(task)), *task.training_rows[:2]).tolist()
         for example, outputs in zip(task.examples.tolist(), answers, strict=True):
             shown = " ".join(f"{output:.4f}" for output in (outputs if len(outputs) <= 3 else [max(outputs)]))

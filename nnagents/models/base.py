@@ -23,6 +23,7 @@ from ..runs.runner import Progress, Runner
 from .courses import course_for, measures_of
 from .measures import Measure, plain_values
 from .mesa_model import Collector
+from .plotted import Plotted
 from .reporters import checked_reporters, for_collector
 from .staged import StagedModel
 from .structure import StructureMixin
@@ -34,7 +35,7 @@ _REST = Phase("rest", "links")
 _EXAMPLES = Number("examples", None, low=1, whole=True)
 
 
-class BaseModel(StructureMixin, StagedModel, UndoableModel):
+class BaseModel(StructureMixin, Plotted, StagedModel, UndoableModel):
     """A subclass gives the wiring, the `rule` and what a step is. The `runner` takes the `network` through."""
 
     TICK: ClassVar[str]  # what a step is called

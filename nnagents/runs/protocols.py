@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Self
 
 from ..core.parameters import did_you_mean, label, refusal
+from ..core.pictured import Pictured
 from ..core.rule import Repeat
 from ..tasks import Task
 from .stages import MAX_STEPS, Edit, Freeze, Heal, Lesion, Period, Rest, Stage, Train, Unfreeze, task_or_name
@@ -19,7 +20,7 @@ _IN_A_FILE: dict[str, tuple[type, str]] = {
 }
 
 
-class Protocol:
+class Protocol(Pictured):
     """A list of `Train`, `Rest`, `Lesion`, `Heal`, `Freeze`, `Unfreeze` and `Repeat`. A model ends with its protocol.
 
     Every task that it trains, or lists in `tests`, is measured after each step as NAME_error and NAME_accuracy. Results
@@ -34,14 +35,14 @@ class Protocol:
         self.stages = tuple(stages)
         self.tests = tuple(map(task_or_name, tests if isinstance(tests, list | tuple) else [tests]))
         self.distinct_stages = list(dict.fromkeys(_within(self.stages)))
-        self.name = name or _shortened(_described(self.stages))
-        self.steps = _total(self.stages, lambda stage: stage.steps if isinstance(stage, Period) else 0)
-        self.periods = _total(self.stages, lambda stage: isinstance(stage, Period))
-        for count, things in ((self.steps, "steps"), (_total(self.stages, lambda stage: 1), "stages")):
+        self.name = name or _shortened(described(self.stages))
+        self.steps = total(self.stages, lambda stage: stage.steps if isinstance(stage, Period) else 0)
+        self.periods = total(self.stages, lambda stage: isinstance(stage, Period))
+        for count, things in ((self.steps, "steps"), (total(self.stages, lambda stage: 1), "stages")):
             if count > MAX_STEPS:
                 raise ValueError(f"Protocol {self.name!r} has {count:,} {things}, but may have at most {MAX_STEPS:,}.")
         self.trained = [task for stage in self.distinct_stages if isinstance(stage, Train) for task in stage.tasks]
-        if not self.steps or not _total(self.stages, lambda stage: isinstance(stage, Train)):
+        if not self.steps or not total(self.stages, lambda stage: isinstance(stage, Train)):
             raise ValueError(f"Protocol {self.name!r} needs a Train, and at least one step.")
         self.tasks = self._by_name([*self.trained, *self.tests])
 
@@ -91,12 +92,14 @@ def _within(parts: Sequence[Any]) -> Iterator[Stage]:
             raise refusal("A stage", part, "a Train, Rest, Lesion, Heal, Freeze, Unfreeze or Repeat")
 
 
-def _total(parts: Sequence[Any], count: Callable[[Stage], int]) -> int:
-    return sum(int(p.times) * _total(p.phases, count) if isinstance(p, Repeat) else count(p) for p in parts)
+def total(parts: Sequence[Any], count: Callable[[Stage], int]) -> int:
+    """Over all the stages, each as often as it comes."""
+    return sum(int(p.times) * total(p.phases, count) if isinstance(p, Repeat) else count(p) for p in parts)
 
 
-def _described(parts: Sequence[Any]) -> str:
-    return ", ".join(f"{p.times} x ({_described(p.phases)})" if isinstance(p, Repeat) else str(p) for p in parts)
+def described(parts: Sequence[Any]) -> str:
+    """Such as "xor 50, 3 x (rest 10, or 5)"."""
+    return ", ".join(f"{p.times} x ({described(p.phases)})" if isinstance(p, Repeat) else str(p) for p in parts)
 
 
 def _shortened(name: str) -> str:

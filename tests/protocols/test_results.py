@@ -119,11 +119,11 @@ def test_a_rest_is_a_gap_in_the_epoch_error(runs):
     assert list(np.flatnonzero(np.isnan(line.get_ydata()))) == [4, 5]
 
 
-def test_last_rows_are_points_with_intervals(runs):
+def test_last_rows_are_bars_with_intervals(runs):
     ends = runs[runs["finished"] & (runs["hidden"] == "2")]
     axes = plot_sweep(ends, "and_error", average="mean").axes[0]
-    assert axes.lines[0].get_ydata() == pytest.approx(ends.groupby("protocol")["and_error"].mean())
-    assert axes.get_ylabel() == "and_error (mean and 95% interval)"
+    assert [bar.get_width() for bar in axes.patches] == pytest.approx(ends.groupby("protocol")["and_error"].mean())
+    assert axes.get_xlabel() == "and_error (mean and 95% interval)"
 
 
 FILE = """

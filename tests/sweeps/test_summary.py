@@ -79,7 +79,7 @@ def test_different_runs_with_the_same_settings_need_a_column_that_tells_them_apa
         plot_sweep(both)
     means = pytest.approx([old["epoch_error"].mean(), new["epoch_error"].mean()])
     assert summarise(both, by="code")["epoch_error"].tolist() == means
-    assert plot_sweep(both, "epoch_error", by="code").axes[0].lines[0].get_ydata().tolist() == means
+    assert [bar.get_width() for bar in plot_sweep(both, "epoch_error", by="code").axes[0].patches] == means
 
 
 def test_by_takes_one_name_and_mistakes_are_named(whole):

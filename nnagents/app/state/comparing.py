@@ -6,15 +6,13 @@ from typing import Any
 import numpy as np
 
 from ...display.colours import BLACK, of_series
-from ...display.histories import error_axis, steps_axis
+from ...display.histories import error_axis, measures, steps_axis
 from ...display.plots import Axis, Line, Plot, as_points
-from ...runs.course import STAGE_COLUMNS
 from .session import Session
 from .trainer import Trainer
 from .typed import caption
 
 MOST_KEPT = 6
-_NOT_MEASURES = ("solved_at", "random_seed", *STAGE_COLUMNS)
 _DECIDE_WEIGHTS = ("hidden", "weight_range")  # with the seed
 
 
@@ -40,14 +38,6 @@ class Kept:
     def is_same(self, other: "Kept") -> bool:
         """Whether the two would be drawn and named alike."""
         return (self.facts, self.ticks) == (other.facts, other.ticks) and self.task is other.task
-
-
-def measures(model: Any) -> list[str]:
-    """The columns of its history that make a curve: a protocol's and the user's first."""
-    history = model.datacollector.model_vars
-    found = [name for name, values in history.items() if values and type(values[0]) in (float, int, np.float64)]
-    found = [name for name in found if name not in (model.TICK, *_NOT_MEASURES)]
-    return sorted(found, key=lambda name: name in model.MEASURES)
 
 
 def compared(session: Session) -> str | None:

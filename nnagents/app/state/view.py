@@ -245,9 +245,8 @@ def _arrow(arrow: Arrow) -> dict[str, Any]:
 
 
 def _words(label: Label, lines: list[str], ground: str | None = None, bold: bool = False) -> dict[str, Any]:
-    x = {"left": label.box.left + 3, "right": label.box.right - 3, "center": label.box.x}[label.align]
     return {
-        "at": [round(x, 1), round(label.box.y, 1)],
+        "at": [round(label.x, 1), round(label.box.y, 1)],
         "lines": lines,
         "align": label.align,
         "ground": ground,

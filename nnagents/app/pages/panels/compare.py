@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from ....display.histories import measures as measures_of
 from ...state import comparing
 from ...state.typed import caption
 from ...widgets.controls import button, control, setting
@@ -17,7 +18,7 @@ def compare(tab: Tab) -> None:
         button(tab, "keep this curve", partial(comparing.keep, session), look="wide")
         button(tab, "rerun", partial(comparing.rerun, session), runs=True)
         button(tab, "forget", partial(comparing.forget, session), disabled=not session.kept)
-    measures = {caption(name): name for name in comparing.measures(session.model)}
+    measures = {caption(name): name for name in measures_of(session.model)}
     with box("pairs"):
         if measure := comparing.compared(session):
             choose = tab.setter("compared")

@@ -1,0 +1,207 @@
+"""Plots as matplotlib figures."""
+
+import io
+import math
+import textwrap
+import threading
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from matplotlib.text import Text
+from matplotlib.ticker import MaxNLocator
+
+from .colours import BLACK, DEPTH, MISSING, SIGNED
+from .plots import Axis, Bars, Cells, Dots, Line, Plot
+from .room import Box, Room, label_box
+
+_LETTER_INCHES = 0.07  # of a small label
+_MOST_TICKS, _MOST_NUMBERED_CELLS, _MOST_KEYED_STAGES = 24, 200, 8
+_STYLES = {"plain": "-", "dashed": "--", "marked": "o-", "dotted": "o:"}
+_SETTINGS_LOCK = threading.Lock()  # matplotlib's are global
+
+
+class NotebookFigure(Figure):
+    """It shows itself in a notebook. Since pyplot does not know it, it is shown once."""
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        picture = io.BytesIO()
+        self.savefig(picture, format="png", dpi=180)
+        return picture.getvalue(), {"width": round(90 * self.get_figwidth())}
+
+
+def new_figure(width: float, height: float, layout: Any = "constrained") -> Any:
+    """Of so many inches."""
+    return NotebookFigure(figsize=(width, height), layout=layout, dpi=130)
+
+
+def as_svg(figure: Figure) -> str:
+    """Its words stay text, and it names no other file."""
+    picture = io.StringIO()
+    with _SETTINGS_LOCK, matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "nnagents"}):
+        figure.savefig(picture, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
+    return picture.getvalue()[picture.getvalue().index("<svg") :]
+
+
+def figure_of(plots: Sequence[Plot], ax: Any, size: tuple[float, float], most_across: int = 3) -> Any:
+    """A figure with a panel of this size for each plot. Given axes, it draws there and gives those back."""
+    across = min(len(plots), 2 if len(plots) == 4 else most_across)
+    down = math.ceil(len(plots) / across)
+    if ax is None:
+        figure = new_figure(size[0] * across, size[1] * down)
+        panels = [figure.add_subplot(down, across, place + 1) for place in range(len(plots))]
+    elif np.size(ax) == len(plots):
+        panels = list(np.ravel(ax))
+    else:
+        titles = "; ".join(plot.title for plot in plots)
+        raise ValueError(f"ax has {np.size(ax)} axes, but needs one for each of these {len(plots)} plots: {titles}.")
+    for axes, plot in zip(panels, plots, strict=True):
+        draw(plot, axes)
+        add_key(axes, plot)
+        keep_as_text(axes)
+    return figure if ax is None else ax
+
+
+def keep_as_text(drawing: Any) -> None:
+    """A $ in a user's name is not mathematics. The ticks of a logarithmic axis are."""
+    for words in drawing.findobj(Text):
+        if "$" in words.get_text() and "mathdefault" not in words.get_text():
+            words.set_parse_math(False)
+
+
+def draw(plot: Plot, axes: Any) -> None:
+    """All but its key."""
+    for number, series in enumerate(plot.series):
+        if isinstance(series, Line):
+            _line(axes, series)
+        elif isinstance(series, Dots):
+            axes.scatter(*series.points.T, s=(0.9 * series.size) ** 2, color=series.colour, label=series.name)
+        elif isinstance(series, Bars):
+            _bars(axes, series, number, len(plot.series))
+        else:
+            _cells(axes, series)
+    for name, axis in (("x", plot.x), ("y", plot.y)):
+        _axis(axes, name, axis)
+    if plot.y.categories and not plot.y.rises:
+        axes.set_ylim(len(plot.y.categories) - 0.5, -0.5)
+    for line in axes.lines if (plot.y.low, plot.y.high) == (0, 1) else ():
+        line.set_clip_on(bool(np.nanmax(abs(line.get_ydata() - 0.5), initial=0) > 0.5))  # or half of it is cut off at 1
+    if plot.square:
+        axes.set_aspect(1)
+    axes.spines[["top", "right"]].set_visible(False)
+    _stages(axes, plot)
+    _dot_labels(axes, [each for each in plot.series if isinstance(each, Dots)])
+    axes.set_title(plot.title, fontsize="medium", pad=16 if plot.stretches else 6)
+
+
+def add_key(axes: Any, plot: Plot) -> None:
+    """Of its series, and of any stages that had no room for their names."""
+    named = [each.name for each in plot.series if each.name and not isinstance(each, Cells)]
+    drawn = {each.get_label(): each for each in (*axes.lines, *axes.collections, *axes.containers)}
+    key = {name: drawn[name] for name in named if len(named) > 1 or plot.is_keyed} | unnamed_stages(axes, plot)
+    if key:
+        beside = (
+            {"loc": "upper left", "bbox_to_anchor": (1, 1)} if plot.square or len(key) > 4 or not plot.series else {}
+        )
+        axes.legend(key.values(), key.keys(), title=plot.key_title, fontsize="small", edgecolor="none", **beside)
+
+
+def unnamed_stages(axes: Any, plot: Plot) -> dict[str, Patch]:
+    """A key's entries for them, with their details if those had no room either."""
+    written, key = {words.get_gid() for words in axes.texts}, {}
+    for each in plot.stretches:
+        if f"{'details' if each.details else 'name'} of {each.name}" not in written:
+            label = f"{each.name}: {', '.join(each.details)}" if each.details else f"stage {each.name}"
+            key[label] = Patch(facecolor=each.colour, edgecolor="#bbbbbb")
+    return dict(list(key.items())[:_MOST_KEYED_STAGES])
+
+
+def _line(axes: Any, line: Line) -> None:
+    x, y = line.points.T
+    style = "o" if len(x) == 1 else _STYLES[line.style]
+    axes.plot(x, y, style, color=line.colour, label=line.name, markersize=4)
+    if line.spread is not None and line.style in ("marked", "dotted"):
+        axes.vlines(x, *line.spread.T, color=line.colour)
+    elif line.spread is not None:
+        axes.fill_between(x, *line.spread.T, color=line.colour, alpha=0.2, linewidth=0)
+
+
+def _bars(axes: Any, bars: Bars, number: int, count: int) -> None:
+    places = np.arange(len(bars.values)) + 0.7 * ((number + 0.5) / count - 0.5)
+    values = np.where(np.isfinite(bars.values), bars.values, np.nan)
+    axes.barh(places, values, 0.7 / count, color=bars.colour, label=bars.name)
+    if bars.spread is not None:
+        axes.hlines(places, *bars.spread.T, color=BLACK)
+    for place, text in zip(places, bars.texts, strict=True):
+        axes.text(1.01, place, text, transform=axes.get_yaxis_transform(), va="center", fontsize="small")
+
+
+def _cells(axes: Any, cells: Cells) -> None:
+    colours = ListedColormap(SIGNED if cells.is_signed else DEPTH).with_extremes(bad=MISSING)
+    limits = {"vmin": cells.low, "vmax": cells.high}
+    image = axes.imshow(cells.values, colours, origin="lower", aspect="auto", interpolation="none", **limits)
+    axes.figure.colorbar(image, ax=axes, label=cells.name)
+    letters = max((len(text) for row in cells.texts for text in row), default=math.inf) * cells.values.shape[1]
+    if cells.values.size <= _MOST_NUMBERED_CELLS and letters * _LETTER_INCHES < 0.9 * _inches(axes)[0]:
+        for (row, column), value in np.ndenumerate(cells.values):
+            ink = "white" if cells.is_signed and abs(value) > 0.6 * cells.high else "black"
+            axes.text(column, row, cells.texts[row][column], ha="center", va="center", fontsize="small", color=ink)
+
+
+def _axis(axes: Any, name: str, axis: Axis) -> None:
+    drawn = getattr(axes, f"{name}axis")
+    axes.set(**{f"{name}label": axis.name} | ({f"{name}scale": "log"} if axis.log else {}))
+    if axis.low is not None or axis.high is not None:
+        getattr(axes, f"set_{name}lim")(axis.low, axis.high)
+    if axis.whole:
+        drawn.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+    if axis.hidden:
+        drawn.set_visible(False)
+        axes.spines["left" if name == "y" else "bottom"].set_visible(False)
+    if axis.categories:
+        stride = math.ceil(len(axis.categories) / min(_MOST_TICKS, 7 * _inches(axes)["xy".index(name)]))
+        labels = axis.categories[::stride]
+        is_tight = name == "x" and max(map(len, labels)) * len(labels) * _LETTER_INCHES > 0.7 * _inches(axes)[0]
+        slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if is_tight else {}
+        drawn.set_ticks(range(0, len(axis.categories), stride), labels, fontsize="small", parse_math=False, **slant)
+
+
+def _stages(axes: Any, plot: Plot) -> None:
+    """Names stand above the stretches that are wide enough, and marks stand upright beside their lines."""
+    limits, above = axes.get_xlim(), {"transform": axes.get_xaxis_transform(), "fontsize": "small"}
+    letters_a_step = _inches(axes)[0] / _LETTER_INCHES / np.ptp(limits)
+    edge = "white" if len(plot.stretches) <= 40 else "none"
+    for each in plot.stretches:
+        axes.axvspan(each.start, each.end, facecolor=each.colour, edgecolor=edge, zorder=0)
+        middle, letters = (each.start + each.end) / 2, (each.end - each.start) * letters_a_step
+        if len(each.name) < letters:
+            axes.text(middle, 1.0, each.name, ha="center", va="bottom", gid=f"name of {each.name}", **above)
+        lines = [textwrap.fill(line, int(letters)) for line in each.details if max(map(len, line.split())) < letters]
+        if lines:
+            axes.text(middle, 0.5, "\n".join(lines), ha="center", va="center", gid=f"details of {each.name}", **above)
+    for mark in plot.marks:
+        axes.axvline(mark.place, color=BLACK, linestyle=":", linewidth=1)
+        side = "left" if mark.place < limits[0] + 0.1 * np.ptp(limits) else "right"
+        axes.text(mark.place, 0.98, mark.text, rotation=90, ha=side, va="top", **above)
+
+
+def _dot_labels(axes: Any, series: list[Dots]) -> None:
+    """Each takes a side of its dot that is free, or else is left out."""
+    labelled = [(point, label) for dots in series for point, label in zip(dots.points, dots.labels, strict=False)]
+    size = 100 * (np.full(2, _inches(axes).min()) if axes.get_aspect() == 1 else _inches(axes))
+    spots = [axes.transLimits.transform(point) * size for point, _ in labelled]
+    room = Room(size[0], size[1], (Box(x, y, 5, 5) for x, y in spots))
+    for (point, label), (x, y) in zip(labelled, spots, strict=True):
+        beside = label_box(0, 0, len(label)).width / 2 + 3
+        sides = [(0, 12), (0, -13), (beside, 0), (-beside, 0), (beside, 15), (-beside, 15), (beside, -15), (0, 27)]
+        if box := room.take(label_box(x + across, y + up, len(label)) for across, up in sides):
+            offset = {"xytext": (0.72 * (box.x - x), 0.72 * (box.y - y)), "textcoords": "offset points"}
+            axes.annotate(label, point, ha="center", va="center", fontsize="small", **offset)
+
+
+def _inches(axes: Any) -> np.ndarray:
+    return axes.bbox.size / axes.figure.dpi
