@@ -65,7 +65,7 @@ def test_notes_are_spelt_too_but_the_users_own_words_are_not(errors_of, caplog):
     errors_of("train --target-function t.csv --epochs 0 --save run.json", code=0)
     assert "--kind regression" in caplog.text and "--inputs ..." in caplog.text
     Path("new.csv").write_text("held_out,z\ndecimal='.',a\nheader=True,b\n")
-    assert """new.csv: held_out is "decimal='.'", but""" in errors_of(
+    assert """new.csv, line 2: held_out is "decimal='.'", but""" in errors_of(
         "train --resume run.json --predict new.csv --header"
     )
 

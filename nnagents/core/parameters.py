@@ -117,6 +117,8 @@ class Number(Parameter):
         text = _unquoted(text).replace("−", "-")
         if self.whole and re.fullmatch(r"[1-9][0-9]{0,2}(,[0-9]{3})+", text):
             text = text.replace(",", "")
+        if self.whole and re.fullmatch(r"[1-9][0-9]{0,2}\.000", text):
+            raise refusal(self.name, text, "written without a point, as in 1 or 1000")
         if not self.whole and re.fullmatch(r"[-+]?[0-9]*,[0-9]+", text):
             raise refusal(self.name, text, "written with a point for decimals, as in 0.5, and with no comma")
         try:

@@ -29,10 +29,18 @@ def names_in(code: CodeType) -> list[str]:
 
 
 def place_of(error: BaseException) -> str:
-    """Such as " in weight_change (my_rules.py, line 7)": the innermost line of the user's, or else of our agents."""
-    frames = traceback.extract_tb(error.__traceback__)
-    own = [frame for frame in frames if not frame.filename.startswith((_PACKAGE, *LIBRARY_FOLDERS))]
-    found = own or [frame for frame in frames if frame.filename.startswith(_AGENTS)]
+    """Such as " in weight_change (my_rules.py, line 7)": the innermost line of the user's, or else of our agents.
+
+    Our own refusals have none.
+    """
+    # Like the code of `python -c`, a dataclass's methods are in no file.
+    frames = traceback.StackSummary.extract(
+        (frame, line)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_code.co_filename != "<string>" or frame.f_globals.get("__name__") == "__main__"
+    )
+    own = [frame for frame in frames if not frame.filename.startswith((_PACKAGE, "<frozen", *LIBRARY_FOLDERS))]
+    found = own or [frame for frame in frames if frame.filename.startswith(_AGENTS) and type(error) is not ValueError]
     return f" in {found[-1].name} ({Path(found[-1].filename).name}, line {found[-1].lineno})" if found else ""
 
 

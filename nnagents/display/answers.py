@@ -89,5 +89,13 @@ def rule_learned(model: Any) -> Plot:
         Dots(f"target {target:+}", examples[examples[:, 2] == target, :2], colour, 14)
         for target, colour in ((1, POSITIVE), (-1, NEGATIVE))
     ]
+    sums = [bias + w1 * x + w2 * y for x in (-2, 2) for y in (-2, 2)]
+    if min(sums) > 0 or max(sums) <= 0:
+        rule: list[Series] = [Line(f"rule: off the plot, which is all {'+1' if bias > 0 else '−1'}", as_points([]))]
+    else:
+        normal = np.array([w1, w2]) / np.hypot(w1, w2)
+        middle = np.clip(-bias / np.hypot(w1, w2) * normal, -1.5, 1.5)
+        sides = Dots("", as_points([middle + 0.45 * normal, middle - 0.45 * normal]), BLACK, 0, ["+1 side", "−1 side"])
+        rule = [Line("rule", as_points(ends)), sides]
     x, y = (Axis(name, -2, 2, whole=True) for name in ("input-1", "input-2"))
-    return Plot("Rule Learned", x, y, [*dots, Line("rule", as_points(ends))], square=True)
+    return Plot("Rule Learned", x, y, [*dots, *rule], square=True)

@@ -226,7 +226,9 @@ class Diagram:
             )
             order = np.argsort(0.03 * np.minimum(crossed, 8) + abs(_SHARES - share), kind="stable").tolist()
             choices = {
-                label_box(points[place, 0], points[place, 1], NUMBER_LETTERS): float(_SHARES[place]) for place in order
+                label_box(points[place, 0], points[place, 1] + lift, NUMBER_LETTERS): float(_SHARES[place])
+                for lift in (0, -LINE / 2 - 2, LINE / 2 + 2, -LINE - 3, LINE + 3)  # beside the arrow, if it is full
+                for place in order
             }
             if box := room.take(choices):
                 found[link] = choices[box], box

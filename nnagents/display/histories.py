@@ -57,7 +57,8 @@ def error_plot(curves: Curves, marks: Sequence[Mark] = (), log: bool = False) ->
     if count := len(task.held_out):
         name = "held out" if count <= MEASURED_ROWS else f"{MEASURED_ROWS} of {count:,} held out"
         lines.append(Line(name, error_curve(curves, "test_error", task), ORANGE))
-    return Plot("Error vs. Epochs", steps_axis(curves.model), error_axis(task.error_name, log), lines, marks=marks)
+    epochs = replace(steps_axis(curves.model), name="Epochs (training: the mean during each)")
+    return Plot("Error vs. Epochs", epochs, error_axis(task.error_name, log, lines), lines, marks=marks)
 
 
 def trial_plots(curves: Curves, marks: Sequence[Mark] = ()) -> list[Plot]:
@@ -77,9 +78,10 @@ def error_curve(curves: Curves, column: str, task: Task) -> np.ndarray:
     return np.column_stack([points[:, 0], list(map(task.error_in_units, points[:, 1].tolist()))])
 
 
-def error_axis(name: str, log: bool) -> Axis:
-    """From 0, unless it is logarithmic."""
-    return Axis(name[0].upper() + name[1:], None if log else 0, log=log)
+def error_axis(name: str, log: bool, lines: Sequence[Any]) -> Axis:
+    """From 0, or logarithmic if that is wanted and would leave out no point."""
+    log = log and all((line.points[:, 1] > 0).all() for line in lines)
+    return Axis(name[0].upper() + name[1:] + " (log scale)" * log, None if log else 0, log=log)
 
 
 def steps_axis(model: Any) -> Axis:
@@ -92,7 +94,8 @@ def _test_plots(curves: Curves, marks: Sequence[Mark], log: bool) -> list[Plot]:
     model, course = curves.model, curves.model.runner.course
     sampled = f", in samples of {MEASURED_ROWS} rows" * course.has_large_tests
     errors = {name: error_curve(curves, f"{name}_error", task) for name, task in course.tests.items()}
-    plots = [_over_steps(model, f"Error{sampled}", error_axis(model.task.error_name, log), errors, marks)]
+    plot = _over_steps(model, f"Error{sampled}", Axis(), errors, marks)
+    plots = [replace(plot, y=error_axis(model.task.error_name, log, plot.series))]
     if all(task.scoring.has_accuracy for task in course.tests.values()):
         shares = {name: curves.of(f"{name}_accuracy") for name in course.tests}
         plots.insert(0, _over_steps(model, f"Accuracy{sampled}", Axis("Share of rows right", 0, 1), shares, marks))

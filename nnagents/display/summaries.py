@@ -89,4 +89,6 @@ def _is_share(measure: str) -> bool:
 
 
 def _text(measure: str, value: float) -> str:
-    return "none" if not np.isfinite(value) else percent(value) if _is_share(measure) else readable(value, 3)
+    if not np.isfinite(value):
+        return "none" if np.isnan(value) else "not reached"
+    return percent(value) if _is_share(measure) else readable(value, 3)

@@ -22,7 +22,7 @@ from ..engines.interface import Engine
 from ..runs.runner import Progress, Runner
 from .courses import course_for, measures_of
 from .measures import Measure, plain_values
-from .mesa_model import Collector
+from .mesa_model import Collector, clear_history
 from .plotted import Plotted
 from .reporters import checked_reporters, for_collector
 from .staged import StagedModel
@@ -151,6 +151,12 @@ class BaseModel(StructureMixin, Plotted, StagedModel, UndoableModel):
             self.diverged,
             self._settings["random_seed"],
         ]
+
+    def _measure_start_again(self) -> None:
+        """Before the first example, have the history start from the network and the task as they have been changed."""
+        self._begin(self.runner)
+        clear_history(self.datacollector)
+        self.datacollector.collect(self)
 
     def _finish_example(self) -> None:
         """If one is under way."""

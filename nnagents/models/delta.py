@@ -41,6 +41,7 @@ from .schedule import (
     LEARNING,
     MAX_TRIALS,
     PAUSE,
+    SPELLINGS,
     STIMULUS,
     TASKS,
     as_protocol,
@@ -185,7 +186,7 @@ class DeltaModel(BaseModel):
         None,
         "The trials written out, in place of the four settings above.",
         convert=spelling,
-        spellings='counts of learning, pause and retention trials, as in "50L 20P 10x(5L 1P) 100R"',
+        spellings=SPELLINGS,
     )
     rule = Fixed(PRACTICE)
 

@@ -65,6 +65,13 @@ def from_text(
                 "upgrade it"
             )
         return rebuild(saved, own or {}, accept_changes)
+    except json.JSONDecodeError as error:
+        cause = (
+            f"it breaks off or has a slip at line {error.lineno}, column {error.colno}"
+            if error.pos
+            else "it is no JSON"
+        )
+        raise ValueError(f"{name} is damaged, or is not a saved run: {cause}.") from None
     except Unloadable as error:
         raise ValueError(f"{name} cannot be opened: {error}.") from None
     except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError) as error:

@@ -171,3 +171,10 @@ def restore_records(collector: Any, records: dict[str, Any], rows: int) -> None:
         step: {kinds[name]: rows for name, rows in by_name.items() if name in kinds}
         for step, by_name in records["types"]
     }
+
+
+def clear_history(collector: Any) -> None:
+    """All but its tables, which `collect` does not fill."""
+    steps = getattr(collector, "_collection_steps", [])
+    for records in (*collector.model_vars.values(), steps, collector._agent_records, collector._agenttype_records):
+        records.clear()

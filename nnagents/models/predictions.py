@@ -36,10 +36,11 @@ def predictions(
     complete = frame[names].dropna()
     if len(complete) < len(frame):
         notes.append(f"No prediction for {lines(frame.index.difference(complete.index))}, where an input is missing.")
+    rows = complete.to_numpy(object).tolist()
     try:
-        answers = model.predict(complete.to_numpy(object).tolist())
+        answers = model.predict(rows)
     except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
+        raise ValueError(f"{path}{_place_of_refusal(model.task, rows, complete.index)}: {error}") from None
     answers = [
         " ".join(map(str, answer))
         if isinstance(answer, list) and len(answer) > 1
@@ -52,6 +53,15 @@ def predictions(
     while column in frame:
         column = f"new_{column}"
     return written.assign(**{column: pd.Series(answers, complete.index, dtype=object)}), notes
+
+
+def _place_of_refusal(task: Any, rows: list[Any], numbers: pd.Index) -> str:
+    for number, row in zip(numbers, rows, strict=True):
+        try:
+            task.encode(row)
+        except ValueError:
+            return f", line {number}"
+    return ""
 
 
 def as_csv(table: pd.DataFrame) -> str:

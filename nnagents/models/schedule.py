@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..core.rule import Repeat
+from ..core.spelling import option
 from ..runs.course import Timeline
 from ..runs.protocols import Protocol
 from ..runs.stages import Train
@@ -21,6 +22,7 @@ TASKS = {
     "retention": Task("retention", "bits", 2, [[*DISTRACTOR, 0]]),
 }
 MAX_TRIALS = 1_000_000
+SPELLINGS = 'counts of learning, pause and retention trials, as in "50L 20P 10x(5L 1P) 100R"'
 PAPER_BLOCKS = (100, 50, 25, 10, 4, 1)
 
 _STRETCH = r"([0-9]{0,9}) ?([LPR])"
@@ -36,11 +38,14 @@ def in_blocks(learning_trials: int, block: int, pause: int | None, retention_tri
 
 
 def spelling(value: Any) -> str | None:
-    """A written schedule, tidied, or None if it is not one."""
-    if not isinstance(value, str):
+    """A written schedule, tidied, or None if it is no text. A slip in it is pointed out."""
+    if not isinstance(value, str) or not value.strip(", "):
         return None
-    text = " ".join(value.replace(",", " ").upper().split())
-    return None if _PART.sub("", text).strip() or not text else text.replace("X", "x")
+    text = " ".join(re.sub("[×*]", "X", value).replace(",", " ").upper().split())
+    for slip in _PART.sub(" ", text).replace("X", "x").split():
+        cause = "a bracket that is not closed, or a slip within it, at" if "(" in slip else "a slip at"
+        raise ValueError(f"{option('schedule')} has {cause} {slip[:20]!r}. It must be {SPELLINGS}.")
+    return text.replace("X", "x")
 
 
 @functools.lru_cache(maxsize=64)

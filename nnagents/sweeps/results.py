@@ -12,6 +12,7 @@ import pandas as pd
 from filelock import FileLock, Timeout
 
 from ..core.files import as_cell, require_free, require_writable, write_atomically
+from ..core.spelling import option
 from ..models import NetworkModel
 
 VERSION = 2
@@ -114,7 +115,7 @@ class ResultsFile:
 
     def refusal(self, reason: str) -> ValueError:
         """The error for a file that this sweep may not go on with."""
-        return ValueError(f"{self.path} {reason} Write to another file, or move this one away.")
+        return ValueError(f"{self.path} {reason} Write to another file with {option('out')}, or move this one away.")
 
     @property
     def columns(self) -> list[str]:

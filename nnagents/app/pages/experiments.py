@@ -6,7 +6,8 @@ from ...sweeps.results import as_csv
 from ..state.experiments import values_caption
 from ..state.page_sweep import PageSweep
 from ..state.results import Results, progress
-from ..state.typed import caption, shown
+from ..state.typed import caption
+from ..widgets.components import Reveal
 from ..widgets.controls import button, control
 from ..widgets.elements import box, chart, status_line, table, text
 from ..widgets.tab import Tab
@@ -30,6 +31,7 @@ def experiments_page(tab: Tab) -> None:
     with box("column right"):
         with box("strip"):
             button(tab, "results as CSV", lambda: tab.offer("results.csv", as_csv(sweep.table)))
+        Reveal(subject=str(sweep.setting))
         runs, (head, *rows) = results.runs, results.runs_table
         table(results.runs_caption, head, rows, tab.handler(lambda row: tab.space.open_run(sweep, runs.iloc[row])))
 
@@ -42,17 +44,17 @@ def _form(tab: Tab) -> None:
         state.choose_model(space.session_at(paths[title]))
 
     control(tab, "chooser", "model", state.session.exhibit.title, choose_model, options=list(paths))
-    given = ", ".join(f"{caption(name)} {shown(value)}" for name, value in state.session.base.items())
-    text(f"Other settings are as you set them on that model's page: {given or 'the defaults'}.", "hint")
+    text(state.about_the_rest, "hint")
     for number, (word, (name, values)) in enumerate(zip(("vary", "and vary"), form.axes, strict=True)):
         names: dict[str, str | None] = {_NOTHING: None} if number else {}
         names |= {caption(each): each for each in [*state.parameters, *filter(None, [name])]}
         choose = partial(lambda number, names, chosen: state.choose_axis(number, names[chosen]), number, names)
         control(tab, "chooser", word, caption(name) if name else _NOTHING, choose, options=list(names))
         if name:
-            hint = "10x(5L 5P); 50L 50P" if name == "schedule" else "a, b, c  or  from:to:step"
+            hint = "10x(5L 5P) 50R; 50L 50P 50R" if name == "schedule" else "a, b, c  or  from:to:step"
             spec = {"placeholder": hint, "place": word}
             control(tab, "input", values_caption(name), values, partial(state.set_values, number), **spec)
+            text(state.about_values(number), "hint")
     with box("strip"):
         control(tab, "input", "seeds", form.seeds, state.set_seeds)
         if not state.has_own_end:

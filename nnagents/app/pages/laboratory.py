@@ -4,6 +4,7 @@ from functools import partial
 
 from ...models import DeltaModel, MultilayerModel
 from ..state.predicting import can_predict
+from ..widgets.components import Reveal
 from ..widgets.controls import button
 from ..widgets.elements import box, text
 from ..widgets.tab import Tab
@@ -17,25 +18,28 @@ from .panels.share import share
 PANELS = {
     "Learnt": (learnt, "the truth table, the decision boundary, and what each hidden node stands for"),
     "Inspect": (inspector, "any node or link: its messages and its arithmetic; edit, freeze or lesion it"),
-    "Build": (build, "other layers, rules and tasks, or a table of your own"),
+    "Build": (build, "the rest of the model's settings and, for the multilayer network, a table of your own"),
     "Compare": (compare, "the same run again, with another rule or rate"),
     "Predict": (predict, "its answer for a row that you type, or for a table of new rows"),
     "Share": (share, "save and open runs, export them, or copy one as Python"),
 }
 
 
-def laboratory(tab: Tab) -> None:
-    """The panels' tabs, and the one that is open."""
+def laboratory(tab: Tab, home: str = "") -> None:
+    """The panels' tabs, and the one that is open. `home` names what the page has there while none is."""
     session = tab.session
     if isinstance(session.model, DeltaModel):
-        names = ["Inspect", "Share"]
+        names = ["Inspect", "Compare", "Share"]
     else:
         names = [name for name in PANELS if name != "Predict" or session.panel == name or can_predict(session.model)]
     with box("tabs lab", tag="nav", label="Laboratory"):
+        if home:
+            button(tab, home, partial(_open, tab, None), down=not session.panel, look="tab")
         for name in names:
             is_open = name == session.panel
-            show = partial(tab.setter("panel"), None if is_open else name)
+            show = partial(_open, tab, None if is_open else name)
             button(tab, name, show, down=is_open, look="tab", help=PANELS[name][1])
+    Reveal(subject=f"{session.panel} {session.selected}")
     if session.panel:
         with box("panel", tag="section", label=session.panel).key(session.panel):
             PANELS[session.panel][0](tab)
@@ -44,3 +48,7 @@ def laboratory(tab: Tab) -> None:
             for name in names:
                 text(name, tag="dt")
                 text(PANELS[name][1], tag="dd")
+
+
+def _open(tab: Tab, panel: str | None) -> None:
+    tab.session.panel, tab.session.trainer.dialog = panel, []  # which would cover it

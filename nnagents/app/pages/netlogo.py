@@ -5,7 +5,7 @@ from functools import partial
 from ...display.answers import rule_learned
 from ...display.histories import trial_plots
 from ...models import PerceptronModel
-from ..state.schedules import schedules_plot
+from ..state.schedules import about_schedules, schedules_plot
 from ..widgets.controls import button, setting, switch
 from ..widgets.elements import box, chart, live, monitor, text
 from ..widgets.tab import Tab
@@ -40,8 +40,9 @@ def network_page(tab: Tab) -> None:
     with box("column right"):
         text("3. Test neural net:", "note", tag="h2")
         test_controls(tab)
-        laboratory(tab)
-        if isinstance(model, PerceptronModel) and model.task.inputs == 2 and not session.panel:
+        has_line = isinstance(model, PerceptronModel) and model.task.inputs == 2
+        laboratory(tab, "Rule" * has_line)
+        if has_line and not session.panel:
             with box("square"):
                 live(tab, _rule_learned)
 
@@ -59,15 +60,16 @@ def delta_page(tab: Tab) -> None:
     with box("column middle delta"):
         world(tab)
         live(tab, _trial_plots)
+        live(tab, run_status)
     with box("column right"):
         with box("strip"):
             live(tab, _trial_monitors)
         with box("strip"):
             seed_controls(tab)
             switch(tab, "show-weights?", "show_weights")
-        live(tab, run_status)
-        laboratory(tab)
+        laboratory(tab, "Schedules")
         if not session.panel:
+            text(about_schedules(session.given), "hint")
             chart(schedules_plot(session.given))
 
 

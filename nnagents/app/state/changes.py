@@ -1,7 +1,7 @@
 """How a run was really trained: its settings at the start, and what was done to it by hand since."""
 
-from dataclasses import dataclass, field, replace
-from itertools import groupby
+from dataclasses import astuple, dataclass, field, replace
+from typing import Any
 
 from ...display.plots import Mark
 
@@ -41,22 +41,42 @@ class Changes:
         for subject in dict.fromkeys(change.subject for change in self.made):
             changes = [change for change in self.made if change.subject == subject and change.tick < now]
             steps = [f"{change.became} from {tick_name} {int(change.tick):,}" for change in changes]
-            steps = steps if len(steps) <= 2 else [f"{len(steps) - 1} changes", steps[-1]]
+            steps = steps if len(steps) <= 2 else [steps[0], "…", steps[-1]]
             if steps:
                 facts[subject] = ", ".join([facts[subject], *steps] if subject in facts else steps)
         return facts | ({"settings": f"unknown before {tick_name} {int(self.known_from):,}"} if self.known_from else {})
 
     def marks(self, span: float) -> list[Mark]:
-        """For a plot of so many ticks. Changes too near to tell apart, as in a slider's drag, share one."""
-        marks: list[list[Change]] = []
+        """For a plot of so many ticks. Changes too near for a label each share the first one's."""
+        clusters: list[list[Change]] = []
         for change in self.made:
-            if marks and change.tick - marks[-1][0].tick < 0.08 * span:
-                marks[-1].append(change)
+            if clusters and change.tick - clusters[-1][0].tick < 0.08 * span:
+                clusters[-1].append(change)
             else:
-                marks.append([change])
-        return [Mark(near[0].tick, _together(near)) for near in marks]
+                clusters.append([change])
+        marks = []
+        for first, *later in clusters:
+            ticks = list(dict.fromkeys(change.tick for change in later if change.tick != first.tick))
+            marks += [Mark(first.tick, _together([first, *later])), *(Mark(tick, "") for tick in ticks[-3:])]
+        return marks
+
+    def to_json(self) -> dict[str, Any]:
+        """As plain data."""
+        return {"start": self.start, "made": [list(astuple(each)) for each in self.made], "known_from": self.known_from}
+
+    @classmethod
+    def from_json(cls, saved: dict[str, Any]) -> "Changes":
+        """Whatever a file holds there becomes text and numbers, or is an error."""
+        made = tuple(Change(int(100 * tick) / 100, str(subject), str(new)) for tick, subject, new in saved["made"])
+        return cls({str(k): str(v) for k, v in saved["start"].items()}, made[-_MOST:], int(saved["known_from"]))
 
 
 def _together(changes: list[Change]) -> str:
-    words = [f"{subject} {list(each)[-1].became}" for subject, each in groupby(changes, lambda change: change.subject)]
+    values: dict[str, list[str]] = {}
+    for change in changes:
+        values.setdefault(change.subject, []).append(change.became)
+    words = [
+        f"{subject} " + (" → ".join(each) if len(each) <= 2 else f"{each[0]} … {each[-1]}")
+        for subject, each in values.items()
+    ]
     return ", ".join(words) if len(words) <= 2 else f"{words[0]} and {len(words) - 1} more"

@@ -6,13 +6,16 @@ from typing import Any
 import numpy as np
 
 from ...display.colours import BLACK, of_series
-from ...display.histories import error_axis, measures, steps_axis
+from ...display.histories import error_axis, measures
 from ...display.plots import Axis, Line, Plot, as_points
+from ...tasks.table import OPTIONS
+from . import editing
 from .session import Session
 from .trainer import Trainer
 from .typed import caption
 
 MOST_KEPT = 6
+_OF_TABLES = frozenset(map(caption, OPTIONS))
 _DECIDE_WEIGHTS = ("hidden", "weight_range")  # with the seed
 
 
@@ -26,6 +29,7 @@ class Kept:
     settings: dict[str, Any]
     task: Any
     chosen: frozenset[str]  # the captions of the settings that were left to the model
+    edits_at_start: tuple[Any, ...]
 
     @classmethod
     def of(cls, trainer: Trainer) -> "Kept":
@@ -33,7 +37,8 @@ class Kept:
         model = trainer.model
         curves = {name: trainer.curves.of(name) for name in measures(model)}
         facts, chosen = trainer.changes.facts(trainer.now, model.TICK), frozenset(map(caption, model.chosen))
-        return cls(curves, facts, model.progress.ticks, model.settings, model.task, chosen - {"seed"})
+        settings, task = model.settings_outside_stage, getattr(model, "task", None)
+        return cls(curves, facts, model.progress.ticks, settings, task, chosen - {"seed"}, trainer.edits_at_start)
 
     def is_same(self, other: "Kept") -> bool:
         """Whether the two would be drawn and named alike."""
@@ -65,7 +70,7 @@ def forget(session: Session) -> None:
 
 
 def rerun(session: Session) -> None:
-    """Keep the present curve, and run its seed again for as long. What decided its weights is not chosen anew."""
+    """Keep the present curve, and run again for as long from the same start: its seed, shape and edits by hand."""
     if session.model.progress.ticks or not session.kept:
         keep(session)
     last = Kept.of(session.trainer) if session.model.progress.ticks else session.kept[-1]
@@ -74,7 +79,8 @@ def rerun(session: Session) -> None:
         if name in last.settings and name not in given and session.exhibit.resolve(given)[name] != last.settings[name]:
             given = given | {name: last.settings[name]}
     session.start(session.exhibit.build(given, last.settings["random_seed"]), "rerun")
-    session.given, session.trainer.until = given, last.ticks
+    session.given, session.trainer.until = given, session.model.runner.last_step or last.ticks
+    editing.repeat(session, last.edits_at_start)
 
 
 def names(runs: list[Kept]) -> list[str]:
@@ -86,8 +92,8 @@ def names(runs: list[Kept]) -> list[str]:
         return len({run.facts.get(subject) for run in runs if subject in run.facts or subject not in of_rules}) > 1
 
     differing = list(filter(differs, subjects)) or ["rule", "learning-rate"]
-    if "target-function" in differing:  # what was chosen to suit each task goes without saying
-        differing = [name for name in differing if not all(name in run.chosen for run in runs)] or differing
+    if "target-function" in differing:  # a table's options and what was chosen to suit each task go without saying
+        differing = [name for name in differing if name not in _OF_TABLES and not all(name in r.chosen for r in runs)]
     bare = ("rule", "target-function", "protocol")  # their values speak for themselves
     return [
         "; ".join(
@@ -102,20 +108,21 @@ def names(runs: list[Kept]) -> list[str]:
 
 def comparison(session: Session, measure: str, log: bool) -> Plot:
     """Errors are in the units of the present task. A curve in other units is only named."""
-    now = [Kept.of(session.trainer)] if session.model.progress.ticks else []
-    runs = [*session.kept, *(run for run in now if not any(map(run.is_same, session.kept)))]
-    has_units, units = measure in ("epoch_error", "test_error"), session.model.task.error_name
+    model, now = session.model, Kept.of(session.trainer)
+    runs = [*session.kept, *[now] * (not any(map(now.is_same, session.kept)))]
+    has_units = measure in ("epoch_error", "test_error")
+    what = model.task.error_name if measure == "epoch_error" else measure.replace("_", " ")
     lines = []
     for number, (run, name) in enumerate(zip(runs, names(runs), strict=True)):
         points = run.curves.get(measure, as_points([]))
-        if has_units and run.task.error_name != units:
+        if has_units and run.task.error_name != model.task.error_name:
             points, name = as_points([]), f"{name} (in other units, not drawn)"
         elif has_units:
             points = as_points([(tick, run.task.error_in_units(error)) for tick, error in points.tolist()])
-        is_kept = number < len(session.kept)
-        colour = of_series(number) if is_kept else BLACK
-        lines.append(Line(f"{number + 1 if is_kept else 'this run'}: {name}", points, colour))
-    what = units if measure == "epoch_error" else measure.replace("_", " ")
-    y = error_axis(what, log) if measure.endswith("error") else Axis(what)
-    x = steps_axis(session.model) if all(run.ticks < 10 for run in runs) else Axis("Epochs", 0, whole=True)
+        if run is not now:
+            lines.append(Line(f"{number + 1}: {name}", points, of_series(number)))
+        elif run.ticks:
+            lines.append(Line(f"this run: {name}", points, BLACK))
+    y = error_axis(what, log, lines) if measure.endswith("error") else Axis(what)
+    x = Axis(f"{model.TICK.title()}s", 0, 10 if all(run.ticks < 10 for run in runs) else None, whole=True)
     return Plot("Runs compared", x, y, lines, is_keyed=True)

@@ -8,6 +8,7 @@ from typing import Any
 import tomli_w
 
 from ...core.parameters import Number, Settings, label
+from ...core.readable import counted
 from ...models import MODELS
 from .page import PageState
 from .page_sweep import PageSweep
@@ -18,6 +19,7 @@ MOST_RUNS = 50_000
 SEEDS = Number("seeds", 20, low=1, high=1_000_000, whole=True)
 STEPS = Number("epochs", 100, low=1, high=1_000_000, whole=True)
 _MOST_OFFERED = 6
+_CHOSEN = ("learning_rate", "weight_range", "activation")  # by the model, to suit its other settings
 
 
 @dataclass(frozen=True)
@@ -105,6 +107,26 @@ class Experiments(PageState):
             return [known[text.strip()]]
         return parse_values(parameter, text, lambda word: parse(parameter, word, known))
 
+    def about_values(self, number: int) -> str:
+        """How the text of an axis is understood."""
+        name, text = self.form.axes[number]
+        try:
+            values = self.values(str(name), text)
+        except ValueError:
+            return ""
+        words = [f"{v} (layers)" if name == "hidden" and "-" in v else v for v in map(shown, values)]
+        return (
+            f"{counted(len(words), 'value')}: {'; '.join(words if len(words) <= 5 else [*words[:3], '…', words[-1]])}"
+        )
+
+    @property
+    def about_the_rest(self) -> str:
+        """The settings that are not varied."""
+        fixed = self._fixed([name for name, _ in self.form.axes if name])
+        given = ", ".join(f"{caption(name)} {shown(value)}" for name, value in fixed.items()) or "the defaults"
+        opened = ", before you opened a run there" * (self.session.base != self.session.given)
+        return f"Other settings are as you set them on that model's page{opened}: {given}."
+
     def run(self) -> None:
         """Start a sweep, in place of the last."""
         varied, fixed, options = self._design()
@@ -117,6 +139,7 @@ class Experiments(PageState):
         sweep = PageSweep(self.session.exhibit, varied, fixed, options)
         if self.sweep and self.sweep.done:
             self.before("run")
+        sweep.measure = self.sweep.measure if self.sweep else None
         self.stop()
         self.sweep = sweep
         sweep.start()
@@ -136,14 +159,32 @@ class Experiments(PageState):
         return tomli_w.dumps({"model": model, **options, "grid": written})
 
     def _design(self) -> tuple[dict[str, list[Any]], Settings, dict[str, int]]:
-        form, fixed = self.form, self.session.base
+        form = self.form
         axes = [(name, text) for name, text in form.axes if name]
         if len(dict(axes)) < len(axes):
             raise ValueError(f"{caption(axes[0][0])} is chosen twice. Choose two different parameters.")
         varied = {name: self.values(name, text) for name, text in axes}
+        fixed = self._fixed(list(varied))
+        options = {"seeds": form.seeds} | ({} if self.has_own_end else {"max_steps": form.steps})
+        return varied, fixed | self._kept_equal(varied, fixed), options
+
+    def _fixed(self, varied: list[str]) -> Settings:
+        fixed = self.session.base
         for name in varied:
             fixed = self.session.exhibit.without(name, fixed)
-        return varied, fixed, {"seeds": form.seeds} | ({} if self.has_own_end else {"max_steps": form.steps})
+        return fixed
+
+    def _kept_equal(self, varied: dict[str, list[Any]], fixed: Settings) -> Settings:
+        """What the model would choose differently for some values, which would spoil the comparison, stays as on its
+        page. But another task or rule needs its own.
+        """
+        exhibit = self.session.exhibit
+        if varied.keys() & {"target_function", "rule"}:
+            return {}
+        usual = exhibit.resolve(self.session.base)
+        others = [exhibit.resolve(fixed | {name: value}) for name, values in varied.items() for value in values]
+        free = [name for name in _CHOSEN if name in usual and name not in varied]
+        return {name: usual[name] for name in free if any(other[name] != usual[name] for other in others)}
 
     def _first_axis(self) -> tuple[str, str]:
         if "block" in self.parameters:

@@ -10,6 +10,7 @@ from .trainer import LIVE_LINKS, Trainer
 from .working import number
 
 MOST_MESSAGES = 40
+_FEW_SAMPLES = 50  # are not joined up, since the way between them is not known
 _BOOKKEEPING = ("stream_key", "stream_position", "frozen", "lesioned", "has_target", "taught")
 _BATCH_BOOKKEEPING = ("batch_sum", "batch_count")
 
@@ -48,7 +49,8 @@ def message_rows(trainer: Trainer, agent: Agent) -> list[list[str]]:
 def history_plot(trainer: Trainer, agent: Agent) -> Plot:
     """Its weight or activation, as it was at the ends of frames."""
     name = "weight" if isinstance(agent, Link) else "activation"
-    line = Line(name, as_points(trainer.history.of(agent)))
+    points = as_points(trainer.history.of(agent))
+    line = Line(name, points, style="dotted" if len(points) < _FEW_SAMPLES else "plain")
     return Plot("History", Axis("Examples (some of them)", whole=True), Axis(name), [line])
 
 

@@ -40,7 +40,9 @@ class PageState:
 
         What could have been redone can now be undone to, so that no order of clicks loses it.
         """
-        undone = [Earlier(f"undoing {each.what}", each.attributes) for each in self.redoable]
+        undone = [
+            Earlier(f"the undo of {each.what.removeprefix('the undo of ')}", each.attributes) for each in self.redoable
+        ]
         self.undoable, self.redoable = [*self.undoable, *undone, Earlier(what, self._present() | instead)], []
         del self.undoable[:-MOST_UNDOS]
         while len(self.undoable) > 1 and size_of(self._held(self.undoable)) > MOST_UNDO_BYTES:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from ...core.parameters import Number
 from ...core.readable import counted
 from ...models.predictions import as_csv, predictions
@@ -11,6 +13,7 @@ from .typed import shown
 from .uploads import Upload
 
 MOST_BOXES = 60
+_SLACK = 0.01  # of a scaled input, since the boxes round
 
 
 @dataclass(frozen=True)
@@ -59,9 +62,22 @@ def answered(model: Any) -> str:
 
 def answer(session: Session) -> str:
     """For the row in the boxes, from the network as it is now."""
-    model = session.model
-    row = [entry.text if entry.levels else float(entry.text) for entry in entries(session)]
-    return model.task.describe(model.outputs(row))
+    if any(entry.caption in session.drafts for entry in entries(session)):
+        return "none until the red box is mended"
+    return session.model.task.describe(session.model.outputs(_row(session)))
+
+
+def beyond_training(session: Session) -> str:
+    """A word on any numbers that lie outside those of the training rows."""
+    task = session.model.task
+    inputs, seen = np.array(task.encode(_row(session))), task.examples[:, : task.inputs]
+    is_beyond = (inputs < seen.min(axis=0) - _SLACK) | (inputs > seen.max(axis=0) + _SLACK)
+    names = ", ".join(np.array(task.input_names)[is_beyond][:5])
+    return f"Beyond all that it was trained on: {names}." * bool(names)
+
+
+def _row(session: Session) -> list[Any]:
+    return [entry.text if entry.levels else float(entry.text) for entry in entries(session)]
 
 
 def answer_table(session: Session, upload: Upload) -> str:

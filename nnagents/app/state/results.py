@@ -1,6 +1,8 @@
 """What the Experiments page says of a sweep, as far as it has got."""
 
+import itertools
 import math
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -17,7 +19,7 @@ from .status import Status
 from .typed import caption, shown
 
 MOST_LISTED = 200
-_HEADS = {"solved": "solved (95% interval)", "median_solved_at": "median solved-at"}
+_HEADS = {"solved": "solved (95% interval)", "median_solved_at": "half solved by epoch"}
 
 
 def progress(sweep: PageSweep) -> Status:
@@ -48,7 +50,28 @@ class Results:
         fixed = [f"{caption(n)} {shown(first[n])}" for n in dict.fromkeys(main) if n in first and n not in self.names]
         length = f", {counted(sweep.options['max_steps'], 'epoch')}" if "max_steps" in sweep.options else ""
         others = f"With {', '.join(fixed)}; otherwise the defaults" if fixed else "Otherwise the defaults"
-        return f"{exhibit.title}{length}, {counted(self.table['random_seed'].nunique(), 'seed')} a setting. {others}."
+        seeds = counted(self.table["random_seed"].nunique(), "seed")
+        return " ".join([f"{exhibit.title}{length}, {seeds} a setting. {others}.", *self._cautions(first)])
+
+    def _cautions(self, first: dict[str, Any]) -> Iterator[str]:
+        if self._chosen:
+            yield f"The model chose {', '.join(map(caption, self._chosen))} to suit each setting: see the table."
+        if first.get("schedule"):
+            yield "A written schedule has only the trials that are written in it."
+        if first.get("random_factor") == 0 and "random_factor" not in self.names:
+            yield "With a random-factor of 0 there is no noise, so all seeds give the same run."
+
+    @cached_property
+    def _chosen(self) -> dict[str, list[str]]:
+        """For each setting that was not varied and yet differs, its values."""
+        sweep = self.sweep
+        each = [
+            sweep.exhibit.resolve(sweep.fixed | dict(zip(self.names, values, strict=True)))
+            for values in itertools.product(*sweep.varied.values())
+        ]
+        left_out = [name for name, p in sweep.exhibit.model_class.PARAMETERS.items() if p.default is None]
+        columns = {name: [shown(one[name]) for one in each] for name in left_out if name not in self.names}
+        return {name: values for name, values in columns.items() if len(set(values)) > 1}
 
     @cached_property
     def summary(self) -> pd.DataFrame:
@@ -58,7 +81,7 @@ class Results:
     @property
     def measures(self) -> list[str]:
         """Those that can be drawn, the usual one first."""
-        found = [headline(self.table), *["success_rate"] * ("success_rate" in self.summary), *measures(self.table)]
+        found = [headline(self.table), "success_rate", "median_solved_at", *measures(self.table)]
         return [name for name in dict.fromkeys(found) if name in self.summary]
 
     @property
@@ -73,12 +96,12 @@ class Results:
     @cached_property
     def settings_table(self) -> list[list[str]]:
         """A heading, and then the summary in short."""
-        summary = self.summary
+        summary = self.summary.assign(**self._chosen)
         if "solved" in summary:
             rates = summary[["success_rate", "success_low", "success_high"]].to_numpy()
             summary = summary.assign(solved=[f"{percent(rate)} ({low:.0%} to {high:.0%})" for rate, low, high in rates])
         troubles = [name for name in ("diverged", "failed") if summary[name].any()]
-        columns = [*self.names, "runs", *troubles, "solved", "median_solved_at", *measures(self.table)]
+        columns = [*self.names, *self._chosen, "runs", *troubles, "solved", "median_solved_at", *measures(self.table)]
         return _cells(summary[[name for name in columns if name in summary]])
 
     @property
@@ -94,7 +117,8 @@ class Results:
     def runs_caption(self) -> str:
         """It says if some are left out."""
         count, which = len(self.runs), "" if self.sweep.setting is None else " of this setting"
-        cut = f"The first {MOST_LISTED} of {count:,} runs{which}; the CSV has all"
+        kind = "that were slowest to be solved" if "solved_at" in self.runs else "first"
+        cut = f"The {MOST_LISTED} {kind}, of {count:,} runs{which}; the CSV has all"
         return f"{cut if count > MOST_LISTED else counted(count, 'run') + which} (click one to open it)"
 
     @property
@@ -107,7 +131,9 @@ class Results:
 
 def _cells(frame: pd.DataFrame) -> list[list[str]]:
     def cell(value: Any) -> str:
-        return str(value) if not isinstance(value, float) else readable(value) if math.isfinite(value) else "none"
+        if not isinstance(value, float):
+            return str(value)
+        return readable(value) if math.isfinite(value) else "none" if math.isnan(value) else "not reached"
 
     return [
         [_HEADS.get(name, caption(name)) for name in frame],

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from ...core.parameters import Settings
+from ...core.readable import counted
 from ...display.colours import BLUE, ORANGE
 from ...display.plots import Axis, Bars, Plot
 from ...models import DeltaModel
-from ...models.schedule import PAPER_BLOCKS
+from ...models.schedule import LEARNING, PAPER_BLOCKS, RETENTION, as_protocol, trials
 from ...sweeps import sweep
 
 NOISY_RUNS = 20
@@ -19,7 +20,7 @@ _ENDS = {PAPER_BLOCKS[0]: "\nmassed", PAPER_BLOCKS[-1]: "\ndistributed"}
 
 def schedules_plot(given: Settings) -> Plot:
     """Identification after the last trial. With noise it is a mean over runs, with their standard deviation."""
-    wanted, rates = DeltaModel.resolve(given), {name: value for name, value in given.items() if name != "schedule"}
+    wanted, rates = DeltaModel.resolve(given), _of_the_six(given)
     yours = {wanted["block"]: " (yours)"}
     rows = {f"B{b}{yours.get(b, '')}{_ENDS.get(b, '')}": rates | {"block": b} for b in PAPER_BLOCKS}
     if wanted["block"] not in PAPER_BLOCKS:
@@ -29,6 +30,24 @@ def schedules_plot(given: Settings) -> Plot:
     what = "Identification" + f" (mean ± SD of {runs} runs)" * (runs > 1)
     series = [_bars(measure, place, ends) for place, measure in enumerate(_MEASURES)]
     return Plot("Six schedules, at the end", Axis(what, 0, 1), Axis(categories=list(rows)), series)
+
+
+def about_schedules(given: Settings) -> str:
+    """How far they are alike."""
+    six = {name: parameter.default for name, parameter in DeltaModel.PARAMETERS.items()} | _of_the_six(given)
+    pauses = "as many pause trials" if six["pause"] is None else f"{six['pause']:,} pause trials after each block"
+    unequal = ", so their totals differ" * bool(six["pause"])
+    retention = counted(six["retention_trials"], "retention trial")
+    return f"The six have {counted(six['learning_trials'], 'learning trial')}, {retention} and {pauses}{unequal}."
+
+
+def _of_the_six(given: Settings) -> Settings:
+    """Beside a written schedule, they have its numbers of learning and retention trials."""
+    if not given.get("schedule"):
+        return given
+    counts = np.bincount(trials(as_protocol(given["schedule"])), minlength=3).tolist()
+    totals = {"learning_trials": max(1, counts[LEARNING]), "retention_trials": counts[RETENTION]}
+    return {name: value for name, value in given.items() if name != "schedule"} | totals
 
 
 def _bars(measure: str, place: int, ends: list[np.ndarray | str]) -> Bars:

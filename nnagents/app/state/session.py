@@ -4,7 +4,7 @@ import copy
 from collections.abc import Mapping
 from typing import Any
 
-from ...core.parameters import SEED, Parameter, Settings
+from ...core.parameters import SEED, Converted, Parameter, Settings
 from ...models import BaseModel
 from ...models.extensions import is_built_in
 from ...tasks import TASKS, Task
@@ -81,6 +81,7 @@ class Session(PageState):
     def setup(self) -> None:
         """A new run with the present settings."""
         self.start(self.exhibit.build(self.given, self.model.random_seed if self.keep_seed else None), "setup")
+        self.base = self.given
 
     def start(self, model: BaseModel, what: str, given: Settings | None = None) -> None:
         """Have this run in place of the present one, and perhaps other settings. That can be undone, as `what`."""
@@ -104,6 +105,7 @@ class Session(PageState):
     def reset(self, what: str = "back to defaults") -> None:
         """A new run with nothing given."""
         self.start(self.exhibit.build({}, self.model.random_seed if self.keep_seed else None), what, {})
+        self.upload = None
 
     def set_seed(self, text: str) -> None:
         """Set up that very run, or without a seed a new one."""
@@ -117,10 +119,11 @@ class Session(PageState):
             self.set_value(name, parse(self.parameters[name], text, self.known(name)) if text.strip() else None)
 
     def set_value(self, name: str, value: Any) -> None:
-        """It acts at once if it can. Any settings that it replaces can be had back."""
-        given = self._with(self.given, name, value)
+        """It acts at once if it can, or if the run has not begun. What it replaces can be had back."""
+        given, earlier = self._with(self.given, name, value), self.given.get(name)
         self._apply(name, self.exhibit.resolve(given)[name])
-        if self.given.keys() - given.keys() - {name}:
+        was_typed = isinstance(earlier, str) and isinstance(self.parameters[name], Converted) and earlier != value
+        if was_typed or self.given.keys() - given.keys() - {name}:
             self.before(f"setting {caption(name)}")
         try:
             base = self._with(self.base, name, value)
@@ -130,11 +133,15 @@ class Session(PageState):
         gone = self.parameters.keys() - self.exhibit.parameters(given).keys()
         self.given, self.base = given, base
         self.drop_draft(*map(caption, gone))
+        if self.waiting and not self.trainer.has_work:
+            self.start(self.exhibit.build(given, self.model.random_seed), "setup")
 
     def before_edit(self, what: str) -> None:
         """Keep a copy of the run, for undoing an edit that would otherwise be for good."""
         earlier = Trainer(copy.deepcopy(self.model))
-        earlier.changes = self.trainer.changes
+        earlier.changes, earlier.edits_at_start = self.trainer.changes, self.trainer.edits_at_start
+        earlier.is_opened = self.trainer.is_opened
+        what += f" at {self.model.TICK} {self.model.progress.ticks:,}"
         self.before(what, trainer=earlier, given=self.exhibit.given_for(earlier.model))
 
     def _with(self, settings: Settings, name: str, value: Any) -> Settings:
@@ -142,16 +149,24 @@ class Session(PageState):
 
     def _apply(self, name: str, value: Any) -> None:
         in_force, now = self.model.parameters.get(name), self.model.settings.get(name)
-        if not in_force or not in_force.live or (name == "target_function" and not self._can_switch_to(value)):
+        if not in_force or not in_force.live or self.model.stopped:  # a run that is over keeps its result
+            return
+        if name == "target_function" and not self._can_switch_to(value):
             return
         setattr(self.model, name, value)
         if value not in (now, _origin(now)):
             self.trainer.note(caption(name), shown(value))
 
     def _can_switch_to(self, task: Task) -> bool:
-        """A table needs a network that scales its numbers, and a gate one that does not."""
-        is_alike = isinstance(task, Dataset) == isinstance(self.model.task, Dataset)
-        return not self.model.protocol and (is_alike or not self.model.progress.has_learnt) and self.model.fits(task)
+        """A table needs a network that scales its numbers, and a gate one that does not.
+
+        A table that is read anew may hold out rows that have been trained on.
+        """
+        present = self.model.task
+        is_alike = isinstance(task, Dataset) == isinstance(present, Dataset)
+        is_read_anew = task.name == present.name and task not in (present, present.origin) and isinstance(task, Dataset)
+        is_safe = (is_alike and not is_read_anew) or not self.model.progress.has_learnt
+        return not self.model.protocol and is_safe and self.model.fits(task)
 
     def _take(self, attributes: Mapping[str, Any]) -> None:
         self.stop()

@@ -1,18 +1,27 @@
 """A model's settings as a link and as a script, and its history as a table."""
 
+import contextlib
 import csv
 import io
+from collections import defaultdict
+from itertools import zip_longest
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
 from ...core.files import as_cell
 from ...core.parameters import SEED, check_names, label
-from ...models import BaseModel
+from ...models import BaseModel, DeltaModel
 from ...models.extensions import EXTENSIONS, LOADED, is_built_in
+from ...models.saving import to_text
+from ...models.schedule import KINDS
 from ...tasks.dataset import Dataset
+from .changes import Changes
 from .exhibits import Exhibit
 from .session import Session
+from .trainer import Trainer
 from .typed import parse
+
+_RECORD = "changes_on_the_page"
 
 
 def address(session: Session) -> str:
@@ -25,7 +34,8 @@ def about_link(session: Session) -> str:
     """What it holds, and what it cannot."""
     task = session.exhibit.given_for(session.model).get("target_function")
     lacking = " It cannot carry your own task: send a saved run instead." * (task is not None and not is_built_in(task))
-    return f"The link holds the settings and the seed, and opens the run at its start.{lacking}"
+    changed = " It does not repeat what was changed by hand." * bool(session.trainer.changes.made)
+    return f"The link holds the present settings and the seed, and opens a run at its start.{changed}{lacking}"
 
 
 def model_at(exhibit: Exhibit, query: str) -> BaseModel:
@@ -59,7 +69,9 @@ def script(session: Session) -> str:
             loading = [f"load_extensions({str(path)!r})\n" for path in LOADED]
         arguments.append(f"    {keyword}={code},\n")
     note = "# With these settings from the start: changes made mid-run are not repeated.\n"
-    part = model.progress.shown_this_tick
+    part, task = model.progress.shown_this_tick, getattr(model, "task", None)
+    is_scaled = task is not None and task.error_name != "error"
+    last = "the mean squared error, of the target in standard deviations" if is_scaled else "the plot's last point"
     return "".join(
         [
             f"from nnagents import {', '.join(sorted(imports))}\n\n",
@@ -68,15 +80,40 @@ def script(session: Session) -> str:
             f"model = {name}(\n{''.join(arguments)})\n",
             f"for _ in range({model.progress.ticks}):\n    model.step()\n",
             f"model.step_examples({part})\n" * bool(part),
-            f"print(model.{next(iter(model.MEASURES))})\n",
+            f"print(model.{next(iter(model.MEASURES))})  # {last}\n",
         ]
     )
 
 
-def history(model: BaseModel) -> str:
-    """As CSV."""
-    columns = model.datacollector.model_vars
+def history(trainer: Trainer) -> str:
+    """As CSV, with what was changed by hand after each row, and the kind of each of a schedule's trials."""
+    model, columns = trainer.model, dict(trainer.model.datacollector.model_vars)
+    if isinstance(model, DeltaModel) and not model.protocol:
+        columns["trial_kind"] = [None, *(KINDS[kind] for kind in model.trial_kinds[: model.trial])]
+    if trainer.changes.made:
+        changes = defaultdict(list)
+        for change in trainer.changes.made:
+            changes[int(change.tick)].append(f"{change.subject} {change.became}")
+        columns["changed_by_hand"] = ["; ".join(changes.get(tick, ())) for tick in columns[model.TICK]]
     text = io.StringIO()
-    rows = (map(as_cell, row) for row in zip(*columns.values(), strict=True))
+    rows = (map(as_cell, row) for row in zip_longest(*columns.values()))
     csv.writer(text).writerows([map(as_cell, columns), *rows])
     return text.getvalue()
+
+
+def saved_run(trainer: Trainer) -> str:
+    """The record of its changes travels as an attribute of the model, as a user's own would."""
+    attributes = vars(trainer.model)
+    attributes[_RECORD] = trainer.changes.to_json() | {"until": trainer.now}
+    try:
+        return to_text(trainer.model)
+    finally:
+        del attributes[_RECORD]
+
+
+def take_up_record(trainer: Trainer) -> None:
+    """Of a run that was just opened, unless it has been trained elsewhere since the page saved it."""
+    record = vars(trainer.model).pop(_RECORD, {})
+    with contextlib.suppress(ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
+        if record["until"] == trainer.now:
+            trainer.changes = Changes.from_json(record)

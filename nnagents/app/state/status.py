@@ -7,7 +7,9 @@ from ...models import DeltaModel
 from .foresight import GOOD_ACCURACY, Foresight
 from .separability import cannot_be_split
 from .session import Session
-from .typed import caption
+from .typed import caption, shown
+
+_EPOCHS_TO_TRY = 20  # at a task that is proven to be beyond the network, before the page says so
 
 
 class Status(NamedTuple):
@@ -30,23 +32,35 @@ def status(session: Session) -> Status:
         cause = model.why_diverged.replace("The run diverged", "Diverged", 1)
         return Status(f"{cause} Press setup to start again.", "bad")
     if session.waiting:
-        names = ", ".join(map(caption, session.waiting))
-        if session.panel == "Compare" and (session.kept or model.progress.ticks):
-            return Status(f"Press rerun to apply {names}, with the same seed.", "waiting")
-        return Status(f"Press setup to apply {names}.", "waiting")
+        return Status(_waiting(session), "waiting")
     if isinstance(model, DeltaModel) and model.finished:
         return Status("The schedule is finished. Press setup to start again.", "good")
     if isinstance(model, DeltaModel):
-        return Status(f"Trial {model.trial:,} of {model.runner.last_step:,}.")
+        return Status(f"{model.trial:,} of {model.runner.last_step:,} trials are done.")
     if not model.task.outputs:
         return Status(f"{model.task.name} has no targets, so there is no error to measure.")
     scores, trainer = session.trainer.scores, session.trainer
     if model.solved_at is not None and scores.is_learnt(model.tolerance):
-        return Status(f"Learnt {model.target_function} at epoch {model.solved_at:,}. {scores}", "good")
-    if trainer.has_met_plateau and scores.measures["accuracy"] <= GOOD_ACCURACY:
+        return Status(f"Learnt {_task_name(model)} at epoch {model.solved_at:,}. {scores}", "good")
+    has_tried = trainer.has_met_plateau or (model.epoch >= _EPOCHS_TO_TRY and cannot_be_split(model))
+    if has_tried and scores.measures["accuracy"] <= GOOD_ACCURACY:
         words, tone = _outlook(session)
         return Status(f"{scores} {words}".strip(), tone)
     return Status(str(scores))
+
+
+def _waiting(session: Session) -> str:
+    names = [name for name in session.waiting if name in session.given] or session.waiting
+    values = {caption(name): shown(session.model.settings_outside_stage.get(name)) for name in names}
+    still = ", ".join(f"{name} {value}" if value else f"no {name}" for name, value in values.items())
+    if session.panel == "Compare" and (session.kept or session.model.progress.ticks):
+        return f"Press rerun to apply {', '.join(values)}, with the same seed."
+    return f"Press setup to apply {', '.join(values)}. This run still has {still}."
+
+
+def _task_name(model: Any) -> str:
+    """Some would pass for a word of the sentence."""
+    return f"“{model.target_function}”" if model.target_function in ("and", "or", "nor") else model.target_function
 
 
 def _outlook(session: Session) -> Status:
@@ -65,7 +79,7 @@ def _outlook(session: Session) -> Status:
 
 def _foreseen(copy: Foresight, session: Session) -> Status:
     task, epoch, accuracy = (
-        session.model.target_function,
+        _task_name(session.model),
         f"epoch {copy.progress.ticks:,}",
         copy.progress.measures["accuracy"],
     )

@@ -51,16 +51,18 @@ class Test:
 
 
 class Trainer:
-    """One run, with all that the page has noted about it."""
+    """One run, with all that the page has noted about it. One that `is_opened` cannot be built again."""
 
-    def __init__(self, model: Any, speed: int = NORMAL) -> None:
-        self.model, self.speed = model, speed
+    def __init__(self, model: Any, speed: int = NORMAL, is_opened: bool = False) -> None:
+        self.model, self.speed, self.is_opened = model, speed, is_opened
         model.engine = "auto"  # naming it asks for speed: frames are too short for compiling ever to seem worth it
         self.forever = False
         self.until: int | None = None  # the tick that "train once", or a rerun, is heading for
         self.replay, self.history, self.curves = Replay(model), History(model), Curves(model)
         settings = {name: value for name, value in model.settings_outside_stage.items() if name != "engine"}
+        settings |= _table_options(settings.get("target_function"))
         self.changes = Changes({caption(name): shown(value) for name, value in settings.items()}, known_from=self.now)
+        self.edits_at_start: tuple[Any, ...] = ()  # made by hand before the first example
         self.tested: Test | None = None
         self.dialog: list[str] = []
         self.has_met_plateau = False  # since the last change
@@ -96,9 +98,15 @@ class Trainer:
         return self.running and (self.until is not None or SPEEDS[self.speed].unit == "tick")
 
     @property
+    def has_begun(self) -> bool:
+        """Whether it has had an example, a part of one, or a rest."""
+        progress = self.model.progress
+        return bool(self.now or progress.has_learnt or progress.phase)
+
+    @property
     def has_work(self) -> bool:
         """Whether a new setup would lose anything."""
-        return bool(self.now or self.model.progress.has_learnt or self.changes.made)
+        return self.has_begun or self.is_opened or bool(self.changes.made)
 
     @property
     def now(self) -> float:
@@ -160,6 +168,9 @@ class Trainer:
     def note(self, subject: str, became: str, was: str = "") -> None:
         """Something was changed by hand, so what was known of the run's future no longer holds."""
         self.changes = self.changes.and_then(Change(self.now, subject, became), was)
+        if not self.has_begun:
+            self.model._measure_start_again()
+            self.history, self.curves = History(self.model), Curves(self.model)
         self._changed_at, self.has_met_plateau, self.foresight = self.model.progress, False, None
         self._is_edited, self._scores, self.tested, self.dialog = True, None, None, []
 
@@ -208,3 +219,9 @@ class Trainer:
                 break
         if model.progress.shown > shown:
             self._pace = (model.progress.shown - shown) / (time.perf_counter() - began)
+
+
+def _table_options(task: Any) -> dict[str, Any]:
+    """Two runs on one file may differ in how it was read."""
+    source = getattr(task, "source", None)
+    return source | {"held_out": f"{len(task.held_out):,} rows", "path": ""} if source else {}

@@ -74,6 +74,8 @@ def _parts(parameter: Parameter, text: str) -> list[str]:
         return [text]
     if text in getattr(parameter, "options", ()):
         return [text]
+    if isinstance(parameter, Number) and re.search(r"\d\s+[\d.]", text):
+        raise ValueError("Put a comma and a space between values, as in 1, 2, 4, and no space within a number.")
     between = r",(?![^\[]*\])"
     if isinstance(parameter, Number) and re.search(r"\d,\d", text):
         could_be_one = re.search(r"\d,\d{3}(?!\d)", text) if parameter.whole else "." not in text
@@ -91,4 +93,7 @@ def _range(name: str, text: str) -> list[str]:
     if text.count(":") != 2:
         raise refusal(f"The range of {name}", text, "written as from:to:step, as in 2:8:2")
     first, last, step = map(Number(f"The range of {name}", None).parse, text.split(":"))
-    return list(map(shown, span(name, first, last, step, MOST_VALUES)))
+    values = span(name, first, last, step, MOST_VALUES)
+    if len(values) == 1:
+        raise refusal(f"The range of {name}", text, "from:to:step, with the step last and small enough for two values")
+    return list(map(shown, values))

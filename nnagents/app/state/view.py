@@ -192,11 +192,12 @@ class View:
         for m in messages:
             link, place = places[m.link]
             spot = (behind if m.backward else ahead).get(link)
+            lift = spot[1].y - self.diagram.arrows[link].along(np.array(spot[:1]))[0, 1] if spot else 0
             moving.append(
                 {"link": place, "wave": waves.index(columns[m.link.destination.group])}
                 | {"from": 0.95 if m.backward else 0.05, "to": spot[0] if spot else 0.2 if m.backward else 0.8}
                 | {"texts": spot and [short(m.sent), short(m.sent if m.delivered is None else m.delivered)]}
-                | {"colour": BACKWARD if m.backward else FORWARD}
+                | {"colour": BACKWARD if m.backward else FORWARD, "lift": round(lift)}
             )
         if phase.method == "update":
             changes = {

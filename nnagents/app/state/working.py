@@ -119,6 +119,10 @@ def _written(value: Any, names: dict[int, str], words: bool, binding: int = 0, d
     def part(operand: Any, binding: int = 0) -> str:
         return _written(operand, names, words, binding, depth + 1)
 
+    if value.operation == "where":
+        taken = value.operands[1 if float(value.operands[0]) else 2]
+        if isinstance(taken, Worked):  # then the condition only picks the sum that matters
+            return _written(taken, names, words, binding, depth + 1)
     if value.operation == "neg":
         return "−" + part(value.operands[0], 5)
     if value.operation == "sigmoid":

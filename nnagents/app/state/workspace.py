@@ -166,7 +166,10 @@ class Workspace:
         page = next((path for path, exhibit in NETLOGO_STYLE.items() if type(model) is exhibit.model_class), None)
         if page is None or model.protocol or model.network.agents != model.network.first_agents:
             raise ValueError(f"{name} has a wiring or a protocol of its own, which no page shows. Open it with load().")
-        self.session_at(page).open(model, f"opening {name}")
+        session = self.session_at(page)
+        session.open(model, f"opening {name}")
+        session.trainer.is_opened = True
+        sharing.take_up_record(session.trainer)
         self.turn_to(page)
 
     def open_run(self, sweep: PageSweep, row: pd.Series) -> None:

@@ -53,6 +53,11 @@ def NetworkView(plan: str, scene: str, event_picked: Callback, event_resized: Ca
     """NetLogo's view."""
 
 
+@solara.component_vue("vue/reveal.vue")
+def Reveal(subject: str) -> None:
+    """When that changes it scrolls the box around it into sight, which in a narrow window is far down."""
+
+
 @solara.component_vue("vue/table.vue")
 def Table(spec: str, event_picked: Callback) -> None:
     """Its rows may be clickable."""

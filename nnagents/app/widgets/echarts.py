@@ -4,13 +4,15 @@ from typing import Any
 
 import numpy as np
 
+from ...core.readable import readable
 from ...display.colours import BLACK, DEPTH
 from ...display.plots import Axis, Bars, Cells, Dots, Line, Plot, Series
+from ...display.room import shortened
 
 Option = dict[str, Any]
 
 _BARS_SHARE = 0.7  # of a category's height
-_ROW_PIXELS = 13
+_ROW_PIXELS, _LETTERS_ACROSS = 13, 75
 _SMALL = {"fontSize": 11, "color": "#333"}
 
 
@@ -41,9 +43,15 @@ def option(plot: Plot) -> Option:
     if bars:  # their values stand in a column on the right, where no whisker crosses them
         texts = ["\n".join(row) for row in zip(*(each.texts for each in bars), strict=True)]
         y_axes.append(_axis(Axis(categories=texts)) | {"inverse": True, "axisLine": {"show": False}})
-    found = {
+    found: Option = {
         "animation": False,
-        "grid": {"left": 8, "right": 6 if bars else 16, "top": 10, "bottom": 4, "containLabel": True},
+        "grid": {
+            "left": 8,
+            "right": 6 if bars else 24 if (plot.x.high or 0) >= 10_000 else 16,
+            "top": 10,
+            "bottom": 4,
+            "containLabel": True,
+        },
         "tooltip": {"trigger": "axis" if by_axis else "item", "renderMode": "richText", "confine": True},
         "xAxis": _axis(plot.x) | ({"splitLine": {"show": False}} if plot.stretches else {}),
         "yAxis": y_axes,
@@ -52,8 +60,18 @@ def option(plot: Plot) -> Option:
     for number, each in enumerate(plot.series):
         if isinstance(each, Cells):
             ends = {"min": each.low, "max": each.high + (each.high == each.low), "dimension": 2}
-            found["visualMap"] = ends | {"show": False, "seriesIndex": number, "inRange": {"color": DEPTH[::100]}}
+            key: Option = {
+                "show": not _has_room_for_numbers(each),
+                "text": [readable(each.high, 3), readable(each.low, 3)],
+            }
+            place = {"right": 0, "top": "middle", "itemWidth": 12, "textStyle": _SMALL}
+            found["visualMap"] = ends | key | place | {"seriesIndex": number, "inRange": {"color": DEPTH[::100]}}
+            found["grid"]["right"] += 44 * key["show"]
     return found
+
+
+def _has_room_for_numbers(cells: Cells) -> bool:
+    return cells.values.shape[1] * (1 + max(len(text) for row in cells.texts for text in row)) <= _LETTERS_ACROSS
 
 
 def _shape(series: Series) -> str:
@@ -62,8 +80,9 @@ def _shape(series: Series) -> str:
 
 def _axis(axis: Axis) -> Option:
     if axis.categories:
-        labels = _SMALL | {"interval": 0, "lineHeight": _ROW_PIXELS, "width": 170, "overflow": "truncate"}
-        return {"type": "category", "data": list(axis.categories), "axisLabel": labels, "axisTick": {"show": False}}
+        labels = _SMALL | {"interval": 0, "lineHeight": _ROW_PIXELS, "hideOverlap": True}
+        names = ["\n".join(shortened(line, 30) for line in name.split("\n")) for name in axis.categories]
+        return {"type": "category", "data": names, "axisLabel": labels, "axisTick": {"show": False}}
     return {
         "type": "log" if axis.log else "value",
         "show": not axis.hidden,
@@ -84,19 +103,23 @@ def _series(series: Series, plot: Plot) -> Option:
             | ({} if np.isfinite(value) else {"itemStyle": {"color": "#eee"}})
             for (row, column), value in np.ndenumerate(series.values)
         ]
-        label = {"label": _SMALL | {"show": True, "formatter": "{b}"}, "labelLayout": {"hideOverlap": True}}
+        label: Option = {"label": _SMALL | {"show": _has_room_for_numbers(series), "formatter": "{b}"}}
         return {"type": "heatmap", "name": series.name, "data": cells, "tooltip": {"formatter": "{b}"}} | label
     shared = {"name": series.name, "color": series.colour}
     if isinstance(series, Bars):
         gaps = {"barGap": "0%", "barCategoryGap": f"{1 - _BARS_SHARE:.0%}"}
         alone = {"barMaxWidth": 44} if len(plot.series) == 1 else {}
         return shared | {"type": "bar", "data": _listed(series.values)} | gaps | alone
-    points = _listed(series.points[series.points[:, 1] > 0] if plot.y.log else series.points)
+    points = _listed(series.points)
     if isinstance(series, Dots):
         data = [{"value": p, "name": name} for p, name in zip(points, series.labels, strict=False)] or points
-        label = _SMALL | {"show": bool(len(series.labels)), "formatter": "{b}", "position": "top"}
+        label = _SMALL | {
+            "show": bool(len(series.labels)),
+            "formatter": "{b}",
+            "position": "top" if series.size else "inside",
+        }
         layout = {"labelLayout": {"hideOverlap": True}}
-        return shared | {"type": "scatter", "data": data, "symbolSize": series.size, "label": label} | layout
+        return shared | {"type": "scatter", "data": data, "symbolSize": series.size or 0.01, "label": label} | layout
     stroke = {
         "width": 0 if series.style == "dotted" else 1.6,
         "type": "dashed" if series.style == "dashed" else "solid",
@@ -122,8 +145,14 @@ def _background(plot: Plot) -> Option:
     areas = [
         [{"xAxis": each.start, "itemStyle": {"color": each.colour}}, {"xAxis": each.end}] for each in plot.stretches
     ]
-    label = _SMALL | {"formatter": "{b}", "position": "insideEndTop", "backgroundColor": "#ffffffcc"}
-    marks = {"data": [{"xAxis": mark.place, "name": mark.text} for mark in plot.marks], "label": label}
+    ends = [each.points[-1, 0] for each in plot.series if isinstance(each, Line) and len(each.points)]
+    span = plot.x.high or max(ends, default=0)
+    sides = ["insideEndBottom" if mark.place < 0.1 * span else "insideEndTop" for mark in plot.marks]
+    data = [
+        {"xAxis": mark.place, "name": mark.text, "label": {"position": side, "show": bool(mark.text)}}
+        for mark, side in zip(plot.marks, sides, strict=True)
+    ]
+    marks = {"data": data, "label": _SMALL | {"formatter": "{b}", "backgroundColor": "#ffffffcc"}}
     return {
         "type": "line",
         "data": [],

@@ -21,7 +21,10 @@ def test_it_gives_the_rows_of_a_sweep_and_names_what_was_fixed(visit):
     assert results.description == (
         "Multilayer, 3 epochs, 50 seeds a setting. With target-function or, hidden 3; otherwise the defaults."
     )
-    assert results.runs_caption.startswith("The first 200 of 250 runs") and len(results.runs_table) == 201
+    assert (
+        results.runs_caption.startswith("The 200 that were slowest to be solved, of 250 runs")
+        and len(results.runs_table) == 201
+    )
 
 
 def test_what_was_done_before_cancel_covers_the_settings_evenly(visit):
@@ -60,3 +63,25 @@ def test_with_noise_they_are_means_with_their_spread():
     ends = sweep(DeltaModel, {"random_factor": [0.5], "block": [50]}, seeds=20, workers=1)["correct"]
     assert plot.series[0].texts[1] == f"{ends.mean():.2f} ± {ends.std():.2f}" and "20 runs" in plot.x.name
     assert plot.series[0].spread[1] == pytest.approx([ends.mean() - ends.std(), ends.mean() + ends.std()])
+
+
+def test_the_six_have_the_totals_of_a_written_schedule():
+    values = schedules_plot({"schedule": "4x(10L 10P) 500R"}).series[0].values
+    assert values[6] == values[3]  # B10
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "held", "chosen"),
+    [
+        ("hidden", "4, 4-2", {"activation", "weight_range", "learning_rate"}, False),
+        ("target_function", "xor, circle", set(), True),
+    ],
+)
+def test_what_the_model_would_choose_is_held_or_else_shown(visit, name, values, held, chosen):
+    user = visit("/experiments")
+    user.experiments.choose_axis(0, name)
+    user.experiments.set_values(0, values)
+    user.experiments.set_steps("1")
+    results = Results(user.finish_sweep())
+    assert set(results.sweep.fixed) == held
+    assert ("learning-rate" in results.settings_table[0]) == ("The model chose" in results.description) == chosen

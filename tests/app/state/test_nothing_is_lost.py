@@ -91,7 +91,7 @@ def test_a_weight_that_was_set_and_curves_that_were_forgotten_come_back(visit):
     user.train(2)
     weight = session.model.links[0].weight
     comparing.keep(session)
-    editing.set_weight(session, session.model.links[0], "9")
+    editing.set_weight(session, session.model.links[0].name, "9")
     comparing.forget(session)
     session.undo()
     assert len(session.kept) == 1 and session.model.links[0].weight == 9
@@ -132,3 +132,11 @@ def test_an_experiment_that_was_replaced_comes_back(visit):
     assert user.finish_sweep() is not first
     user.experiments.undo()
     assert user.sweep is first and first.done == 100
+
+
+def test_a_schedule_that_was_written_over_comes_back(visit):
+    user = visit("/delta")
+    for schedule in ("10x(5L 2P) 50R", "5L"):
+        user.type("schedule", schedule)
+    user.session.undo()
+    assert user.session.value("schedule") == user.session.model.schedule == "10x(5L 2P) 50R"

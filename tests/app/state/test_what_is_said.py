@@ -11,6 +11,7 @@ from nnagents.app.state import editing, inspecting, learnt, predicting, sharing,
 from nnagents.app.state.separability import cannot_be_split
 from nnagents.app.state.status import status
 from nnagents.app.state.uploads import Upload, learn_table
+from nnagents.app.state.view import View
 from nnagents.display.histories import error_plot
 from nnagents.rules import RULES
 from nnagents.tasks import TASKS, named_task
@@ -66,7 +67,7 @@ def test_the_status_follows_a_lesion_a_heal_and_each_example(visit):
     user.train(40)
     assert status(session).tone == "good"
     for is_lesioned in (True, False):
-        editing.set_lesion(session, model.node("h1"), is_lesioned)
+        editing.set_lesion(session, "h1", is_lesioned)
         right = model.evaluate()["accuracy"]
         assert (right < 1) == is_lesioned and f"{right:.0%} right" in status(session).words
         assert (status(session).tone == "good") != is_lesioned
@@ -83,7 +84,7 @@ def test_what_is_done_by_hand_is_marked_on_the_plot(visit):
         user.type("learning_rate", rate)
     user.train(20)
     user.type("target_function", "or")
-    editing.set_lesion(user.session, user.session.model.node("h2"), True)
+    editing.set_lesion(user.session, "h2", True)
     marks = [(mark.place, mark.text) for mark in user.session.trainer.marks]
     assert marks == [(20, "learning-rate 0.2"), (40, "target-function or, h2 lesioned")]
 
@@ -171,3 +172,37 @@ def test_the_script_of_a_users_rule_runs_elsewhere(touchy):
     touchy.train(2)
     printed = subprocess.check_output([sys.executable, "-c", sharing.script(touchy.session)], text=True)
     assert float(printed) == touchy.session.model.epoch_error
+
+
+def test_the_curve_starts_from_what_training_starts_from(visit):
+    user = visit("/perceptron?random_seed=11755290")
+    user.type("target_function", "and")
+    editing.set_weight(user.session, "in1->out1", "-0.4")
+    assert user.session.trainer.curves.of("epoch_error").tolist() == [[0, user.session.model.evaluate()["error"]]]
+
+
+def test_changes_close_together_are_all_marked_and_saved(visit):
+    user, other = visit(), visit()
+    for ticks, is_lesioned in ((100, True), (3, False)):
+        user.train(ticks)
+        editing.set_lesion(user.session, "h1", is_lesioned)
+    other.open_saved("run.json", sharing.saved_run(user.session.trainer).encode())
+    for trainer in (user.session.trainer, other.session.trainer):
+        assert [(mark.place, mark.text) for mark in trainer.marks] == [(100, "h1 lesioned → healed"), (103, "")]
+        assert sharing.history(trainer).splitlines()[101].endswith(",h1 lesioned")
+
+
+def test_the_delta_rule_is_shown_with_the_rate_in_force(visit):
+    trainer = visit("/delta").session.trainer
+    for _ in range(2):
+        trainer.step("tick")
+    lines = trainer.replay.working(trainer.model.links[0])[-1][1]
+    assert lines[0].startswith("change = interference_rate × gradient × signal = 6 × ")
+
+
+def test_every_message_has_a_label_beside_the_weights(visit):
+    trainer = visit().session.trainer
+    for _ in range(2):
+        trainer.step("phase")
+        messages = View(trainer, (530, 470), netlogo=True).scene(True, None)["messages"]
+        assert len(messages) == 9 and all(message["texts"] for message in messages)

@@ -49,6 +49,8 @@ def values(user, name, text):
         ("multilayer", "learning_rate", "0.1:0.3:0.1; 2", ["0.1", "0.2", "0.3", "2.0"]),
         ("multilayer", "learning_rate", "0,5, 1,5", "a point for decimals"),
         ("multilayer", "learning_rate", "0,5", "could be within a number"),
+        ("multilayer", "learning_rate", "0.1:0.1:1", "the step last"),
+        ("multilayer", "learning_rate", "0.1 0.5 1", "a comma and a space"),
         ("multilayer", "examples_per_epoch", "500, 1,000", ["500", "1000"]),
         ("multilayer", "examples_per_epoch", "100,200", "could be within a number"),
         ("multilayer", "hidden", "2:8:2", ["2", "4", "6", "8"]),
@@ -124,7 +126,7 @@ def test_a_curve_is_named_by_how_it_was_really_trained(visit):
     comparing.rerun(session)
     user.train(3)
     assert names(session) == ["1: learning-rate 0.5", "this run: learning-rate 0.1"]
-    editing.set_lesion(session, session.model.node("h1"), True)
+    editing.set_lesion(session, "h1", True)
     user.type("learning_rate", "0.5")
     user.train(1)
     assert names(session)[1] == "this run: learning-rate 0.1, 0.5 from epoch 3; h1 lesioned from epoch 3"
@@ -160,3 +162,60 @@ def test_what_a_message_suggests_is_taken(visit):
     (word,) = re.findall("missing “(.*?)”", user.session.drafts[TABLE].message)
     learn_table(user.session, table.with_option("missing", word))
     assert not user.session.drafts
+
+
+def test_before_the_first_example_every_setting_acts_at_once(visit, houses):
+    user = visit("/delta")
+    user.type("schedule", "100L 100P 100R")
+    user.train(300)
+    assert user.session.model.correct < 0.03
+    user = visit()
+    learn_table(user.session, Upload("houses.csv", houses))
+    assert (user.session.model.target_function, user.session.model.random_seed) == ("houses.csv", 1)
+
+
+def test_a_table_that_is_split_anew_waits_for_new_weights(visit, houses):
+    user, table = visit(), Upload("houses.csv", houses)
+    learn_table(user.session, table)
+    user.train(1)
+    learn_table(user.session, table.with_option("held_out", "0.5"))
+    assert user.session.waiting == ["target_function"] and len(user.session.model.task.held_out) == 80
+
+
+def test_a_finished_run_keeps_its_result(visit):
+    user = visit("/delta")
+    user.train(300)
+    correct = user.session.model.correct
+    user.type("gain", "0.2")
+    assert (user.session.model.correct, user.session.waiting) == (correct, ["gain"])
+
+
+def test_a_rerun_starts_from_weights_that_were_set_by_hand(visit):
+    user = visit("/perceptron?random_seed=1")
+    editing.set_weight(user.session, "in1->out1", "-0.4")
+    start = weights(user.session.model)
+    user.train(2)
+    comparing.rerun(user.session)
+    assert weights(user.session.model) == start and -0.4 in start
+
+
+def test_a_curve_that_reaches_0_is_drawn_to_its_end(visit):
+    user = visit("/perceptron?random_seed=1")
+    user.train(5)
+    plot = comparing.comparison(user.session, "epoch_error", log=True)
+    assert plot.series[0].points[-1, 1] == 0 and not plot.y.log
+
+
+@pytest.mark.parametrize(
+    ("page", "name", "text", "message"),
+    [
+        ("delta", "schedule", "0L", "^The schedule '0L' has 0 trials"),
+        ("delta", "schedule", "5L 5O P", "^schedule has a slip at '5O'"),
+        ("multilayer", "hidden", "100000", "^Wiring '2-100000-1' makes"),
+        ("multilayer", "examples_per_epoch", "1.000", "without a point"),
+    ],
+)
+def test_a_refusal_is_a_plain_sentence(visit, page, name, text, message):
+    user = visit(f"/{page}")
+    user.type(name, text)
+    assert re.search(message, next(iter(user.session.drafts.values())).message)

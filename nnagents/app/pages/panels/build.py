@@ -31,7 +31,7 @@ def build(tab: Tab) -> None:
                     setting(tab, name)
     chosen = [caption(name) for name in session.model.chosen if name != "random_seed"]
     with box("strip").key("defaults"):
-        text(f"Chosen to suit the task: {', '.join(chosen) or 'nothing'}.", "hint")
+        text(f"Chosen to suit the task: {', '.join(chosen)}." * bool(chosen), "hint")
         button(tab, "back to defaults", session.reset, look="small")
 
 

@@ -30,4 +30,4 @@ def compare(tab: Tab) -> None:
 
 def _curves(tab: Tab) -> None:
     if measure := comparing.compared(tab.session):
-        chart(comparing.comparison(tab.session, measure, log=measure.endswith("error")))
+        chart(comparing.comparison(tab.session, measure, log=measure == "epoch_error"))

@@ -26,17 +26,19 @@ def inspector(tab: Tab) -> None:
         links = [_NO_LINK, *(link.name for link in node.incoming)]
         control(tab, "chooser", "link", agent.name if is_link else _NO_LINK, select, options=links)
     with box("strip"):
-        control(tab, "switch", "lesioned?", agent.lesioned, partial(editing.set_lesion, session, agent))
+        control(tab, "switch", "lesioned?", agent.lesioned, partial(editing.set_lesion, session, agent.name))
         if is_link:
-            control(tab, "switch", "frozen?", agent.frozen, partial(editing.set_frozen, session, agent))
+            control(tab, "switch", "frozen?", agent.frozen, partial(editing.set_frozen, session, agent.name))
             spec = {"placeholder": "a number", "place": agent.name}
-            control(tab, "input", "set weight", None, partial(editing.set_weight, session, agent), **spec)
+            control(tab, "input", "set weight", None, partial(editing.set_weight, session, agent.name), **spec)
     live(tab, _findings)
 
 
 def _findings(tab: Tab) -> None:
     trainer, agent = tab.session.trainer, editing.inspected(tab.session)
     with box("stack"):
+        if trainer.tested:
+            text("The view shows the test. Here the agent is as training left it.", "status waiting")
         if reason := inspecting.why_no_example(trainer):
             text(reason, "hint")
         else:

@@ -31,6 +31,7 @@ def predict(tab: Tab) -> None:
 
 def _answer(tab: Tab) -> None:
     monitor(f"predicted {predicting.answered(tab.session.model)}", predicting.answer(tab.session))
+    text(predicting.beyond_training(tab.session), "hint")
 
 
 def _new_table(tab: Tab) -> None:

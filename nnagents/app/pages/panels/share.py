@@ -1,6 +1,5 @@
 """Getting a run out of the page, and back in."""
 
-from ....models.saving import to_text
 from ...state import sharing
 from ...widgets.components import Copyable
 from ...widgets.controls import button, upload
@@ -12,8 +11,8 @@ def share(tab: Tab) -> None:
     """The panel."""
     session = tab.session
     with box("strip"):
-        button(tab, "save run", lambda: tab.offer("run.json", to_text(session.model)))
-        button(tab, "history as CSV", lambda: tab.offer("history.csv", sharing.history(session.model)))
+        button(tab, "save run", lambda: tab.offer("run.json", sharing.saved_run(session.trainer)))
+        button(tab, "history as CSV", lambda: tab.offer("history.csv", sharing.history(session.trainer)))
         button(tab, "view as image", lambda: tab.offer("network.png", None))
     upload(tab, "Open a saved run", ".json", tab.space.open_saved)
     Copyable(caption="copy link", words=sharing.address(session))

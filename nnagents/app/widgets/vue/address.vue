@@ -9,6 +9,7 @@ module.exports = {
   async mounted() {
     window.solara.forceRefresh = true; // where it would ask for a reload: the workspace outlives that
     window.addEventListener("popstate", this.stepped, true);
+    window.addEventListener("beforeunload", this.enterText);
     this.watchdog = setInterval(this.comeBack, 2000);
     this.others = new BroadcastChannel(TOKEN);
     let token = sessionStorage.getItem(TOKEN), how = performance.getEntriesByType("navigation")[0].type;
@@ -18,6 +19,7 @@ module.exports = {
   },
   beforeDestroy() {
     window.removeEventListener("popstate", this.stepped, true);
+    window.removeEventListener("beforeunload", this.enterText);
     clearInterval(this.watchdog);
     this.others.close();
   },
@@ -40,8 +42,11 @@ module.exports = {
         setTimeout(answer, 150, false);
       });
     },
+    // Leaving a box sends what was typed in it.
+    enterText() { document.activeElement.blur(); },
     stepped(event) {
       event.stopImmediatePropagation();
+      this.enterText();
       this.moved(here());
     },
     // Jupyter's client gives up reconnecting after a minute or two.

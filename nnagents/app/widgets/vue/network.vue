@@ -124,11 +124,11 @@ module.exports = {
     drawMessages() {
       const { messages, seconds } = this.now, waves = 1 + messages.reduce((most, { wave }) => Math.max(most, wave), 0);
       const clock = (waves * (performance.now() - (this.began || -Infinity))) / (1000 * seconds);
-      for (const { link, wave, from, to, texts, colour } of messages.filter(({ wave }) => wave <= clock)) {
+      for (const { link, wave, from, to, lift, texts, colour } of messages.filter(({ wave }) => wave <= clock)) {
         // A message sets out as it was sent, and past half-way is what the link made of it. It stays where it arrives.
         const done = Math.min(1, clock - wave), at = along(this.world.links[link].curve, from + (to - from) * done);
         this.pen.fillStyle = colour;
-        if (texts) this.write({ at, lines: [texts[Number(done > 0.5)]], align: "center", ground: colour });
+        if (texts) this.write({ at: [at[0], at[1] + lift * done], lines: [texts[Number(done > 0.5)]], align: "center", ground: colour });
         else this.pen.fillRect(at[0] - 2, at[1] - 2, 4, 4);
       }
       if (clock < waves) this.request();
