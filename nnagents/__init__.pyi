@@ -1,3 +1,4 @@
+from .app.server.showing import show as show
 from .core.activations import Activation as Activation
 from .core.agents import Link as Link
 from .core.agents import Node as Node

@@ -16,6 +16,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # What each example has to print.
 EXAMPLES = {
     "compare_rules": r"contrastive-hebbian +8 +100",
+    "digits": r"^(9\d|100)% of the digits",
     "direct_feedback": r"learns +yes(.*\n)+ +engines agree +yes",
     "dropout": r"held out: (9\d|100)%",
     "interference": r"blocked +24 +AC +0\.[01]\d +(1\.00|0\.9\d)",

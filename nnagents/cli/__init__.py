@@ -59,7 +59,7 @@ def _run(arguments: list[str]) -> None:
         action="append",
         default=[],
         metavar="FILE",
-        help="a Python file with your own rules, activations, tasks, wirings or protocols",
+        help="a Python file with your own rules, activations, tasks, wirings, protocols or models",
     )
     early, rest = common.parse_known_args(arguments)
     if early.load:

@@ -1,5 +1,6 @@
 """A network's answers beside the true ones."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,6 +30,17 @@ def class_names(task: Task) -> list[str]:
         return list(task.output_names)
     is_one_bit = task.scoring.has_accuracy and task.outputs == 1
     return [task.describe([task.scoring.off]), task.describe([1.0])] if is_one_bit else []
+
+
+def in_words(task: Task, outputs: Sequence[float]) -> str:
+    """Outputs or targets. Of many bits that have names, it gives the names of those that are on."""
+    scoring: Any = task.scoring
+    if scoring.has_accuracy and not scoring.is_one_of_many and task.outputs > 4 and task.output_names[0] != "out1":
+        return (
+            " ".join(name for name, x in zip(task.output_names, outputs, strict=True) if x > scoring.threshold)
+            or "none"
+        )
+    return task.describe(outputs)
 
 
 def classes_of(task: Task, outputs: np.ndarray) -> np.ndarray:

@@ -207,10 +207,8 @@ class Diagram:
             return Bundle(arrow, self._room.take(label_box(x, y, 6, 2) for x, y in points), is_matrix)
         tall = float(np.clip(sizes[0] / sizes[1], 1 / 3, 3)) ** 0.5
         widest = abs(end.left - start.right) - 56 if step == 1 else 84 if start is end else self.width
-        sides = [side for side in range(190, 20, -12) if side / tall <= widest]
-        return Bundle(
-            arrow, self._room.take(Box(x, y, s / tall, s * tall) for s in sides for x, y in points), is_matrix
-        )
+        shapes = [(side / tall, side * tall) for side in range(190, 20, -12) if side / tall <= widest] or [(20, 40)]
+        return Bundle(arrow, self._room.take(Box(x, y, *shape) for shape in shapes for x, y in points), is_matrix)
 
     def link_labels(
         self, links: Sequence[int], share: float, besides: Sequence[Box] = ()

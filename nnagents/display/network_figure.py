@@ -12,7 +12,7 @@ from matplotlib.path import Path
 
 from ..core.readable import signed
 from .colours import BLACK, GREY, MISSING, NEGATIVE, POSITIVE, SIGNED
-from .diagram import MOST_LABELLED, Diagram, Label
+from .diagram import Diagram, Label
 from .matrices import matrix_of, reach
 from .room import Box
 from .routing import Arrow
@@ -22,7 +22,7 @@ PIXELS_AN_INCH = 100
 _POINTS = 72 / PIXELS_AN_INCH  # in a pixel
 _FILLS = {"input": "#cfe3f3", "hidden": "#e6e6e6", "output": "#fbe0b5", BIAS: "#ffffff"}
 _LESIONED = "#00000028"
-_KEY_HEIGHT = 26
+_KEY_HEIGHT, _MOST_NUMBERED_LINKS = 26, 16
 
 
 def size_for(structure: Structure) -> tuple[float, float]:
@@ -34,10 +34,12 @@ def size_for(structure: Structure) -> tuple[float, float]:
     )
 
 
-def draw_network(axes: Any, structure: Structure, network: Any, captions: Mapping[str, str], numbers: bool) -> None:
-    """With the weights and lesions of the `network`, if there is one, and perhaps with the weights as `numbers`."""
+def draw_network(
+    axes: Any, structure: Structure, network: Any, captions: Mapping[str, str], is_keyed: bool = True
+) -> None:
+    """With the weights and lesions of the `network`, if there is one. Few weights are written out beside the key."""
     width, height = axes.bbox.size / axes.figure.dpi * PIXELS_AN_INCH
-    diagram = Diagram(structure, width, height - _KEY_HEIGHT, captions)
+    diagram = Diagram(structure, width, height - _KEY_HEIGHT * is_keyed, captions)
     axes.set_axis_off()
     _links(axes, diagram, network)
     deepest = _bundles(axes, diagram, network)
@@ -46,10 +48,11 @@ def draw_network(axes: Any, structure: Structure, network: Any, captions: Mappin
         _write(axes, label, diagram.group_title(name), is_backed=True, fontweight="bold")
     for node, label in diagram.node_labels.items():
         _write(axes, label, diagram.captions[node])
-    if numbers:
-        for link, (_, box) in diagram.link_labels(list(diagram.arrows)[:MOST_LABELLED], 0.35).items():
+    if is_keyed and network and len(structure.links) <= _MOST_NUMBERED_LINKS:
+        for link, (_, box) in diagram.link_labels(list(diagram.arrows), 0.35).items():
             _write(axes, Label(box), signed(network.links[link].weight, 3), is_backed=True)
-    _key(axes, diagram, network, deepest)
+    if is_keyed:
+        _key(axes, diagram, network, deepest)
     axes.set(xlim=(0, width), ylim=(height, 0), aspect=1)
 
 

@@ -25,13 +25,19 @@ from .stages import protocol_plot
 from .structure import Structure
 from .thinning import Curves
 
-_MOST_NUMBERED_LINKS = 16
 _BOUNDARY_SIDE, _BOUNDARY_WORK = 150, 3e6  # answers along a side, and links times answers on the agents
 
 
 def svg(thing: BaseModel | Wiring | Protocol) -> str:
     """Its picture."""
     return as_svg(draw(thing))
+
+
+def small_svg(model: BaseModel) -> str:
+    """Its network, for a card."""
+    axes = new_figure(4.8, 2.1, "none").add_axes((0, 0, 1, 1))
+    draw_network(axes, Structure.of_network(model.network), model.network, captions_of(model), is_keyed=False)
+    return as_svg(axes.figure)
 
 
 def draw(thing: BaseModel | Wiring | Protocol, ax: Any = None) -> Any:
@@ -41,8 +47,7 @@ def draw(thing: BaseModel | Wiring | Protocol, ax: Any = None) -> Any:
     network = None if isinstance(thing, Wiring) else thing.network
     structure = Structure.of_wiring(thing) if isinstance(thing, Wiring) else Structure.of_network(thing.network)
     axes = new_figure(*size_for(structure), "none").add_axes((0, 0, 1, 1)) if ax is None else ax
-    numbers = network is not None and len(structure.links) <= _MOST_NUMBERED_LINKS
-    draw_network(axes, structure, network, captions_of(thing) if network else {}, numbers)
+    draw_network(axes, structure, network, captions_of(thing) if network else {})
     return axes.figure if ax is None else ax
 
 

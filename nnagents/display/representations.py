@@ -51,7 +51,7 @@ class Representations:
             every = slice(None, None, -(-len(values) // _MOST_DOTS) | 1)  # odd, as classes often take turns
             rows = f"{len(values[every]):,} of {len(model.task.examples):,} training rows"
             return cls(group, rows, values[every], kinds[every], [])
-        labels = [label for task in tasks for label in _labels(task)]
+        labels = [label for task in tasks for label in row_labels(task)]
         inputs = np.vstack([rows.table for rows in samples])[:, _inputs_reaching(model, group)]
         has_memory = any(rows.starts is not None for rows in samples)
         alike = pd.DataFrame(np.arange(len(values)) if has_memory else inputs).assign(all=0)
@@ -122,7 +122,8 @@ def _kinds(task: Task, by_task: bool) -> np.ndarray:
     return np.where(task.has_target(rows), np.array(names)[classes_of(task, targets)], "no target")
 
 
-def _labels(task: Task) -> list[str]:
+def row_labels(task: Task) -> list[str]:
+    """For its training rows: its own, or else their few bits, or else their numbers."""
     if task.labels and not isinstance(task, Dataset):
         return list(map(str, task.labels))
     if task.inputs <= _MOST_SPELT_INPUTS and task.is_truth_table and task.sequences is None:

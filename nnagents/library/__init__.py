@@ -5,10 +5,14 @@ Each file has a docstring that explains it, `model(**settings)`, which gives its
 """
 
 import importlib
+from collections.abc import Mapping
 from types import ModuleType
+from typing import Any
 
 from ..core.parameters import Choice
+from ..core.wiring import Wiring
 from ..models import BaseModel
+from ..runs.protocols import Protocol
 
 CLASSICS = ("savings", "spacing", "interference", "blocking", "elman", "semantic", "hopfield", "oja", "kohonen")
 
@@ -16,9 +20,21 @@ CLASSICS = ("savings", "spacing", "interference", "blocking", "elman", "semantic
 def classic(name: str, **settings: object) -> BaseModel:
     """The model of a classic experiment, before its first step. Any settings replace its own.
 
-    With a `target_function` it has no protocol, and so no end.
+    Its file's protocols and wirings can be given by their names. With a `target_function` it has no protocol, and so
+    no end.
     """
-    return module_of(name).model(**({"protocol": None} if "target_function" in settings else {}) | settings)
+    module = module_of(name)
+    for setting, known in choices_in(vars(module)).items():
+        if isinstance(settings.get(setting), str):
+            settings[setting] = known.get(str(settings[setting]), settings[setting])
+    return module.model(**({"protocol": None} if "target_function" in settings else {}) | settings)
+
+
+def choices_in(names: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+    """For the settings `protocol` and `wiring`, those at the top level of a file or in a list there, by their names."""
+    values = [each for value in names.values() for each in (value if isinstance(value, list) else [value])]
+    kinds = {"protocol": Protocol, "wiring": Wiring}
+    return {setting: {v.name: v for v in values if isinstance(v, kind)} for setting, kind in kinds.items()}  # type: ignore[attr-defined]
 
 
 def module_of(name: str) -> ModuleType:

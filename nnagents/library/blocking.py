@@ -17,11 +17,15 @@ Things to try. Shorten the first stage. Or double the reward in the second, whic
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from nnagents import Connect, Finding, Group, NetworkModel, Patterns, Protocol, Rest, Train, Wiring, plot_sweep, sweep
 
 RATE, TRIALS = 0.2, 20
-A, AB = Patterns([[1, 0]], [1], name="A", kind="numbers"), Patterns([[1, 1]], [1], name="AB", kind="numbers")
+A, AB = (
+    Patterns(pd.DataFrame({"cue A": [1], "cue B": [b]}), [1], name=name, kind="numbers")
+    for name, b in (("A", 0), ("AB", 1))
+)
 WIRING = Wiring(
     [Group("cue", 2, role="input"), Group("response", 1, role="output", activation="linear", bias=False)],
     [Connect("cue", "response", weight=0)],

@@ -12,7 +12,8 @@ Recall fails as patterns are added. In a very large network it does so abruptly,
 Gutfreund & Sompolinsky 1985); in one as small as this, gradually and somewhat later. An overloaded one may still be
 on its way down after the six passes.
 
-Things to try. Give `predict` a letter with half of it set to 0, or a letter's negative. Store letters that look alike.
+Things to try. Store the three letters, and then damage one, hide half of it, or invert it. Store letters that look
+alike, or random patterns until the old ones fail. That is in the Draw panel, or by `predict` and `learn`.
 """
 
 from itertools import pairwise
@@ -95,6 +96,9 @@ def energies(network: NetworkModel, cue: np.ndarray) -> np.ndarray:
     turns = [new[:n] + old[n:] for old, new in pairwise(seen) for n in range(NODES)]
     states = np.array([*turns, seen[-1]])
     return -(states @ weights * states).sum(axis=1) / 2
+
+
+TRACES = {"Energy, turn by turn": energies}  # which the dashboard plots for a drawing
 
 
 def study(seeds: int = 6) -> Finding:

@@ -11,8 +11,8 @@ random patterns, the sizes, the settings and the interleaved group are ours.
 Things to notice. AB collapses before AC is learnt, whereas people keep much of the first list. There is room enough:
 the same network holds both lists when they are mixed. But they share its weights, and only rehearsal defends AB.
 
-Things to try. Does hidden=64 protect AB, or a lower learning rate? Plot AB_error, which gives credit for near misses.
-Add a third stage of AB, and see whether it is learnt faster than the first time.
+Things to try. Do 64 hidden nodes protect AB, or a lower learning rate? Look at AB's error, which gives credit for near
+misses. With the protocol "blocked, then AB again", see whether it is learnt faster than the first time.
 """
 
 from typing import Any
@@ -28,6 +28,7 @@ FIRST, SECOND = RANDOM.integers(0, 2, (2, 1, BITS)).repeat(PAIRS, axis=1)  # eac
 AB, AC = Patterns(np.hstack([A, FIRST]), B, name="AB"), Patterns(np.hstack([A, SECOND]), C, name="AC")
 BLOCKED = Protocol([Train(AB, EPOCHS), Train(AC, EPOCHS)], name="blocked")
 INTERLEAVED = Protocol([Train(AB, EPOCHS), Train([AB, AC], EPOCHS, examples_per_epoch=2 * PAIRS)], name="interleaved")
+RELEARNT = Protocol([*BLOCKED.stages, Train(AB, EPOCHS)], name="blocked, then AB again")
 SETTINGS: dict[str, Any] = {
     "protocol": BLOCKED,
     "hidden": 16,

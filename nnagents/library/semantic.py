@@ -18,6 +18,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from nnagents import Connect, Finding, Group, NetworkModel, Patterns, Protocol, Train, Wiring, plot_sweep, sweep
 
@@ -34,9 +35,12 @@ FACTS = {  # a word for each relation, at each level; the rows are in the order 
 }
 ATTRIBUTES = list(dict.fromkeys(" ".join(FACTS.values()).split()))
 ASKED = [(item, relation) for item in FACTS for relation in RELATIONS]
+WORDS = [*FACTS, *RELATIONS]
 TASK = Patterns(
-    [[int(word in question) for word in (*FACTS, *RELATIONS)] for question in ASKED],
-    [[int(word in FACTS[item].split()[RELATIONS.index(rel) :: 3]) for word in ATTRIBUTES] for item, rel in ASKED],
+    pd.DataFrame([{word: word in question for word in WORDS} for question in ASKED]),
+    pd.DataFrame(
+        [{word: word in FACTS[item].split()[RELATIONS.index(rel) :: 3] for word in ATTRIBUTES} for item, rel in ASKED]
+    ),
     name="facts",
     labels=[" ".join(question) for question in ASKED],
 )
@@ -51,7 +55,7 @@ SETTINGS |= {"weight_range": 0.05}  # small, so that all items start with nearly
 
 def split(model: NetworkModel, size: int) -> float:
     """The mean distance between the representations of sister branches that have `size` items each."""
-    items = model.activations(np.eye(len(FACTS), len(FACTS) + len(RELATIONS))).filter(like="representation")
+    items = model.activations(np.eye(len(FACTS), len(WORDS))).filter(like="representation")
     sides = items.to_numpy().reshape(-1, 2, size, items.shape[1]).mean(axis=2)
     return float(np.linalg.norm(sides[:, 0] - sides[:, 1], axis=1).mean())
 

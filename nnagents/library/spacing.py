@@ -12,7 +12,7 @@ Things to notice. In the paper's order spacing wins at every rate, but at the lo
 rates, alternating finds weights that suit both tasks, so more of the same distractor has less to change. A new one
 undoes most of the skill, however it was practised. (Answering 0.5 everywhere gives an error of 2.5.)
 
-Things to try. Watch pause_error in model(protocol=schedule(48, "practice last")). Or make the pauses a Rest with decay.
+Things to try. Watch the error on the pause in the protocol "practice last, 48". Or make the pauses a Rest with decay.
 """
 
 from typing import Any
@@ -39,9 +39,12 @@ def schedule(block: int, design: str) -> Protocol:
     return Protocol([practice, Train(last, EPOCHS, name="retention")], name=f"{design}, {block}")
 
 
+SCHEDULES = [schedule(block, design) for design in DESIGNS for block in BLOCKS]
+
+
 def model(**settings: Any) -> MultilayerModel:
     """Distributed practice in the paper's order. A step is one pass through a task."""
-    settings.setdefault("protocol", schedule(1, "pause last"))
+    settings.setdefault("protocol", SCHEDULES[BLOCKS.index(1)])
     return MultilayerModel(**SETTINGS | settings)
 
 
@@ -49,7 +52,7 @@ def study(seeds: int = 20) -> Finding:
     """The error on the skill after retention, for each design, block and learning rate."""
     from matplotlib.figure import Figure
 
-    grid = SETTINGS | {"protocol": [schedule(b, design) for design in DESIGNS for b in BLOCKS], "learning_rate": RATES}
+    grid = SETTINGS | {"protocol": SCHEDULES, "learning_rate": RATES}
     runs = sweep(MultilayerModel, grid, seeds=seeds, progress=False)
     runs[["design", "block"]] = runs["protocol"].str.split(", ", expand=True)
     errors = runs.pivot(index=["design", "learning_rate", "random_seed"], columns="block", values="skill_error")

@@ -1,9 +1,11 @@
 """Makes users' own rules, activations, tasks, wirings and protocols known by name, to models and commands."""
 
 import contextlib
+import inspect
 import os
 import runpy
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,7 +21,7 @@ from ..tasks import TASKS, Task, built_in_task
 Extension = TypeVar("Extension", Rule, Activation, Task, Wiring, Protocol)
 EXTENSIONS = Rule | Activation | Task | Wiring | Protocol
 OWN = " (own)"
-LOADED: list[Path] = []  # users' files, in the order in which they were run
+LOADED: dict[Path, dict[str, Any]] = {}  # users' files with their top-level names, in the order in which they were run
 
 _REGISTRIES: dict[type, dict[str, Any]] = {
     Rule: RULES,
@@ -68,8 +70,11 @@ def register(extension: Extension) -> Extension:
     return extension
 
 
-def load_extensions(path: str | os.PathLike[str]) -> None:
-    """Run a user's file, and register every rule, activation, task, wiring and protocol named at its top level."""
+def load_extensions(path: str | os.PathLike[str]) -> dict[str, Any]:
+    """Run a user's file, and register every rule, activation, task, wiring and protocol named at its top level.
+
+    Gives all the names that it has there.
+    """
     file = Path(path).expanduser().resolve()
     if not file.is_file():
         raise ValueError(f"There is no file {str(path)!r} to load.")
@@ -79,10 +84,25 @@ def load_extensions(path: str | os.PathLike[str]) -> None:
     except Exception as error:
         raise ValueError(f"{path} cannot be loaded. {located(error, [file])}") from error
     found = [value for value in names.values() if isinstance(value, EXTENSIONS)]
-    if not found:
+    if not found and not models_in(names):
         raise ValueError(
-            f"{path} defines nothing to load. Give your rule a name there, as in MINE = Rule('mine', link=MyLink)."
+            f"{path} defines nothing to load. Give your rule or model a name there, as in "
+            "MINE = Rule('mine', link=MyLink)."
         )
     for extension in found:
         register(extension)  # type: ignore[type-var]
-    LOADED.append(file)
+    LOADED[file] = names
+    return names
+
+
+def models_in(names: Mapping[str, Any]) -> dict[str, Any]:
+    """Among a file's names: models, its own subclasses of models, and a function called `model`."""
+    from .base import BaseModel  # which needs this module
+
+    return {
+        name: value
+        for name, value in names.items()
+        if isinstance(value, BaseModel)
+        or (isinstance(value, type) and issubclass(value, BaseModel) and value.__module__ == names["__name__"])
+        or (name == "model" and inspect.isfunction(value))
+    }

@@ -59,7 +59,7 @@ def to_data(model: BaseModel, strict: bool = True) -> dict[str, Any]:
         "version": VERSION,
         "model": kind,
         "subclass": None if type(model) is MODELS[kind] else type(model).__name__,
-        "settings": {name: _setting(value) for name, value in settings.items()},
+        "settings": {name: setting_as_data(value) for name, value in settings.items()},
         "set_by_stage": list(model._outside_stage),
         "chosen": list(model.chosen),
         "given": list(given),
@@ -104,10 +104,11 @@ def is_own_code(value: Any) -> bool:
 
 def protocol_as_data(protocol: Protocol) -> dict[str, Any]:
     """With its tasks, of which ours go by name."""
-    return protocol.to_json(_setting)
+    return protocol.to_json(setting_as_data)
 
 
-def _setting(value: Any) -> Any:
+def setting_as_data(value: Any) -> Any:
+    """As a file has it."""
     if isinstance(value, Protocol):
         return {"protocol": protocol_as_data(value)}
     if isinstance(value, Task) and (is_own_code(value) or not is_built_in(value)):

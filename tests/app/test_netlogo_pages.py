@@ -32,7 +32,7 @@ def test_xor_is_learnt_then_or_without_a_reset(open_tab):
     tab.press("setup", "train")
     expect(tab.status).to_contain_text("Learnt xor at epoch 27")
     tab.choose("target-function", "or")
-    expect(tab.status).to_contain_text("Learnt or")
+    expect(tab.status).to_contain_text("Learnt “or”")
     epochs = tab.stop()
     curve = dict(tab.series("Error vs. Epochs")["training"]["data"])
     assert epochs > 28 and curve[16] == stepped(MultilayerModel(random_seed=1), 16).epoch_error
@@ -91,11 +91,12 @@ def test_the_delta_page(open_tab):
         0.027397,
         0.985983,
     ]
+    tab.train_once(1, "go")
     tab.type("block value", "2")
-    expect(tab.status).to_contain_text("Press setup to apply block")
+    expect(tab.status).to_have_text("Press setup to apply block. This run still has block 1.")
     tab.field("gain").fill("0.5")
     tab.press("setup")
-    expect(tab.status).to_contain_text("Trial 0")
+    expect(tab.status).to_contain_text("0 of 300 trials")
     assert (
         tab.series("Six schedules, at the end")["correct"]["data"][1]
         == stepped(DeltaModel(gain=0.5, block=50), 300).correct

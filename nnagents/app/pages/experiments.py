@@ -67,7 +67,8 @@ def _buttons(tab: Tab) -> None:
         button(tab, "run", state.run, runs=True, disabled=state.is_running)
         button(tab, "cancel", state.stop, disabled=not state.is_running)
     about = "This form as a file for the command nnagents sweep"
-    button(tab, "experiment file", lambda: tab.offer("experiment.toml", state.as_toml()), runs=True, help=about)
+    if state.session.exhibit.is_netlogo:
+        button(tab, "experiment file", lambda: tab.offer("experiment.toml", state.as_toml()), runs=True, help=about)
     if state.sweep:
         box("", tag="progress", label="Progress", value=f"{state.sweep.progress():.4f}", max="1")
         status_line(progress(state.sweep))

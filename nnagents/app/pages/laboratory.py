@@ -2,22 +2,27 @@
 
 from functools import partial
 
-from ...models import DeltaModel, MultilayerModel
-from ..state.predicting import can_predict
+from ...models import MultilayerModel
+from ..state.panels import panels_for
 from ..widgets.components import Reveal
 from ..widgets.controls import button
 from ..widgets.elements import box, text
 from ..widgets.tab import Tab
 from .panels.build import build
 from .panels.compare import compare
+from .panels.draw import draw
 from .panels.inspector import inspector
 from .panels.learnt import learnt
 from .panels.predict import predict
 from .panels.share import share
 
 PANELS = {
-    "Learnt": (learnt, "the truth table, the decision boundary, and what each hidden node stands for"),
-    "Inspect": (inspector, "any node or link: its messages and its arithmetic; edit, freeze or lesion it"),
+    "Draw": (draw, "draw on its grid of inputs, and see the answer"),
+    "Learnt": (
+        learnt,
+        "its answers and decision boundary, its weights, and what its hidden nodes make of each pattern",
+    ),
+    "Inspect": (inspector, "any node or link: its messages and its arithmetic; edit, freeze, lesion or remove it"),
     "Build": (build, "the rest of the model's settings and, for the multilayer network, a table of your own"),
     "Compare": (compare, "the same run again, with another rule or rate"),
     "Predict": (predict, "its answer for a row that you type, or for a table of new rows"),
@@ -28,10 +33,7 @@ PANELS = {
 def laboratory(tab: Tab, home: str = "") -> None:
     """The panels' tabs, and the one that is open. `home` names what the page has there while none is."""
     session = tab.session
-    if isinstance(session.model, DeltaModel):
-        names = ["Inspect", "Compare", "Share"]
-    else:
-        names = [name for name in PANELS if name != "Predict" or session.panel == name or can_predict(session.model)]
+    names = panels_for(session.model)
     with box("tabs lab", tag="nav", label="Laboratory"):
         if home:
             button(tab, home, partial(_open, tab, None), down=not session.panel, look="tab")
@@ -40,7 +42,7 @@ def laboratory(tab: Tab, home: str = "") -> None:
             show = partial(_open, tab, None if is_open else name)
             button(tab, name, show, down=is_open, look="tab", help=PANELS[name][1])
     Reveal(subject=f"{session.panel} {session.selected}")
-    if session.panel:
+    if session.panel and session.panel in names:
         with box("panel", tag="section", label=session.panel).key(session.panel):
             PANELS[session.panel][0](tab)
     elif isinstance(session.model, MultilayerModel):

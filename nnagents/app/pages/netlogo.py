@@ -43,8 +43,7 @@ def network_page(tab: Tab) -> None:
         has_line = isinstance(model, PerceptronModel) and model.task.inputs == 2
         laboratory(tab, "Rule" * has_line)
         if has_line and not session.panel:
-            with box("square"):
-                live(tab, _rule_learned)
+            live(tab, _rule_learned)
 
 
 def delta_page(tab: Tab) -> None:
@@ -53,7 +52,8 @@ def delta_page(tab: Tab) -> None:
     with box("column left compact"):
         with box("strip"):
             button(tab, "setup", session.setup, runs=True)
-            button(tab, "Schmidt's values", partial(session.reset, "Schmidt's values"))
+            if session.exhibit.is_netlogo:
+                button(tab, "Schmidt's values", partial(session.reset, "Schmidt's values"))
         go_buttons(tab, "go")
         for name in session.parameters:
             setting(tab, name, placeholder=_PLACEHOLDERS.get(name))
@@ -67,8 +67,8 @@ def delta_page(tab: Tab) -> None:
         with box("strip"):
             seed_controls(tab)
             switch(tab, "show-weights?", "show_weights")
-        laboratory(tab, "Schedules")
-        if not session.panel:
+        laboratory(tab, "Schedules" * session.exhibit.is_netlogo)
+        if session.exhibit.is_netlogo and not session.panel:
             text(about_schedules(session.given), "hint")
             chart(schedules_plot(session.given))
 

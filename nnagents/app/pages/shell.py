@@ -8,7 +8,10 @@ from typing import Any
 import markdown
 import solara
 
+from ...display.room import shortened
+from ...models import DeltaModel
 from ..state.exhibits import NETLOGO_STYLE
+from ..state.library import LIBRARY
 from ..state.tabs import TABS
 from ..state.workspace import EXPERIMENTS
 from ..widgets.components import Address, Download, Ticker
@@ -16,10 +19,15 @@ from ..widgets.controls import button
 from ..widgets.elements import box, text
 from ..widgets.tab import Tab
 from .experiments import experiments_page
+from .general import general_page
+from .library import about_model, library_page
 from .netlogo import delta_page, network_page
 
 HERE = Path(__file__).parent
-PAGES = {path: exhibit.title for path, exhibit in NETLOGO_STYLE.items()} | {EXPERIMENTS: "Experiments"}
+PAGES = {path: exhibit.title for path, exhibit in NETLOGO_STYLE.items()} | {
+    LIBRARY: "Library",
+    EXPERIMENTS: "Experiments",
+}
 STYLE = (HERE / "style.css").read_text(encoding="utf-8")
 
 
@@ -53,12 +61,13 @@ def _header(tab: Tab) -> None:
     with box("top", tag="header"):
         text("nnagents", tag="h1")
         with box("tabs", tag="nav", label="Pages"):
-            for page, caption in PAGES.items():
+            last = space.session.exhibit
+            for page, caption in (PAGES | {last.path: shortened(last.title, 24)}).items():
                 button(tab, caption, partial(space.turn_to, page), down=page == space.page, look="tab")
         with box("undoing"):
-            if state.undoable:
+            if state.undoable and space.page != LIBRARY:
                 button(tab, f"undo {state.undoable[-1].what}", state.undo, look="small")
-            if state.redoable:
+            if state.redoable and space.page != LIBRARY:
                 button(tab, "redo", state.redo, look="small", help=state.redoable[-1].what)
         with box("tabs", tag="nav", label="Views"):
             for caption, info in (("Interface", False), ("Info", True)):
@@ -77,14 +86,22 @@ def _alert(tab: Tab) -> None:
 
 def _main(tab: Tab) -> None:
     space = tab.space
-    with box("about" if space.info else f"page {space.page}", tag="main").key(f"{space.page} {space.info}"):
-        if space.info:
-            html = markdown.markdown((HERE / "info" / f"{space.page}.md").read_text(encoding="utf-8"))
-            solara.HTML(tag="article", unsafe_innerHTML=html)  # solara.Markdown would ask the internet for KaTeX
-        elif space.page == EXPERIMENTS:
-            experiments_page(tab)
-        else:
-            (delta_page if space.page == "delta" else network_page)(tab)
+    exhibit = None if space.page in (LIBRARY, EXPERIMENTS) else space.session.exhibit
+    if exhibit is None:
+        look, page = space.page, library_page if space.page == LIBRARY else experiments_page
+    elif issubclass(exhibit.model_class, DeltaModel):
+        look, page = "delta", delta_page
+    else:
+        look, page = (space.page, network_page) if exhibit.is_netlogo else ("general", general_page)
+    with box("about" if space.info else f"page {look}", tag="main").key(f"{space.page} {space.info}"):
+        if not space.info:
+            page(tab)
+            return
+        if exhibit and not exhibit.is_netlogo:
+            about_model(exhibit)
+        file = HERE / "info" / f"{space.page.partition('/')[0]}.md"
+        html = markdown.markdown(file.read_text(encoding="utf-8"))
+        solara.HTML(tag="article", unsafe_innerHTML=html)  # solara.Markdown would ask the internet for KaTeX
 
 
 @solara.component

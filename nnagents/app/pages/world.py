@@ -7,6 +7,7 @@ from typing import Any
 
 import solara
 
+from ..state import editing
 from ..state.status import ticks
 from ..state.trainer import SPEEDS
 from ..widgets.components import NetworkView, Ticker
@@ -28,7 +29,7 @@ def world(tab: Tab) -> None:
         live(tab, _ticks, every_frame=True)
         control(tab, "speed", "speed", trainer.speed, set_speed, stops=[speed.name for speed in SPEEDS])
         for unit in ("example", "phase") if trainer.model.TICK == "epoch" else ("phase",):
-            is_off = trainer.model.stopped or (unit == "phase" and trainer.is_large)
+            is_off = trainer.model.stopped or trainer.has_own_step or (unit == "phase" and trainer.is_large)
             button(tab, f"one {unit}", partial(trainer.step, unit), runs=True, look="small", disabled=is_off)
     with box("world"):
         live(tab, _view, every_frame=True)
@@ -44,7 +45,7 @@ def _view(tab: Tab) -> None:
 
     def pick(thing: str | list[int]) -> None:
         if name := thing if isinstance(thing, str) else view.link_in_matrix(*thing):
-            session.selected, session.panel = name, "Inspect"
+            editing.pick(session, name)
 
     def resize(size: list[int]) -> None:
         width, height = (min(max(int(side), 120), 8_000) for side in size)
@@ -66,7 +67,7 @@ def _Pacer(tab: Tab, version: int) -> None:
     trainer, frame = tab.session.trainer, tab.frame.get()
 
     def state() -> Any:
-        return trainer.running, trainer.running or trainer.is_foreseeing, trainer.stage
+        return trainer.running, trainer.running or trainer.is_foreseeing, trainer.stage_settings
 
     def next_frame(after: int) -> None:
         if after == tab.frame.peek():

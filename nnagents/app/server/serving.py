@@ -1,9 +1,12 @@
 """Serves the dashboard on this machine only."""
 
+import functools
 import os
 import socket
+import threading
 import warnings
 import webbrowser
+from collections.abc import Callable
 
 import uvicorn
 
@@ -32,7 +35,22 @@ def listen(port: int | None) -> socket.socket:
 
 def serve(port: int | None, open_browser: bool) -> None:
     """Until Ctrl-C."""
-    listener = listen(port)
+    url, run = _prepared(listen(port))
+    print(f"The dashboard is at {url} (Ctrl-C stops it)", flush=True)
+    if open_browser:
+        webbrowser.open(url)
+    run()
+
+
+@functools.cache
+def serve_in_background() -> str:
+    """At any port, for as long as the process lasts. Gives its address."""
+    url, run = _prepared(listen(0))
+    threading.Thread(target=run, daemon=True).start()
+    return url
+
+
+def _prepared(listener: socket.socket) -> tuple[str, Callable[[], None]]:
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or every frame waits 40 ms for an acknowledgement
     os.environ.update(SOLARA_APP="nnagents.app", SERVER_NAME=HOST)
     from solara.server import settings, starlette
@@ -40,11 +58,7 @@ def serve(port: int | None, open_browser: bool) -> None:
     settings.main.mode = "production"
     settings.theme.show_banner = False
     settings.kernel.cull_timeout = "30m"  # for tabs that vanish without saying goodbye
-    warnings.filterwarnings("ignore", "Cookies with samesite")  # about embedding the page in another, which we refuse
+    warnings.filterwarnings("ignore", "Cookies with samesite")  # a page in a notebook's cell does without the cookie
     guard_running_server()
-    url = f"http://{HOST}:{listener.getsockname()[1]}"
-    print(f"The dashboard is at {url} (Ctrl-C stops it)", flush=True)
-    if open_browser:
-        webbrowser.open(url)
     config = uvicorn.Config(starlette.app, log_level="warning", ws_per_message_deflate=False)
-    _Server(config).run(sockets=[listener])
+    return f"http://{HOST}:{listener.getsockname()[1]}", functools.partial(_Server(config).run, sockets=[listener])

@@ -1,12 +1,14 @@
 """What can be done to the network by hand. Agents go by their names, so that a rerun can do the same."""
 
 import contextlib
-import functools
 from collections.abc import Callable
+from functools import partial, wraps
 from typing import Any
 
+from ...core.agents import Link
 from ...core.parameters import Number
 from ...core.readable import readable
+from ...core.wiring import link_name
 from .session import Session
 
 
@@ -25,7 +27,7 @@ def repeat(session: Session, edits: tuple[Any, ...]) -> None:
 
 
 def _repeatable(edit: Callable[..., None]) -> Callable[..., None]:
-    @functools.wraps(edit)
+    @wraps(edit)
     def noted(session: Session, *arguments: Any) -> None:
         edit(session, *arguments)
         if not session.trainer.has_begun:
@@ -60,6 +62,81 @@ def set_weight(session: Session, name: str, text: str) -> None:
         session.before_edit("setting a weight")
         link.weight = weight
         session.trainer.note(f"{name} set to", readable(weight))
+
+
+def can_remove(agent: Any) -> bool:
+    """The task needs its inputs and outputs."""
+    return isinstance(agent, Link) or agent.group == "bias" or not (agent.is_input or agent.is_output)
+
+
+@_repeatable
+def remove(session: Session, name: str) -> None:
+    """A link, or a node with its links."""
+    agent = _named(session, name)
+    _rewire(session, f"removing {name}", agent.remove)
+    session.selected = agent.destination.name if isinstance(agent, Link) else None
+    session.trainer.note_edit(name, "removed", "added")
+
+
+def group_to_grow(session: Session) -> str | None:
+    """The inspected node's if that can have another, and otherwise the first that can."""
+    agent, groups = inspected(session), session.model.network.wiring.groups
+    names = [group.name for group in groups if group.role == "hidden" and isinstance(group.size, int)]
+    return agent.group if getattr(agent, "group", None) in names else next(iter(names), None)
+
+
+@_repeatable
+def add_node(session: Session, group: str) -> None:
+    """It is linked as the others of its group were."""
+    session.selected = _rewire(session, "adding a node", partial(session.model.add_node, group)).name
+    session.trainer.note_edit(session.selected, "added", "removed")
+
+
+@_repeatable
+def connect(session: Session, source: str, destination: str) -> None:
+    """A loop that the rule does not allow within one example gets a delay of 1."""
+    model = session.model
+
+    def add() -> Link:
+        start, end = model.node(source), model.node(destination)
+        try:
+            return model.connect(start, end)
+        except ValueError:
+            if model.nodes.index(start) < model.nodes.index(end) or model.network.named(link_name(source, destination)):
+                raise
+            return model.connect(start, end, delay=1)
+
+    session.selected = _rewire(session, "linking", add).name
+    session.trainer.note_edit(session.selected, "added", "removed")
+
+
+def toggle_linking(session: Session) -> None:
+    """The next two nodes that are clicked get a link."""
+    session.linking = () if session.linking is None else None
+
+
+def pick(session: Session, name: str) -> None:
+    """A click in the view inspects an agent, or else picks an end for a new link."""
+    if session.linking is None:
+        session.selected, session.panel = name, "Inspect"
+    elif session.linking and not isinstance(_named(session, name), Link):
+        (source,), session.linking = session.linking, None
+        connect(session, source, name)
+    elif not isinstance(_named(session, name), Link):
+        session.linking, session.selected = (name,), name
+
+
+def _rewire(session: Session, what: str, edit: Callable[[], Any]) -> Any:
+    """Between examples. One that is refused leaves nothing to undo."""
+    if session.model.progress.phase:
+        session.trainer.step("example")
+    steps = session.undoable, session.redoable
+    session.before_edit(what)
+    try:
+        return edit()
+    except ValueError:
+        session.undoable, session.redoable = steps
+        raise
 
 
 def _named(session: Session, name: str) -> Any:

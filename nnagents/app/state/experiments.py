@@ -132,9 +132,11 @@ class Experiments(PageState):
         varied, fixed, options = self._design()
         settings = math.prod(map(len, varied.values()))
         if settings > MOST_VALUES or settings * self.form.seeds > MOST_RUNS:
+            remedy = "Press “experiment file”, and give the file to `nnagents sweep`"
+            remedy = remedy if self.session.exhibit.is_netlogo else "Use `sweep` in a script"
             raise ValueError(
                 f"That is {settings:,} settings and {settings * self.form.seeds:,} runs, but the page takes "
-                f"{MOST_VALUES} and {MOST_RUNS:,}. Press “experiment file”, and give the file to `nnagents sweep`."
+                f"{MOST_VALUES} and {MOST_RUNS:,}. {remedy}."
             )
         sweep = PageSweep(self.session.exhibit, varied, fixed, options)
         if self.sweep and self.sweep.done:
@@ -189,10 +191,15 @@ class Experiments(PageState):
     def _first_axis(self) -> tuple[str, str]:
         if "block" in self.parameters:
             return "block", "100, 50, 25, 10, 4, 1"
-        return "learning_rate", "0.1, 0.25, 0.5, 1, 2"
+        if self.session.exhibit.is_netlogo:
+            return "learning_rate", "0.1, 0.25, 0.5, 1, 2"
+        if "protocol" in self.session.at_hand:
+            return "protocol", self._offered("protocol")
+        rate = self.session.exhibit.resolve(self.session.base)["learning_rate"]
+        return "learning_rate", ", ".join(f"{factor * rate:g}" for factor in (0.5, 1, 2))
 
     def _offered(self, name: str) -> str:
-        names = list(dict.fromkeys([*self.session.known(name), *getattr(self.parameters[name], "options", ())]))
+        names = self.session.options(name)
         present = shown(self.session.exhibit.resolve(self.session.base)[name])
         return ("; " if "," in "".join(names) else ", ").join(names[:_MOST_OFFERED]) or present
 

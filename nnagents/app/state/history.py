@@ -1,5 +1,8 @@
 """Every weight and activation over a run, in bounded memory: the longer the run, the sparser the samples."""
 
+from itertools import groupby
+from typing import NamedTuple
+
 import numpy as np
 
 from ...core.base_agent import Agent
@@ -8,37 +11,43 @@ from ...models import BaseModel
 MOST_SAMPLES = 200
 
 
+class Sample(NamedTuple):
+    """After so many examples, a value for each of the agents that there then were."""
+
+    shown: int
+    agents: list[Agent]
+    values: np.ndarray
+
+
 class History:
     """Of one model's agents."""
 
     def __init__(self, model: BaseModel) -> None:
         self.model = model
-        self.samples: list[tuple[int, np.ndarray]] = []
+        self.samples: list[Sample] = []
         self._gap = 1  # in examples
         self.note()
 
-    def _now(self) -> tuple[int, np.ndarray]:
+    def _now(self) -> Sample:
         model = self.model
-        return model.progress.shown, np.array(
-            [node.activation for node in model.nodes] + [link.weight for link in model.links], float
-        )
+        values = [node.activation for node in model.nodes] + [link.weight for link in model.links]
+        return Sample(model.progress.shown, model.network.agents, np.array(values, float))
 
     def note(self) -> None:
         """Take a sample, if one is due."""
-        if self.samples and self.model.progress.shown < self.samples[-1][0] + self._gap:
+        if self.samples and self.model.progress.shown < self.samples[-1].shown + self._gap:
             return
         self.samples.append(self._now())
         if len(self.samples) > MOST_SAMPLES:
-            self._gap = 2 * (self.samples[-1][0] - self.samples[0][0]) // MOST_SAMPLES
-            self.samples = list(
-                {shown // self._gap: (shown, values) for shown, values in reversed(self.samples)}.values()
-            )[::-1]
+            self._gap = 2 * (self.samples[-1].shown - self.samples[0].shown) // MOST_SAMPLES
+            self.samples = list({each.shown // self._gap: each for each in reversed(self.samples)}.values())[::-1]
 
     def of(self, agent: Agent) -> list[list[float]]:
-        """Counts of examples, each with its activation or weight then."""
-        place = self.model.network.agents.index(agent)
-        return [
-            [shown, float(values[place])]
-            for shown, values in [*self.samples, self._now()]
-            if np.isfinite(values[place])
-        ]
+        """Counts of examples, each with its activation or weight then, since it was added."""
+        points = []
+        for _, alike in groupby([*self.samples, self._now()], lambda sample: id(sample.agents)):
+            samples = list(alike)
+            if agent in samples[0].agents:
+                place = samples[0].agents.index(agent)
+                points += [[each.shown, float(each.values[place])] for each in samples]
+        return points

@@ -6,13 +6,107 @@ import numpy as np
 
 from ...core.readable import percent, signed
 from ...display import colours
-from ...display.answers import Answers, class_names
+from ...display.answers import Answers, activations, class_names, in_words, places_of
 from ...display.boundary import boundary
+from ...display.matrices import MOST_MATRICES, Matrix, written
+from ...display.plots import Plot
+from ...display.prototypes import prototypes
+from ...display.representations import Representations, hidden_groups, row_labels
+from ...display.structure import BIAS, Structure
+from ...tasks import Task
+from ...tasks.patterns import Patterns
 from .scores import is_quick_to_measure
+from .session import Session
 from .trainer import Trainer
 from .view import as_text
 
 MOST_ROWS, MOST_MAPS, MOST_CLASSES = 32, 16, 40
+_MOST_COLUMNS, _MOST_BITS = 8, 16
+_WRONG = "#fdecea"
+
+
+def sections(model: Any) -> list[str]:
+    """Those that it has something for, the most telling first."""
+    has_hidden, has_labels = bool(hidden_groups(model)), isinstance(model.task, Patterns) and bool(model.task.labels)
+    found = ["map"] * bool(prototypes(model)) + ["hidden"] * (has_hidden and has_labels)
+    return list(dict.fromkeys([*found, *["answers"] * bool(model.task.outputs), "weights", *["hidden"] * has_hidden]))
+
+
+def section(session: Session) -> str:
+    """The one on show."""
+    known = sections(session.model)
+    return session.section if session.section in known else known[0]
+
+
+def hidden_group(session: Session) -> str:
+    """The one whose representations are on show."""
+    known = hidden_groups(session.model)
+    return session.group if session.group in known else known[0]
+
+
+def representation_plots(session: Session) -> list[Plot]:
+    """The components follow those that were last drawn."""
+    found, trainer = Representations.of(session.model, hidden_group(session)), session.trainer
+    trainer.components = found.components(trainer.components)
+    return [found.components_plot(trainer.components), *filter(None, [found.tree_plot()])]
+
+
+def about_weights(structure: Structure, deepest: float) -> str:
+    """How to read the matrices."""
+    more = sum(connection.source != BIAS for connection in structure.connections) - MOST_MATRICES
+    words = f"A row for each source. Red is positive and blue negative, up to {signed(deepest, 3)}. Grey is no link."
+    return words + f" {more:,} more connections are not shown." * (more > 0)
+
+
+def weights_table(matrix: Matrix, weights: np.ndarray, deepest: float) -> dict[str, Any] | None:
+    """If there is room for its numbers. They lie on the pale half of the colours."""
+    if weights.shape[1] > _MOST_COLUMNS or not (texts := written(weights)):
+        return None
+    shades = [*colours.SIGNED, colours.MISSING]
+    return {
+        "caption": matrix.title,
+        "head": ["from \\ to", *matrix.destinations],
+        "rows": [[name, *row] for name, row in zip(matrix.sources, texts, strict=True)],
+        "grounds": [[None, *(shades[n] for n in row)] for row in colours.levels(weights, -2 * deepest, 2 * deepest)],
+    }
+
+
+def has_patterns_table(model: Any) -> bool:
+    """Whether it has few rows, but too many inputs or too many tasks for a truth table."""
+    tasks = _listed_tasks(model)
+    is_small = sum(len(task.examples) for task in tasks) <= MOST_ROWS and not any(len(t.held_out) for t in tasks)
+    return is_small and (len(tasks) > 1 or model.task.inputs > _MOST_COLUMNS)
+
+
+def patterns_table(model: Any) -> dict[str, Any]:
+    """Each row by its name, with the wrong answers marked."""
+    rows, grounds, tasks = [], [], _listed_tasks(model)
+    for task in tasks:
+        outputs = activations(model, *task.training_rows[:2])[:, places_of(model, model.network.outputs)].tolist()
+        for name, answer, target in zip(
+            row_labels(task), outputs, task.examples[:, task.inputs :].tolist(), strict=True
+        ):
+            is_wrong = task.scoring.has_accuracy and not task.scoring.is_right(answer, target)
+            name = name if len(tasks) == 1 or name.startswith(task.name) else f"{task.name}: {name}"
+            rows.append([name, *_side_by_side(task, target, answer), "wrong" * is_wrong])
+            grounds.append([_WRONG if is_wrong else None] * 4)
+    return {"caption": "Each pattern", "head": ["pattern", "target", "answer", ""], "rows": rows, "grounds": grounds}
+
+
+def _listed_tasks(model: Any) -> list[Task]:
+    return list(model.runner.course.tests.values()) if model.protocol else [model.task]
+
+
+def _side_by_side(task: Task, target: list[float], answer: list[float]) -> list[str]:
+    if not task.scoring.has_accuracy:
+        return [" ".join(signed(x) for x in np.ravel(task.decode(each))[:4]) for each in (target, answer)]
+    words = [in_words(task, each) for each in (target, answer)]
+    if not set("".join(words)) <= set("-01 "):
+        return words
+    if task.outputs <= _MOST_BITS:
+        return [each.replace(" ", "") if task.scoring.off == 0 else each for each in words]
+    wrong = sum(first != second for first, second in zip(*(each.split() for each in words), strict=True))
+    return [f"{task.outputs:,} bits", f"{wrong:,} of them differ"]
 
 
 def has_truth_table(model: Any) -> bool:

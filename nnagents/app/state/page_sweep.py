@@ -1,5 +1,6 @@
 """A sweep in a thread of its own, which never touches the page: that asks how far it has got."""
 
+import inspect
 import threading
 import time
 from typing import Any
@@ -10,6 +11,7 @@ import pandas as pd
 from ...core.parameters import Settings, label
 from ...models import BaseModel
 from ...models.extensions import row_label
+from ...models.saving import to_data
 from ...sweeps import Experiment
 from ...sweeps.rounds import rounds
 from .exhibits import Exhibit
@@ -29,8 +31,12 @@ class PageSweep:
         self, exhibit: Exhibit, varied: dict[str, list[Any]], fixed: Settings, options: dict[str, int]
     ) -> None:
         self.exhibit, self.varied, self.fixed, self.options = exhibit, varied, fixed, options
-        own = exhibit.settings(fixed | {name: values[0] for name, values in varied.items()})
-        self._experiment = Experiment(exhibit.model_class, {name: [v] for name, v in own.items()} | varied, **options)  # type: ignore[arg-type]
+        first = fixed | {name: values[0] for name, values in varied.items()}
+        own, extras = exhibit.settings(first), exhibit.extras
+        _require_made_by_keywords(exhibit, first)
+        reporters = extras.pop("reporters", None)
+        grid = {name: [value] for name, value in (own | extras).items()} | varied
+        self._experiment = Experiment(exhibit.model_class, grid, reporters=reporters, **options)  # type: ignore[arg-type]
         self.total = self._experiment.design.run_count
         self.table = pd.DataFrame()
         self.is_running = False
@@ -100,3 +106,15 @@ class PageSweep:
             continue
         if self._cancelled.is_set():
             raise _Cancelled
+
+
+def _require_made_by_keywords(exhibit: Exhibit, given: Settings) -> None:
+    """A sweep calls the model's class, and would miss anything else that a user's function does."""
+    if inspect.isfunction(exhibit.make):
+        plain = exhibit.model_class(**exhibit.settings(given) | exhibit.extras, random_seed=0)
+        first, second = (to_data(model, strict=False) for model in (plain, exhibit.build(given, 0)))
+        if any(repr(first[part]) != repr(second[part]) for part in ("settings", "agents")):
+            raise ValueError(
+                f"{exhibit.title} changes the model after making it, which an experiment would not repeat. Do that in "
+                "a protocol, or in the constructor of a subclass."
+            )

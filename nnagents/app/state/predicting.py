@@ -33,7 +33,8 @@ class Entry:
 def can_predict(model: Any) -> bool:
     """Whether there are any other rows to ask about."""
     task = model.task
-    return bool(task.outputs) and task.sequences is None and (hasattr(task, "input_columns") or not task.is_truth_table)
+    has_other_rows = hasattr(task, "input_columns") or not task.is_truth_table
+    return bool(task.outputs) and task.sequences is None and has_other_rows
 
 
 def entries(session: Session) -> list[Entry]:

@@ -13,16 +13,18 @@ from ...core.base_agent import Agent
 from ...core.network import Snapshot
 from ...core.rule import Phase
 from ...models import BaseModel
+from ...runs.course import Course
 from .working import show_working
 
 
 @dataclass(frozen=True)
 class Stretch:
-    """Some phases of an example, with the state that they began from."""
+    """Some phases of an example, with the state that they began from. A protocol's stage may have begun with them."""
 
     before: Snapshot
     example: list[float]
     phases: range
+    ended: Course | None = None  # as it was before that stage
 
 
 @dataclass
@@ -49,11 +51,16 @@ class Replay:
         model, first = self.model, self.model.progress.phase
         if model.stopped:
             return
-        before, example = self.network.snapshot(), model.runner.next_example(model.progress)
+        before, earlier, course = self.network.snapshot(), model.progress, model.runner.course
+        ended = course if earlier.measures.get("stage_over") else None
+        example = model.runner.next_example(earlier)
         advance()
-        stretch = Stretch(before, example, range(first, model.progress.phase or len(self.network.phases)))
-        self.stretches = [] if model.diverged else [*(self.stretches if first else []), stretch]
-        self.animated = animate and not model.diverged
+        if ended:
+            example = model.runner.next_example(model.progress._replace(shown=earlier.shown))
+        stretch = Stretch(before, example, range(first, model.progress.phase or len(self.network.phases)), ended)
+        is_whole = not model.diverged and not model.runner.rest and not (ended and model.stopped)
+        self.stretches = [*(self.stretches if first else []), stretch] if is_whole else []
+        self.animated = animate and is_whole
         self.count += 1
 
     def messages(self, last_phase_only: bool = False) -> list[tuple[Phase, list[Message]]]:
@@ -79,18 +86,27 @@ class Replay:
     def _again(self, stretches: list[Stretch]) -> Iterator[tuple[Phase, Callable[[], None]]]:
         for stretch in stretches:
             self.network.restore(stretch.before)
+            if stretch.ended:
+                self._begin_stage(stretch.ended)
             if stretch.phases.start == 0:
                 self.model.runner.activity.work.present(self.network, stretch.example)
             for number in stretch.phases:
                 yield self.network.phases[number], partial(self.network.run_phase, number)
 
+    def _begin_stage(self, ended: Course) -> None:
+        ended.make_edits(self.network, self.model.random_seed)
+        settings = self.model.settings_outside_stage | ended.settings[ended.timeline.period(ended.following or 0)]
+        for name, value in self.network.parameters.items():
+            if settings[name] != value:
+                self.network.set_parameter(name, settings[name])
+
     def _eavesdrop(self, heard: list[Message]) -> None:
         """The listeners shadow the agents' methods, and go when their state is restored."""
 
-        def listen(agent: Agent, method: str, note: Callable[[float], None]) -> None:
-            def listener(value: float) -> None:
-                note(value)
-                getattr(type(agent), method)(agent, value)
+        def listen(agent: Agent, method: str, note: Callable[..., None]) -> None:
+            def listener(*message: float) -> None:
+                note(*message)
+                getattr(type(agent), method)(agent, *message)
 
             setattr(agent, method, listener)
 
@@ -106,12 +122,13 @@ class Replay:
 
             return note
 
-        def sent_along(link: Link, backward: bool) -> Callable[[float], None]:
-            return lambda value: None if link.lesioned else heard.append(Message(link, backward, value))
+        def sent_along(link: Any, backward: bool, value: float | None = None) -> None:
+            if not link.lesioned:
+                heard.append(Message(link, backward, link.due if value is None else value))
 
         for node in self.network.nodes:
             listen(node, "receive", delivered_to(node, backward=False))
             listen(node, "receive_back", delivered_to(node, backward=True))
         for link in self.network.links:
-            listen(link, "forward", sent_along(link, backward=False))
-            listen(link, "backward", sent_along(link, backward=True))
+            listen(link, "deliver" if link.delay else "forward", partial(sent_along, link, False))
+            listen(link, "backward", partial(sent_along, link, True))

@@ -46,7 +46,7 @@ class Results:
         """The model, and what was the same for all runs."""
         sweep, exhibit = self.sweep, self.sweep.exhibit
         first = exhibit.resolve(sweep.fixed | {name: values[0] for name, values in sweep.varied.items()})
-        main = ["protocol" if first["protocol"] else "target_function", *exhibit.settings(sweep.fixed)]
+        main = ["protocol" if first["protocol"] else "target_function", *sweep.fixed]
         fixed = [f"{caption(n)} {shown(first[n])}" for n in dict.fromkeys(main) if n in first and n not in self.names]
         length = f", {counted(sweep.options['max_steps'], 'epoch')}" if "max_steps" in sweep.options else ""
         others = f"With {', '.join(fixed)}; otherwise the defaults" if fixed else "Otherwise the defaults"

@@ -11,8 +11,10 @@ from ...tasks import TASKS, Task
 from ...tasks.dataset import Dataset
 from .exhibits import Exhibit
 from .page import PageState
-from .trainer import NORMAL, Trainer
+from .trainer import Trainer
 from .typed import caption, parse, shown
+
+_MOST_AT_HAND = 5
 
 
 class Session(PageState):
@@ -22,18 +24,23 @@ class Session(PageState):
 
     UNDONE = ("given", "base", "trainer", "keep_seed", "tables", "upload", "kept")
 
-    def __init__(self, exhibit: Exhibit) -> None:
+    def __init__(self, exhibit: Exhibit, model: BaseModel | None = None) -> None:
         super().__init__()
         self.exhibit = exhibit
-        self.given: Settings = {}
-        self.base: Settings = {}
-        self.trainer = Trainer(exhibit.build({}, None), NORMAL)
+        model = model or copy.deepcopy(exhibit.first)
+        self.given: Settings = exhibit.given_for(model) if model else {}
+        self.base = self.given
+        self.trainer = Trainer(model or exhibit.build({}, None), is_opened=bool(model))
         self.keep_seed = False
         self.tables: dict[str, Task] = {}  # the user's own tasks, by name
         self.upload: Any = None  # the table that is being read
         self.kept: tuple[Any, ...] = ()  # curves of earlier runs
         self.show_weights = self.log_scale = False
         self.panel: str | None = None
+        self.section: str | None = None  # of the Learnt panel
+        self.group: str | None = None  # whose representations that shows
+        self.drawing: Any = None  # a row of inputs
+        self.linking: tuple[str, ...] | None = None  # while a link is being made, the nodes that have been clicked
         self.selected: str | None = None  # the inspector's agent
         self.compared: str | None = None  # the measure of the kept curves
         self.test_bits: frozenset[int] = frozenset()  # the inputs that are on
@@ -50,6 +57,14 @@ class Session(PageState):
     def parameters(self) -> dict[str, Parameter]:
         """Those that the next setup will have."""
         return self.exhibit.parameters(self.given)
+
+    @property
+    def at_hand(self) -> list[str]:
+        """The settings that a library model's page has beside its buttons. The others are under Build."""
+        parameters, rule = self.parameters, self.wanted.get("rule")
+        chosen = [name for name in ("protocol", "wiring") if name in parameters and len(self.known(name)) > 1]
+        others = ["target_function", "learning_rate", "examples_per_epoch", *(rule.parameters if rule else ())]
+        return [*chosen, *(name for name in others if name in parameters and parameters[name].live)][:_MOST_AT_HAND]
 
     @property
     def wanted(self) -> Settings:
@@ -70,9 +85,14 @@ class Session(PageState):
 
     def known(self, name: str) -> Mapping[str, Any]:
         """The objects that a setting's chooser offers, besides those of its declaration."""
-        value: Any = self.exhibit.settings(self.given).get(name)
-        present = {value.name: value} if hasattr(value, "name") else {}
+        values: list[Any] = [self.exhibit.own.get(name), self.given.get(name)]
+        present = {value.name: value for value in values if hasattr(value, "name")}
         return {**self.exhibit.choices.get(name, {}), **present, **(self.tables if name == "target_function" else {})}
+
+    def options(self, name: str) -> list[str]:
+        """All that it offers. The protocols and wirings of other models would not fit this one."""
+        usual = () if name in ("protocol", "wiring") else getattr(self.parameters.get(name), "options", ())
+        return list(dict.fromkeys([*usual, *self.known(name)]))
 
     def stop(self) -> None:
         """Training."""
@@ -96,6 +116,8 @@ class Session(PageState):
 
     def open(self, model: BaseModel, what: str, keep_seed: bool = True) -> None:
         """Take over a model from a link, a file or a sweep, with its settings."""
+        if model.engine != "auto":  # an old file's may be the agents
+            model.engine = "auto"
         self.start(model, what, self.exhibit.given_for(model))
         self.keep_seed = keep_seed
         task = self.given.get("target_function")
@@ -140,7 +162,7 @@ class Session(PageState):
         """Keep a copy of the run, for undoing an edit that would otherwise be for good."""
         earlier = Trainer(copy.deepcopy(self.model))
         earlier.changes, earlier.edits_at_start = self.trainer.changes, self.trainer.edits_at_start
-        earlier.is_opened = self.trainer.is_opened
+        earlier.is_opened, earlier.stored = self.trainer.is_opened, self.trainer.stored
         what += f" at {self.model.TICK} {self.model.progress.ticks:,}"
         self.before(what, trainer=earlier, given=self.exhibit.given_for(earlier.model))
 
@@ -181,6 +203,7 @@ class Session(PageState):
     def _follow_run(self) -> None:
         if not self.model.network.named(self.selected):
             self.selected = None
+        self.linking = None
 
 
 def _origin(value: Any) -> Any:

@@ -22,16 +22,21 @@ from .trainer import Trainer
 from .typed import parse
 
 _RECORD = "changes_on_the_page"
+_LAST_ROW = "print(model.datacollector.get_model_vars_dataframe().iloc[-1])\n"
 
 
 def address(session: Session) -> str:
     """The page's path, with the run's settings and its seed."""
+    if not session.exhibit.call:  # it was handed over as it was, so a link could not make it
+        return f"/{session.exhibit.path}"
     settings = session.exhibit.given_for(session.model) | {"random_seed": session.model.random_seed}
     return f"/{session.exhibit.path}?" + urlencode({name: label(value) for name, value in settings.items()})
 
 
 def about_link(session: Session) -> str:
     """What it holds, and what it cannot."""
+    if not session.exhibit.call:
+        return "The link only names this page. To pass the run on, save it."
     task = session.exhibit.given_for(session.model).get("target_function")
     lacking = " It cannot carry your own task: send a saved run instead." * (task is not None and not is_built_in(task))
     changed = " It does not repeat what was changed by hand." * bool(session.trainer.changes.made)
@@ -56,15 +61,17 @@ def model_at(exhibit: Exhibit, query: str) -> BaseModel:
 
 def script(session: Session) -> str:
     """Python that builds this model with its present settings, and trains it as far as it has got."""
-    model, name = session.model, session.exhibit.model_class.__name__
-    imports, loading, arguments = {name}, [], []
+    model, call = session.model, session.exhibit.call
+    if not call:
+        return 'from nnagents import load\n\nmodel = load("run.json")  # after you have pressed save run\n'
+    imports, loading, arguments = {call.imported}, [], []
     for keyword, value in (session.exhibit.given_for(model) | {"random_seed": model.random_seed}).items():
         code = repr(label(value))
         source = getattr(getattr(value, "origin", None) or value, "source", None)
         if isinstance(value, Dataset) and source:
             imports.add("read_table")
             code = f"read_table({', '.join(f'{key}={option!r}' for key, option in source.items())})"
-        elif isinstance(value, EXTENSIONS) and not is_built_in(value):
+        elif isinstance(value, EXTENSIONS) and not is_built_in(value) and keyword not in session.exhibit.choices:
             imports.add("load_extensions")
             loading = [f"load_extensions({str(path)!r})\n" for path in LOADED]
         arguments.append(f"    {keyword}={code},\n")
@@ -77,10 +84,10 @@ def script(session: Session) -> str:
             f"from nnagents import {', '.join(sorted(imports))}\n\n",
             *loading,
             note * bool(session.trainer.changes.made or session.trainer.changes.known_from),
-            f"model = {name}(\n{''.join(arguments)})\n",
+            f"model = {call.start}\n{''.join(arguments)})\n",
             f"for _ in range({model.progress.ticks}):\n    model.step()\n",
             f"model.step_examples({part})\n" * bool(part),
-            f"print(model.{next(iter(model.MEASURES))})  # {last}\n",
+            f"print(model.{next(iter(model.MEASURES))})  # {last}\n" if session.exhibit.is_netlogo else _LAST_ROW,
         ]
     )
 

@@ -33,12 +33,18 @@ def status(session: Session) -> Status:
         return Status(f"{cause} Press setup to start again.", "bad")
     if session.waiting:
         return Status(_waiting(session), "waiting")
+    if session.linking is not None:
+        end = f"that {session.linking[0]} is to feed" if session.linking else "that the new link is to start from"
+        return Status(f"Click the node {end}.", "waiting")
     if isinstance(model, DeltaModel) and model.finished:
         return Status("The schedule is finished. Press setup to start again.", "good")
     if isinstance(model, DeltaModel):
         return Status(f"{model.trial:,} of {model.runner.last_step:,} trials are done.")
-    if not model.task.outputs:
-        return Status(f"{model.task.name} has no targets, so there is no error to measure.")
+    finished = "The protocol is finished. " * model.stopped
+    if not (model.runner.course.tests if model.protocol else model.task.outputs):
+        return Status(f"{finished}The task has no targets, so there is no error to measure.")
+    if model.protocol:
+        return Status(f"{finished}{session.trainer.scores}")
     scores, trainer = session.trainer.scores, session.trainer
     if model.solved_at is not None and scores.is_learnt(model.tolerance):
         return Status(f"Learnt {_task_name(model)} at epoch {model.solved_at:,}. {scores}", "good")

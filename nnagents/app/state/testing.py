@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from ...core.parameters import Number
-from ...display.answers import places_of
+from ...display.answers import in_words, places_of
 from ...runs.work import Respond
+from .drawing import grid_of
 from .session import Session
 from .trainer import Trainer
 from .view import activations
@@ -61,10 +62,16 @@ def run_test(session: Session) -> None:
     outputs = values[places_of(model, model.network.outputs)].tolist()
     is_one_bit = task.outputs == 1 and task.scoring.has_accuracy
     lines = [
-        f"Inputs: {', '.join(task.describe_inputs(inputs)[:12])}{' …' * (len(task.column_names) > 12)}",
-        f"Expected answer: {task.describe(targets)}",
-        f"Network's answer: {task.describe(outputs)}" + f" (output {outputs[0]:.2f})" * is_one_bit,
+        f"Inputs: {', '.join(task.describe_inputs(inputs)[:20])}{' …' * (len(task.column_names) > 20)}",
+        f"Expected answer: {in_words(task, targets)}",
+        f"Network's answer: {in_words(task, outputs)}" + f" (output {outputs[0]:.2f})" * is_one_bit,
     ]
     if task.scoring.has_accuracy:
         lines.append(f"The network is {'correct' if task.scoring.is_right(outputs, targets) else 'wrong'}.")
     session.trainer.show_test(values.tolist(), targets, lines)
+
+
+def is_of_use(model: Any) -> bool:
+    """Whether it has several examples with targets, each of which means something alone, and no grid to draw on."""
+    task = model.task
+    return bool(task.outputs) and len(task.examples) > 1 and task.sequences is None and not grid_of(model)

@@ -7,6 +7,8 @@ from typing import Any
 
 from ...display.plots import Mark
 from ...display.thinning import Curves
+from ...models import BaseModel
+from ...runs.stages import Rest
 from .changes import Change, Changes
 from .foresight import Foresight, is_on_plateau
 from .history import History
@@ -16,6 +18,8 @@ from .typed import caption, shown
 
 FRAME_SECONDS = 0.008  # of training; the rest of a frame is for drawing
 LIVE_LINKS = 20_000  # a larger network has no slow motion, and no history of its agents
+_FEW_TICKS = 60  # in a protocol, which at normal speed would be over before it was seen
+_FEW_EXAMPLES = 100  # in a whole run, which the agents finish before it could be compiled
 _FEW_LINKS = 50  # whose frames have time to spare, for training a copy ahead
 
 
@@ -53,9 +57,11 @@ class Test:
 class Trainer:
     """One run, with all that the page has noted about it. One that `is_opened` cannot be built again."""
 
-    def __init__(self, model: Any, speed: int = NORMAL, is_opened: bool = False) -> None:
-        self.model, self.speed, self.is_opened = model, speed, is_opened
-        model.engine = "auto"  # naming it asks for speed: frames are too short for compiling ever to seem worth it
+    def __init__(self, model: Any, speed: int | None = None, is_opened: bool = False) -> None:
+        self.model, self.is_opened, runner = model, is_opened, model.runner
+        self.speed = NORMAL - (bool(runner.course) and runner.last_step <= _FEW_TICKS) if speed is None else speed
+        if (runner.last_step or math.inf) * runner.examples_in(math.inf) > _FEW_EXAMPLES:
+            model.engines.ask_for_speed()  # frames are too short for compiling ever to seem worth it
         self.forever = False
         self.until: int | None = None  # the tick that "train once", or a rerun, is heading for
         self.replay, self.history, self.curves = Replay(model), History(model), Curves(model)
@@ -63,6 +69,8 @@ class Trainer:
         settings |= _table_options(settings.get("target_function"))
         self.changes = Changes({caption(name): shown(value) for name, value in settings.items()}, known_from=self.now)
         self.edits_at_start: tuple[Any, ...] = ()  # made by hand before the first example
+        self.stored: dict[str, Any] = {}  # the drawings that it has learnt, by their names
+        self.components: Any = None  # of its hidden representations, as they were last drawn
         self.tested: Test | None = None
         self.dialog: list[str] = []
         self.has_met_plateau = False  # since the last change
@@ -83,14 +91,20 @@ class Trainer:
         return self.foresight is not None and self.foresight.is_busy
 
     @property
-    def stage(self) -> int | None:
-        """Its place in a protocol, if it has one."""
-        return self.model.runner.course and self.model.runner.course.number
+    def stage_settings(self) -> dict[str, Any]:
+        """Those that a protocol's present stage holds."""
+        course = self.model.runner.course
+        return course.settings.get(course.period, {}) if course else {}
 
     @property
     def is_large(self) -> bool:
         """Whether it has too many links to follow each."""
         return len(self.model.links) > LIVE_LINKS
+
+    @property
+    def has_own_step(self) -> bool:
+        """Whether a subclass does more in a tick than we do. Then only whole ticks are true to it."""
+        return type(self.model).step is not BaseModel.step
 
     @property
     def is_fast(self) -> bool:
@@ -174,17 +188,30 @@ class Trainer:
         self._changed_at, self.has_met_plateau, self.foresight = self.model.progress, False, None
         self._is_edited, self._scores, self.tested, self.dialog = True, None, None, []
 
+    def note_edit(self, subject: str, became: str, was: str = "") -> None:
+        """The same for a change after which the last example cannot be run again."""
+        self.replay.stretches = []
+        self.note(subject, became, was)
+
+    def measure_anew(self) -> None:
+        """The model may have been changed from outside the page."""
+        self._is_edited, self._scores = True, None
+
     def _advance(self, unit: str, ticks: float) -> None:
         model, began = self.model, self.model.progress.ticks
         if model.stopped:
             return
         self.tested, self.dialog, self._scores = None, [], None
-        if unit == "tick" and not model.progress.phase:
-            self._all_but_the_last_example(ticks)
-        if self.is_large:
-            model.step_examples()
+        if self.has_own_step:
+            self._whole_ticks(ticks)
         else:
-            self.replay.watch(model.step_phase if unit == "phase" else model.step_examples, animate=unit == "phase")
+            if unit == "tick" and not model.progress.phase:
+                self._all_but_the_last_example(ticks)
+            if self.is_large:
+                model.step_examples()
+            else:
+                self.replay.watch(model.step_phase if unit == "phase" else model.step_examples, unit == "phase")
+        if not self.is_large:
             self.history.note()
         if self.until is not None and model.progress.ticks >= self.until:
             self.until = None
@@ -200,7 +227,23 @@ class Trainer:
         if self.is_on_plateau:
             self.has_met_plateau = True
             # A rule that does not compile may count or print whenever it is run.
-            self.foresight = None if model.why_not_compiled else Foresight(model, self._changed_at)
+            self.foresight = None if model.why_not_compiled or self.has_own_step else Foresight(model, self._changed_at)
+
+    def _whole_ticks(self, ticks: float) -> None:
+        model, deadline = self.model, time.perf_counter() + FRAME_SECONDS
+        goal = model.progress.ticks + ticks
+        model.step()
+        while not model.stopped and model.progress.ticks < goal and time.perf_counter() < deadline:
+            model.step()
+
+    def _examples_left(self) -> int:
+        """In the tick under way, or else in the next, which may be of another stage. A rest counts as one."""
+        model, course = self.model, self.model.runner.course
+        if not course or not model.progress.measures["stage_over"]:
+            return 1 if model.runner.rest else model.runner.activity.step_length - model.progress.shown_this_tick
+        period = course.timeline.period(course.following)
+        settings = model.settings_outside_stage | course.settings[period]
+        return 1 if isinstance(period, Rest) else settings.get("examples_per_epoch", 1)
 
     def _all_but_the_last_example(self, ticks: float) -> None:
         """Frames end with a tick where they can. The last example is left for the replay to watch."""
@@ -209,7 +252,7 @@ class Trainer:
         affordable = self._pace * seconds
         goal = min(model.progress.ticks + ticks, model.runner.last_step or math.inf)
         while not model.stopped:
-            left = model.runner.activity.step_length - model.progress.shown_this_tick
+            left = self._examples_left()
             cut_short = left > 2 * affordable
             last = cut_short or model.progress.ticks + 1 >= goal or time.perf_counter() - began > seconds
             count = min(left - 1, int(affordable) + 1 if cut_short else left) if last else left

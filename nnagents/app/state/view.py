@@ -10,14 +10,14 @@ import numpy as np
 from ...core.readable import signed
 from ...display import colours
 from ...display.diagram import MOST_LABELLED, NUMBER_LETTERS, Diagram, Label
-from ...display.matrices import matrix_of, reach
+from ...display.matrices import Matrix, matrices_of, matrix_of, reach
 from ...display.networks import captions_of
 from ...display.room import LETTER, Box, shortened
 from ...display.routing import Arrow
 from ...display.structure import BIAS, Structure
 from .trainer import SPEEDS, Trainer
 
-FORWARD, BACKWARD, SELECTED, FROZEN = "#ffe95c", "#8ff0c8", "#ffe95c", "#d5f6ff"
+FORWARD, BACKWARD, WAITING, SELECTED, FROZEN = "#ffe95c", "#8ff0c8", "#e3d0ff", "#ffe95c", "#d5f6ff"
 _PLAIN, _CHANGE, _PALE = "#ffffffee", "#ffd9b3", "#d9d9d9dd"
 _GROUND, _CAPTION_HEIGHT = "#a6a6a6", 32
 _numbers = itertools.count()
@@ -89,6 +89,11 @@ class View:
             "words": words,
         }
 
+    @cached_property
+    def matrices(self) -> list[Matrix]:
+        """Of all its connections, whether they are drawn so or not."""
+        return matrices_of(self.structure)
+
     def link_in_matrix(self, matrix: int, row: int, column: int) -> str | None:
         """The name of a cell's link, if it has one."""
         link = int(self._matrices[matrix][0].links[row, column])
@@ -103,8 +108,10 @@ class View:
         words += [
             _words(Label(box), [_weight(self.model.links[i].weight)], _PLAIN) for i, (_, box) in of_weights.items()
         ]
+        dots, tags = self._waiting(labelled, of_weights)
         scene = {
             "number": self.number,
+            "dots": dots,
             "fills": self._fills(values),
             "lesioned": [place for place, node in enumerate(self._drawn) if self.model.nodes[node].lesioned],
             "widths": np.nan_to_num(self.diagram.thickness(weights)).round(1).tolist(),
@@ -113,11 +120,27 @@ class View:
             | {place: SELECTED for place, link in enumerate(links) if link.name == selected},
             "selected": selected,
             "matrices": [self._shades(matrix) for matrix, _ in self._matrices],
-            "words": words,
+            "words": words + tags,
             "caption": self._caption(show_weights, len(of_weights)),
         }
         is_animated = trainer.replay.animated and not trainer.tested and trainer.replay.stretches
         return scene | self._slow_motion(labelled, of_weights, words) if is_animated else scene
+
+    def _waiting(self, labelled: tuple[int, ...], of_weights: Any) -> tuple[list[Any], list[dict[str, Any]]]:
+        """The next message on each delayed link: as a dot half-way along, and where there is room as a number."""
+        links, delayed = self.model.links, self._halfway
+        values = {link: links[link].waiting_1 for link in delayed}
+        shades = [*colours.SIGNED, colours.MISSING]
+        levels = colours.levels(np.array(list(values.values())), -1, 1)
+        dots = [[*place, shades[level]] for place, level in zip(delayed.values(), levels, strict=True)]
+        besides, numbered = tuple(box for _, box in of_weights.values()), tuple(filter(values.__contains__, labelled))
+        room = self._room_for(numbered, 0.5, besides) if numbered and not self.trainer.is_fast else {}
+        return dots, [_words(Label(box), [short(values[link])], WAITING) for link, (_, box) in room.items()]
+
+    @cached_property
+    def _halfway(self) -> dict[int, list[float]]:
+        arrows = {link: arrow for link, arrow in self.diagram.arrows.items() if self.structure.links[link, 2]}
+        return {link: arrow.along(np.array([0.5]))[0].round(1).tolist() for link, arrow in arrows.items()}
 
     def _fills(self, values: list[float]) -> list[str]:
         shown = np.array(values, float)[self._drawn]
@@ -136,10 +159,11 @@ class View:
         trainer, count = self.trainer, len(self.structure.links)
         if show_weights and labelled < count:
             return f"{labelled} of {count:,} weights shown: click an agent"
-        if not self._shows_values or not self.diagram.node_labels:
+        if not self._shows_values or not (self.diagram.node_labels or trainer.tested):
             return ""
         is_scaled = hasattr(getattr(self.model, "task", None), "input_columns")
-        return ("the test" if trainer.tested else "the last example") + ", as scaled for the network" * is_scaled
+        shown = "the last example" if not trainer.tested else "the test" if trainer.tested.targets else "your drawing"
+        return shown + ", as scaled for the network" * is_scaled
 
     @property
     def _shows_values(self) -> bool:
@@ -180,6 +204,8 @@ class View:
         trainer, network, columns = self.trainer, self.model.network, self.diagram.columns
         ((phase, messages),) = trainer.replay.messages(last_phase_only=True)
         places = {network.links[link]: (link, place) for place, link in enumerate(self.diagram.arrows)}
+        busy = {(m.link.source.group, m.link.destination.group, m.link.delay): m.backward for m in messages}
+        lit = {n: BACKWARD if busy[each] else FORWARD for n, each in enumerate(self.diagram.bundles) if each in busy}
         # Of several along one link in one phase, the last is shown.
         messages = list({(m.link, m.backward): m for m in messages if m.link in places}.values())
         besides = tuple(box for _, box in of_weights.values())
@@ -212,6 +238,7 @@ class View:
         caption = f"{phase.method.replace('_', ' ')} (phase {number} of {len(network.phases)})"
         return {
             "messages": moving,
+            "lit": lit,
             "words": words,
             "caption": caption + f": error {short(network.loss())}" * (phase.broadcast is True),
             "take": trainer.replay.count,

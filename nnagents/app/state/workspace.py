@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
@@ -12,14 +13,15 @@ import pandas as pd
 from ...core.spelling import spelt
 from ...core.usercode import place_of
 from ...models import MODELS
-from ...models.loading import from_text
 from ...rules import RULES
 from ...tasks.table import OPTIONS
-from . import sharing
+from . import library, sharing, shown
 from .exhibits import NETLOGO_STYLE, Exhibit
 from .experiments import Experiments
+from .opening import opened
 from .page import Draft, PageState
 from .page_sweep import PageSweep
+from .panels import panels_for
 from .session import Session
 from .typed import on_page
 
@@ -32,7 +34,8 @@ class Workspace:
     """`page` is the path of the page on show. Experiments are of the model whose page was last."""
 
     def __init__(self) -> None:
-        self.lock = threading.RLock()  # after a reload, the old page's last request may still be at work
+        self._lock = threading.RLock()
+        self._opened: dict[str, Exhibit] = {}  # for saved runs that are of no other
         self.sessions: dict[str, Session] = {}
         self.page, self.info = "multilayer", False
         self.visits = 0  # of pages, each of which is a step in the browser's history
@@ -42,9 +45,15 @@ class Workspace:
         self._experiments: Experiments | None = None
 
     @property
+    def lock(self) -> Any:
+        """After a reload, the old page's last request may still be at work."""
+        return shown.LOCK if shown.SESSIONS else self._lock
+
+    @property
     def exhibits(self) -> dict[str, Exhibit]:
         """The models that it has pages for, by their paths."""
-        return NETLOGO_STYLE
+        handed_over = {path: session.exhibit for path, session in shown.SESSIONS.items()}
+        return NETLOGO_STYLE | library.exhibits() | handed_over | self._opened
 
     @property
     def session(self) -> Session:
@@ -87,9 +96,9 @@ class Workspace:
 
     def session_at(self, path: str) -> Session:
         """Made when it is first needed."""
-        if path not in self.sessions:
-            self.sessions[path] = Session(self.exhibits[path])
-        return self.sessions[path]
+        if path not in self.sessions and path not in shown.SESSIONS:
+            self.sessions[path] = Session(NETLOGO_STYLE.get(path) or self.exhibits[path])
+        return shown.SESSIONS.get(path) or self.sessions[path]
 
     # Acting.
 
@@ -109,6 +118,8 @@ class Workspace:
         """Do what a button or a switch does."""
         with self.reporting():
             self.message, self.is_held_up = "", False
+            for session in shown.SESSIONS.values():
+                session.trainer.measure_anew()
             action()
 
     def run(self, action: Callable[[], Any]) -> None:
@@ -153,7 +164,8 @@ class Workspace:
         """As a link does. The run that it replaces can be had back."""
         self.return_to(address)
         query = urlsplit(address).query
-        if query and self.page == self._model_page and query != urlsplit(sharing.address(self.session)).query:
+        is_made_anew = self.page == self._model_page and not self.session.exhibit.first
+        if query and is_made_anew and query != urlsplit(sharing.address(self.session)).query:
             try:
                 model = sharing.model_at(self.session.exhibit, query)
             except ValueError as error:
@@ -161,16 +173,16 @@ class Workspace:
             self.session.open(model, "opening a link", keep_seed and "random_seed" in dict(parse_qsl(query)))
 
     def open_saved(self, name: str, data: bytes) -> None:
-        """On the page of its model."""
-        model = from_text(data, name)
-        page = next((path for path, exhibit in NETLOGO_STYLE.items() if type(model) is exhibit.model_class), None)
-        if page is None or model.protocol or model.network.agents != model.network.first_agents:
-            raise ValueError(f"{name} has a wiring or a protocol of its own, which no page shows. Open it with load().")
-        session = self.session_at(page)
+        """On the page of its model, or else on one of its own."""
+        model, exhibit = opened(name, data, [self.session.exhibit, *self.exhibits.values()])
+        if exhibit is None:
+            exhibit = Exhibit.of_model(*library.unused(name, self.exhibits), model, about=f"The run in {name}.")
+            self._opened[exhibit.path] = exhibit = replace(exhibit, first=None)
+        session = self.session_at(exhibit.path)
         session.open(model, f"opening {name}")
         session.trainer.is_opened = True
         sharing.take_up_record(session.trainer)
-        self.turn_to(page)
+        self.turn_to(exhibit.path)
 
     def open_run(self, sweep: PageSweep, row: pd.Series) -> None:
         """Replay a run of a sweep, up to the step that ended it. The next experiment does not start from it."""
@@ -186,10 +198,12 @@ class Workspace:
             self.sweep.cancel()
 
     def _show(self, page: str, info: bool) -> None:
-        if page != EXPERIMENTS:
-            if page not in self.exhibits:
+        if page not in (EXPERIMENTS, library.LIBRARY):
+            if page not in NETLOGO_STYLE and page not in self.exhibits:
                 raise ValueError(f"There is no page {page!r}.")
             session = self.session_at(page)
+            if not session.exhibit.is_netlogo and not session.panel:
+                session.panel = panels_for(session.model)[0]
             if self._experiments and page != self._model_page:
                 self._experiments.choose_model(session)
             self._model_page = page

@@ -43,6 +43,11 @@ def Download(file: str) -> None:
     """Saves each new file."""
 
 
+@solara.component_vue("vue/grid.vue")
+def Grid(spec: str, event_painted: Callback) -> None:
+    """Coloured cells, which may be drawn on."""
+
+
 @solara.component_vue("vue/maps.vue")
 def Maps(spec: str) -> None:
     """The decision boundary and the hidden nodes' maps."""
@@ -66,6 +71,11 @@ def Table(spec: str, event_picked: Callback) -> None:
 @solara.component_vue("vue/ticker.vue")
 def Ticker(beat: str, event_due: Callback) -> None:
     """Asks for the next frame."""
+
+
+@solara.component_vue("vue/timeline.vue")
+def Timeline(spec: str) -> None:
+    """A protocol's stages in a row."""
 
 
 @solara.component_vue("vue/upload.vue")

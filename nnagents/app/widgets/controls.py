@@ -54,8 +54,7 @@ def setting(tab: Tab, name: str, **spec: Any) -> None:
     if isinstance(parameter, Number) and parameter.slider:
         kind, spec["range"] = "slider", parameter.slider
     elif isinstance(parameter, Choice) or name == "target_function":
-        options = [*getattr(parameter, "options", ()), *session.known(name), value]
-        kind, spec["options"] = "chooser", list(dict.fromkeys(options))
+        kind, spec["options"] = "chooser", list(dict.fromkeys([*session.options(name), value]))
     spec |= {"help": parameter.help, "waiting": name in session.waiting}
     control(tab, kind, caption_of(name), value, partial(session.set, name), **spec)
 

@@ -31,6 +31,7 @@ def frame(plot: Plot) -> Option:
         "key": key,
         "across": plot.x.name,
         "up": plot.y.name,
+        "square": plot.square,
         "height": round(rows * _ROW_PIXELS) + 40,
     }
 
@@ -38,8 +39,10 @@ def frame(plot: Plot) -> Option:
 def option(plot: Plot) -> Option:
     """Tooltips are drawn too, so a name in one cannot be HTML."""
     bars = [each for each in plot.series if isinstance(each, Bars)]
-    by_axis = all(isinstance(each, Line | Bars) for each in plot.series)
-    y_axes = [_axis(plot.y) | {"inverse": bool(bars)}]
+    by_axis = all(isinstance(each, Bars if plot.y.categories else Line) for each in plot.series)
+    y_axes = [_axis(plot.y) | {"inverse": bool(plot.y.categories) and not plot.y.rises}]
+    if plot.y.categories and isinstance(plot.series[0], Line):  # which may pass between the categories
+        y_axes.append(_axis(Axis("", -0.5, len(plot.y.categories) - 0.5, hidden=True)) | {"inverse": True})
     if bars:  # their values stand in a column on the right, where no whisker crosses them
         texts = ["\n".join(row) for row in zip(*(each.texts for each in bars), strict=True)]
         y_axes.append(_axis(Axis(categories=texts)) | {"inverse": True, "axisLine": {"show": False}})
@@ -124,8 +127,11 @@ def _series(series: Series, plot: Plot) -> Option:
         "width": 0 if series.style == "dotted" else 1.6,
         "type": "dashed" if series.style == "dashed" else "solid",
     }
+    axis = {"yAxisIndex": int(bool(plot.y.categories))}
     marked = series.style in ("marked", "dotted") or len(points) == 1
-    return shared | {"type": "line", "data": points, "symbol": "circle", "showSymbol": marked, "lineStyle": stroke}
+    return (
+        shared | {"type": "line", "data": points, "symbol": "circle", "showSymbol": marked, "lineStyle": stroke} | axis
+    )
 
 
 def _whiskers(plot: Plot) -> Option:
@@ -142,8 +148,10 @@ def _whiskers(plot: Plot) -> Option:
 
 
 def _background(plot: Plot) -> Option:
+    edge = {"borderColor": "white", "borderWidth": int(len(plot.stretches) <= 40)}
     areas = [
-        [{"xAxis": each.start, "itemStyle": {"color": each.colour}}, {"xAxis": each.end}] for each in plot.stretches
+        [{"xAxis": each.start, "itemStyle": {"color": each.colour} | edge}, {"xAxis": each.end}]
+        for each in plot.stretches
     ]
     ends = [each.points[-1, 0] for each in plot.series if isinstance(each, Line) and len(each.points)]
     span = plot.x.high or max(ends, default=0)

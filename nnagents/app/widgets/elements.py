@@ -6,13 +6,16 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import ipyvue
+import numpy as np
 import solara
 
+from ...display.colours import MISSING
 from ...display.plots import Plot
 from ..state.status import Status
+from ..state.view import as_text
 from ..state.workspace import described
 from . import echarts
-from .components import Callback, Chart, Table
+from .components import Callback, Chart, Grid, Table
 from .tab import Tab
 
 
@@ -62,6 +65,14 @@ def monitor(caption: str, value: str) -> None:
 def chart(plot: Plot) -> None:
     """It fills the room that is left."""
     Chart(frame=json.dumps(echarts.frame(plot)), option=json.dumps(echarts.option(plot))).key(plot.title)
+
+
+def grid(caption: str, places: np.ndarray, colours: list[str], paint: Callback | None = None, **spec: Any) -> None:
+    """Each cell is a place among the colours. `changes` are played, and `up` and `across` name the sides."""
+    aspect = float(np.clip(places.shape[1] / places.shape[0], *((0.5, 2) if "up" not in spec else (1, 6))))
+    spec = {"changes": [], "caption": caption, "shape": places.shape, "aspect": aspect, "paintable": bool(paint)} | spec
+    spec |= {"places": as_text(places), "colours": [*colours, MISSING]}
+    Grid(spec=json.dumps(spec), event_painted=paint or (lambda _: None)).key(caption)
 
 
 def table(

@@ -13,6 +13,7 @@ from nnagents.app.state.status import status
 from nnagents.app.state.uploads import Upload, learn_table
 from nnagents.app.state.view import View
 from nnagents.display.histories import error_plot
+from nnagents.models.extensions import LOADED
 from nnagents.rules import RULES
 from nnagents.tasks import TASKS, named_task
 
@@ -155,7 +156,7 @@ RULE = Rule("touchy", link=Touchy, parameters={"most": 100.0})
 
 @pytest.fixture
 def touchy(tmp_path, visit, monkeypatch):
-    monkeypatch.setattr(sharing, "LOADED", [tmp_path / "touchy.py"])
+    monkeypatch.setitem(LOADED, tmp_path / "touchy.py", {})
     (tmp_path / "touchy.py").write_text(OWN_RULE)
     monkeypatch.setitem(RULES, "touchy", RULES["backprop"])  # so that it is taken out again afterwards
     load_extensions(tmp_path / "touchy.py")

@@ -20,9 +20,10 @@ READING = ("header", "delimiter", "decimal", "encoding", "sheet")
 def build(tab: Tab) -> None:
     """The panel."""
     session = tab.session
-    if type(session.model) is MultilayerModel:
+    if isinstance(session.model, MultilayerModel) and not session.model.protocol:
         _own_table(tab)
-    names = [name for name in session.parameters if name not in _ELSEWHERE]
+    elsewhere = _ELSEWHERE if session.exhibit.is_netlogo else [*session.at_hand, "protocol", "wiring"]
+    names = [name for name in session.parameters if name not in elsewhere]
     for heading, is_live in (("These need setup", False), ("These act at once", True)):
         if listed := [name for name in names if session.parameters[name].live == is_live]:
             text(heading, "note")

@@ -4,8 +4,9 @@ from functools import partial
 
 from ....core.agents import Link
 from ....core.base_agent import Agent
+from ....models import NetworkModel
 from ...state import editing, inspecting
-from ...widgets.controls import control
+from ...widgets.controls import button, control
 from ...widgets.elements import box, chart, live, table, text
 from ...widgets.tab import Tab
 
@@ -31,7 +32,20 @@ def inspector(tab: Tab) -> None:
             control(tab, "switch", "frozen?", agent.frozen, partial(editing.set_frozen, session, agent.name))
             spec = {"placeholder": "a number", "place": agent.name}
             control(tab, "input", "set weight", None, partial(editing.set_weight, session, agent.name), **spec)
+    if isinstance(session.model, NetworkModel):
+        _rewiring(tab, agent)
     live(tab, _findings)
+
+
+def _rewiring(tab: Tab, agent: Agent) -> None:
+    session, group = tab.session, editing.group_to_grow(tab.session)
+    with box("strip wrapping tools"):
+        remove = partial(editing.remove, session, agent.name)
+        button(tab, "remove it", remove, look="small", disabled=not editing.can_remove(agent))
+        if group:
+            button(tab, f"add a node to {group}", partial(editing.add_node, session, group), look="small")
+        link, about = partial(editing.toggle_linking, session), "Then click the two in the view."
+        button(tab, "link two nodes", link, down=session.linking is not None, look="small", help=about)
 
 
 def _findings(tab: Tab) -> None:

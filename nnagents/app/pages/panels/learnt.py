@@ -1,13 +1,18 @@
-"""What the network has learnt: its answers, its decision boundary and its hidden nodes' maps."""
+"""What the network has learnt: its answers, its weights, and what its hidden nodes make of each pattern."""
 
 import json
+from functools import partial
 
+from ....display import colours
 from ....display.answers import class_names
 from ....display.boundary import has_boundary
+from ....display.matrices import reach
+from ....display.prototypes import prototypes_plot
+from ....display.representations import hidden_groups
 from ...state import learnt as state
 from ...widgets.components import Maps
-from ...widgets.controls import switch
-from ...widgets.elements import chart, live, table
+from ...widgets.controls import button, control, switch
+from ...widgets.elements import box, chart, grid, live, table, text
 from ...widgets.tab import Tab
 
 _QUICK_LINKS = 200  # up to here, the maps keep pace with the view
@@ -15,25 +20,73 @@ _QUICK_LINKS = 200  # up to here, the maps keep pace with the view
 
 def learnt(tab: Tab) -> None:
     """The panel."""
+    session = tab.session
+    section = state.section(session)
+    with box("strip sections"):
+        for name in state.sections(session.model):
+            button(tab, name, partial(tab.setter("section"), name), down=name == section, look="small")
+    with box("live").key(section):
+        _SECTIONS[section](tab)
+
+
+def _answers(tab: Tab) -> None:
     model = tab.session.model
     if has_boundary(model):
         live(tab, _maps, every_frame=len(model.links) <= _QUICK_LINKS)
-    live(tab, _answers)
-    switch(tab, "log-scale? (for Error vs. Epochs)", "log_scale")
+    live(tab, _answers_table)
+    switch(tab, "log-scale? (for the error's plot)", "log_scale")
 
 
 def _maps(tab: Tab) -> None:
     Maps(spec=json.dumps(state.maps(tab.session.model)))
 
 
-def _answers(tab: Tab) -> None:
+def _answers_table(tab: Tab) -> None:
     trainer, model = tab.session.trainer, tab.session.model
-    if state.has_truth_table(model):
+    if state.has_patterns_table(model):
+        table(**state.patterns_table(model))
+    elif state.has_truth_table(model):
         head, *rows = model.truth_table()
         table("Truth table", head, rows)
     elif class_names(model.task):
         table(**state.confusion_table(state.answers(trainer)))
-    elif model.task.outputs and not model.task.scoring.has_accuracy:
+    elif not model.task.scoring.has_accuracy:
         chart(state.answers(trainer).against_truth())
-    elif model.task.outputs:
+    else:
         table(**state.outputs_table(state.answers(trainer)))
+
+
+def _weights(tab: Tab) -> None:
+    weights = {matrix: matrix.weights(tab.session.model.links) for matrix in tab.view.matrices}
+    deepest = max(map(reach, weights.values()), default=1.0)
+    text(state.about_weights(tab.view.structure, deepest), "hint")
+    for matrix, values in weights.items():
+        if numbers := state.weights_table(matrix, values, deepest):
+            table(**numbers)
+        else:
+            up, across = (f"{names[0]} to {names[-1]}" for names in (matrix.sources, matrix.destinations))
+            grid(matrix.title, colours.levels(values, -deepest, deepest), colours.SIGNED, up=up, across=across)
+
+
+def _hidden(tab: Tab) -> None:
+    groups = hidden_groups(tab.session.model)
+    if len(groups) > 1:
+        control(tab, "chooser", "group", state.hidden_group(tab.session), tab.setter("group"), options=groups)
+    live(tab, _representations)
+
+
+def _representations(tab: Tab) -> None:
+    for plot in state.representation_plots(tab.session):
+        chart(plot)
+
+
+def _map(tab: Tab) -> None:
+    chart(prototypes_plot(tab.session.model))
+
+
+_SECTIONS = {
+    "map": lambda tab: live(tab, _map),
+    "answers": _answers,
+    "weights": lambda tab: live(tab, _weights),
+    "hidden": _hidden,
+}

@@ -14,9 +14,6 @@ from .build import READING, TABLE_FILES, table_options
 def predict(tab: Tab) -> None:
     """The panel."""
     session = tab.session
-    if not predicting.can_predict(session.model):
-        text("This task has no other rows than those that it is trained on. Press test to try one.", "hint")
-        return
     entries = predicting.entries(session)
     if len(entries) <= predicting.MOST_BOXES:
         live(tab, _answer)

@@ -1,5 +1,5 @@
 <template>
-  <figure class="plot" :aria-label="f.heading">
+  <figure :class="['plot', { even: f.square }]" :aria-label="f.heading">
     <figcaption>{{ f.heading }}{{ f.more }}</figcaption>
     <div class="sheet">
       <ul v-if="f.key.length" class="key">

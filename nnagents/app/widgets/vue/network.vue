@@ -53,13 +53,14 @@ module.exports = {
       Object.assign(pen, { fillStyle: world.ground, textBaseline: "middle", imageSmoothingEnabled: false });
       pen.fillRect(0, 0, width, height);
       this.written = [];
-      for (const bundle of world.bundles) this.drawArrow(bundle, 5, "#444");
+      world.bundles.forEach((bundle, i) => this.drawArrow(bundle, 5, now.lit?.[i] || "#444"));
       for (const [i, colour] of Object.entries(now.halos)) this.drawArrow(world.links[i], now.widths[i] + 6, colour);
       world.links.forEach((link, i) => this.drawArrow(link, now.widths[i], now.inks[i]));
       world.matrices.forEach((matrix, i) => this.drawMatrix(matrix, now.matrices[i]));
       pen.fillStyle = "black";
       for (const [x, y, wide, tall] of world.bars) pen.fillRect(x - wide / 2, y - tall / 2, wide, tall);
       world.nodes.forEach((node, i) => this.drawNode(node, now.fills[i], now.lesioned.includes(i)));
+      for (const [x, y, colour] of now.dots) this.drawNode({ at: [x, y, 3.5] }, colour);
       if (now.messages) this.drawMessages();
       for (const words of [...world.words, ...now.words]) this.write(words);
     },
@@ -97,7 +98,7 @@ module.exports = {
         pen.fillStyle = colour;
         pen.fill();
       };
-      const isSelected = name === this.now.selected;
+      const isSelected = name && name === this.now.selected;
       if (isSelected) shape(square ? radius : radius + 5, SELECTED);
       if (mark === "1") shape(radius + 2.5, "black");
       shape(square ? radius - (isSelected ? 3 : 0.5) : radius, lesioned ? "#a03030" : fill);

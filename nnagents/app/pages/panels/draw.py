@@ -1,0 +1,70 @@
+"""A grid of inputs to draw on, with the network's answer beside it."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ....display import colours
+from ...state.drawing import DAMAGE, Answer, Pad
+from ...widgets.controls import button, control
+from ...widgets.elements import box, chart, grid, live, text
+from ...widgets.tab import Tab
+
+_OWN = "(your drawing)"
+
+
+def draw(tab: Tab) -> None:
+    """The panel."""
+    pad = _pad(tab)
+    with box("strip wrapping tools"):
+        options = [*pad.patterns, *[_OWN] * (not pad.name)]
+        control(tab, "chooser", "pattern", pad.name or _OWN, _shown(tab, pad.choose), options=options)
+        tools = [
+            ("damage", pad.damage, f"Invert {DAMAGE:.0%} of the cells, chosen by chance."),
+            ("invert", pad.invert, "Invert all the cells."),
+            ("clear", pad.clear, "Switch all the cells off."),
+            ("random", pad.scramble, "Switch each cell on or off by chance."),
+            *[("hide half", pad.hide_half, "Leave the lower half neither on nor off.")] * pad.is_memory,
+            *[("store it", pad.store, "Have the network learn this pattern too.")] * pad.is_memory,
+        ]
+        for caption, action, about in tools:
+            button(tab, caption, _shown(tab, action), look="small", help=about)
+    live(tab, _answer)
+
+
+def _pad(tab: Tab) -> Pad:
+    session = tab.session
+    return tab.remembered("pad", [session.trainer, session.model.task, session.trainer.stored], lambda: Pad(session))
+
+
+def _found(tab: Tab) -> tuple[Answer, list[Any]]:
+    session, pad = tab.session, _pad(tab)
+    needs = [pad, session.drawing, session.model.progress, session.trainer.changes]
+    return tab.remembered("answer", needs, lambda: (answer := Answer(pad), answer.plots()))
+
+
+def _shown(tab: Tab, change: Callable[..., None]) -> Callable[..., None]:
+    """After the change, the view has the drawing and its answer."""
+
+    def change_and_show(*arguments: Any) -> None:
+        change(*arguments)
+        tab.session.trainer.show_test(_found(tab)[0].activations, [], [])
+
+    return change_and_show
+
+
+def _answer(tab: Tab) -> None:
+    pad, (answer, plots) = _pad(tab), _found(tab)
+    paint = tab.handler(_shown(tab, lambda stroke: pad.paint(stroke["cells"], stroke["on"])))
+    with box("strip pads"):
+        cells = colours.levels(pad.drawing[pad.places], pad.low, pad.high).reshape(pad.shape)
+        grid("Draw here", cells, colours.BRIGHTNESS, paint)
+        if answer.shape:
+            ends = (pad.low, pad.high) if pad.is_memory else (min(0, answer.states.min()), 1)
+            changes = [[cell, int(colours.levels(np.array(value), *ends))] for cell, value in answer.changes]
+            start = colours.levels(answer.states[0], *ends).reshape(answer.shape)
+            grid("Its answer", start, colours.BRIGHTNESS, changes=changes)
+    text(answer.words, "status answer")
+    for plot in plots:
+        chart(plot)

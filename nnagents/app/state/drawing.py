@@ -1,0 +1,168 @@
+"""Drawing on a grid of inputs, and what the network makes of it."""
+
+import math
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from ...core.readable import counted, signed
+from ...display.answers import places_of
+from ...display.colours import SKY
+from ...display.plots import Axis, Bars, Line, Plot
+from ...display.representations import row_labels
+from .session import Session
+
+DAMAGE = 0.1  # of the cells, at each press
+_FEWEST_IN_A_SQUARE, _MOST_CELLS, _MOST_PATTERNS, _MOST_BARS = 25, 2_500, 40, 12
+
+
+def grid_of(model: Any) -> tuple[range, tuple[int, int]] | None:
+    """The places and the shape of its first grid of inputs. Without one, many inputs may make a square."""
+    task, first = getattr(model, "task", None), 0
+    if task is None or task.sequences is not None or any(c.levels for c in getattr(task, "input_columns", ())):
+        return None
+    for group in (group for group in model.network.wiring.groups if group.role == "input"):
+        if isinstance(group.size, tuple) and group.count <= _MOST_CELLS:
+            return range(first, first + group.count), group.size
+        first += group.count
+    side = math.isqrt(task.inputs)
+    return (range(side**2), (side, side)) if _FEWEST_IN_A_SQUARE <= side**2 == task.inputs <= _MOST_CELLS else None
+
+
+class Pad:
+    """For a model that has a grid. A drawing is a whole row of inputs, in the user's units, and is never altered."""
+
+    def __init__(self, session: Session) -> None:
+        self.session, self.model, self.task = session, session.model, session.model.task
+        self.places, self.shape = grid_of(self.model) or (range(0), (0, 0))
+        rows, columns = self.task.training_sample.table[:, : self.task.inputs], getattr(self.task, "input_columns", ())
+        self._rows = rows * [c.scale for c in columns] + [c.offset for c in columns] if columns else rows
+        self.low, self.high = self._rows[:, self.places].min(), self._rows[:, self.places].max()
+
+    @cached_property
+    def is_memory(self) -> bool:
+        """Whether it is taught to give back what it is shown."""
+        inputs, targets = np.hsplit(self.task.examples, [self.task.inputs])
+        return np.array_equal(inputs, targets)
+
+    @cached_property
+    def patterns(self) -> dict[str, np.ndarray]:
+        """To start from, by their names: the task's first rows, and those that were stored by hand."""
+        task, found = self.task, {}
+        if len(task.examples) <= _MOST_PATTERNS:
+            found = dict(zip(row_labels(task), self._rows, strict=True))
+        for row, example in enumerate(task.training_sample.table.tolist() if not found else ()):
+            name = (
+                task.describe(example[task.inputs :]) if task.scoring.has_accuracy and task.outputs < 100 else row + 1
+            )
+            found.setdefault(f"example of {name}"[:40], self._rows[row])
+        return dict(list(found.items())[:_MOST_PATTERNS]) | self.session.trainer.stored
+
+    @property
+    def drawing(self) -> np.ndarray:
+        """At first it is the task's first row."""
+        drawn = self.session.drawing
+        return drawn if drawn is not None and len(drawn) == self.task.inputs else self._rows[0]
+
+    @property
+    def name(self) -> str | None:
+        """Of the pattern that the drawing is, if it is one."""
+        return next((name for name, row in self.patterns.items() if np.array_equal(row, self.drawing)), None)
+
+    def choose(self, name: str) -> None:
+        """One of the `patterns`."""
+        self.session.drawing = self.patterns.get(name, self.drawing)
+
+    def paint(self, cells: Any, on: bool) -> None:
+        """They are counted row by row, from 0."""
+        self._set(cells, self.high if on else self.low)
+
+    def clear(self) -> None:
+        """Every cell."""
+        self._set(slice(None), self.low)
+
+    def invert(self, cells: Any = slice(None)) -> None:
+        """Those that are on go off, and the others on."""
+        self._set(cells, self.low + self.high - self.drawing[self.places][cells])
+
+    def damage(self) -> None:
+        """Invert some cells, which are chosen by chance."""
+        self.invert(np.random.default_rng().permutation(len(self.places))[: math.ceil(DAMAGE * len(self.places))])
+
+    def scramble(self) -> None:
+        """Each cell is on or off by chance."""
+        self._set(slice(None), np.random.default_rng().choice([self.low, self.high], len(self.places)))
+
+    def hide_half(self) -> None:
+        """The lower cells are neither on nor off."""
+        self._set(slice(self.shape[0] // 2 * self.shape[1], None), (self.low + self.high) / 2)
+
+    def store(self) -> None:
+        """Have a memory learn the drawing, once."""
+        trainer, name = self.session.trainer, self.name or f"drawing {len(self.session.trainer.stored) + 1}"
+        if trainer.model.diverged:
+            raise ValueError("This run has diverged. Press setup first.")
+        self.model.learn(self.drawing, self.drawing)
+        trainer.stored = trainer.stored | ({} if self.name else {name: self.drawing})
+        trainer.note_edit(name, "stored")
+
+    def _set(self, cells: Any, values: Any) -> None:
+        drawing = self.drawing.copy()
+        drawing[np.array(self.places)[cells]] = values
+        self.session.drawing = drawing
+
+
+class Answer:
+    """To the pad's drawing, from the network as it is now."""
+
+    def __init__(self, pad: Pad) -> None:
+        self.pad, model = pad, pad.model
+        phases = model.activations_by_phase(pad.drawing)
+        self.activations = phases.iloc[-1].tolist()
+        # A last phase that comes again and again is a settling.
+        passes = int((phases.index == phases.index[-1])[::-1].cumprod().sum())
+        states = phases.to_numpy()[:, places_of(model, model.network.outputs)]
+        self.states = states[-passes - 1 :] if passes > 1 else states[-1:]
+        sizes = [group.size for group in model.network.wiring.groups if group.role == "output"]
+        is_grid = len(sizes) == 1 and isinstance(sizes[0], tuple)
+        self.shape = (
+            sizes[0] if is_grid else pad.shape if pad.is_memory and len(pad.places) == states.shape[1] else None
+        )
+
+    @property
+    def changes(self) -> list[tuple[int, float]]:
+        """As it settles: each output that changes, in the order of their turns, and what it becomes."""
+        return [(cell, new[cell]) for old, new in pairwise(self.states) for cell in np.flatnonzero(old != new).tolist()]
+
+    @property
+    def words(self) -> str:
+        """What it comes to."""
+        pad, outputs = self.pad, self.states[-1]
+        if not pad.is_memory:
+            return f"Its answer: {pad.task.describe(outputs.tolist())[:80]}" * bool(pad.task.outputs and not self.shape)
+        are_on, middle = outputs > (pad.low + pad.high) / 2, (pad.low + pad.high) / 2
+        apart = {name: int((are_on != (row > middle)).sum()) for name, row in pad.patterns.items()}
+        apart |= {f"the negative of {name}": len(outputs) - count for name, count in apart.items()}
+        nearest = min(apart, key=apart.__getitem__)
+        result = f"{counted(apart[nearest], 'node')} away from {nearest}" if apart[nearest] else nearest
+        if len(self.states) == 1:
+            return f"Its answer is {result}."
+        if not np.array_equal(*self.states[-2:]):
+            return f"It was still changing in the last of its {len(self.states) - 1} passes, and is {result}."
+        if not self.changes:
+            return f"No node changes: it stays at the cue, which is {result}."
+        return f"It settles after {counted(len(self.changes), 'change')}, and is then {result}."
+
+    def plots(self) -> list[Plot]:
+        """The outputs if they are few, and the exhibit's traces."""
+        pad, outputs, plots = self.pad, self.states[-1], []
+        if pad.task.scoring.has_accuracy and 1 < len(outputs) <= _MOST_BARS:
+            bars = Bars("", outputs, [signed(round(output, 2)) for output in outputs], SKY)
+            plots.append(Plot("Outputs", Axis("", None, 1), Axis(categories=pad.task.output_names), [bars]))
+        for name, trace in pad.session.exhibit.traces.items():
+            values = np.ravel(pad.model._undone(lambda trace=trace: trace(pad.model, pad.drawing)))
+            line = Line(name, np.column_stack([np.arange(len(values)), values]))
+            plots.append(Plot(name, Axis(whole=True), Axis(), [line]))
+        return plots

@@ -1,0 +1,36 @@
+"""A protocol as a row of stages, with the run's place in it."""
+
+from typing import Any
+
+from ...core.readable import counted
+from ...display.stages import Block, blocks_of
+from ...runs.protocols import Protocol
+
+
+def stages(protocol: Protocol) -> list[dict[str, Any]]:
+    """Each is as wide as it may last."""
+    return [
+        {"name": block.name, "colour": block.colour, "share": block.steps / protocol.steps, "edits": block.edits}
+        | {"help": _help(block)}
+        for block in blocks_of(protocol)
+    ]
+
+
+def timeline(model: Any) -> dict[str, Any]:
+    """The stages, which one is under way, how much of that is done, and the same in words."""
+    course, tick = model.runner.course, model.TICK
+    blocks, period, steps = blocks_of(course.protocol), course.period, model.progress.ticks_this_stage
+    found = {"stages": stages(course.protocol), "present": None, "done": 0}
+    if not period:
+        return found | {"words": f"{counted(course.protocol.periods, 'stage')}, not yet begun."}
+    present = next(place for place, block in enumerate(blocks) if course.number in block.periods)
+    block = blocks[present]
+    done = (course.number - block.periods[0] + steps / period.steps) / len(block.periods)
+    limit = f"{'at most ' * bool(period.until)}{counted(period.steps, tick)}"
+    words = f"Stage {course.number:,} of {course.protocol.periods:,}: {period.name}, {steps:,} of {limit}"
+    return found | {"present": present, "done": round(done, 3), "words": ", ".join([words, *block.details]) + "."}
+
+
+def _help(block: Block) -> str:
+    stage = ", ".join([f"{block.name}: {counted(block.steps, 'step')}", *block.details]) * bool(block.steps)
+    return ", then ".join(filter(None, [block.edits, stage]))
