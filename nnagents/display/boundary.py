@@ -29,7 +29,7 @@ class Boundary:
 def has_boundary(model: Any) -> bool:
     """Whether its answer follows from two inputs alone."""
     task = getattr(model, "task", None)
-    if task is None or (task.inputs, len(task.column_names)) != (2, 2) or not task.outputs:
+    if task is None or (task.inputs, len(task.column_names)) != (2, 2) or not task.outputs or len(task.examples) < 3:
         return False
     return not any(node.delayed_incoming for node in model.nodes)
 

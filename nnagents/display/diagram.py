@@ -14,8 +14,8 @@ from .structure import BIAS, Connection, Structure
 
 MOST_ARROWS = 300  # more are a tangle, so their connections are drawn as wholes
 MOST_LABELLED = 40
-NUMBER_LETTERS, _CAPTION_LETTERS, _VALUE_LETTERS = 8, 14, 14
-_BESIDE_LETTERS = 5  # for a value on the same line as its caption
+NUMBER_LETTERS, _CAPTION_LETTERS, _VALUE_LETTERS = 8, 18, 14
+_BESIDE_LETTERS = 7  # for a value on the same line as its caption
 _SHARES = np.linspace(0.08, 0.92, 29)
 
 
@@ -106,7 +106,9 @@ class Diagram:
         for name, box in self.boxes.items():
             letters = len(self.group_title(name))
             middle = np.clip(box.x, letters * LETTER / 2 + 4, self.width - letters * LETTER / 2 - 4)
-            ys = (box.top - 0.75 * LINE, box.bottom + 0.75 * LINE)
+            is_alone = self.with_values and self.structure.groups[name].role == "output" and box.height < 3 * LINE
+            top = min(box.top, box.y - 2 * LINE) if is_alone else box.top  # above the four lines beside it
+            ys = (top - 0.75 * LINE, box.bottom + 0.75 * LINE)
             if found := self._room.take(label_box(float(middle), y, letters) for y in ys):
                 labels[name] = Label(found)
         return labels
@@ -127,9 +129,9 @@ class Diagram:
                 continue
             lines = {"input": 2, "output": 4}.get(part.role, 1) if self.with_values else 1
             for node, (x, y, radius) in zip(part.nodes, spots.tolist(), strict=True):
-                label = self._node_label(
-                    node, part.role, Box(x, y, 2 * radius, 2 * radius), min(lines, int((gap - 2) / LINE))
-                )
+                spot, most = Box(x, y, 2 * radius, 2 * radius), min(lines, int((gap - 2) / LINE))
+                fitting = (self._node_label(node, part.role, spot, fewer) for fewer in range(most, 0, -1))
+                label = next(filter(None, fitting), None)
                 labels |= {node: label} if label else {}
         return labels
 

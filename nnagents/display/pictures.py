@@ -81,7 +81,9 @@ def plot_representations(model: BaseModel, group: str | None, ax: Any) -> Any:
 def plot_boundary(model: BaseModel, ax: Any) -> Any:
     """Its answer all over the plane, under the training examples."""
     if not has_boundary(model):
-        raise ValueError("A decision boundary takes a task with two numeric inputs and targets, and no delayed links.")
+        raise ValueError(
+            "A decision boundary takes a task with two numeric inputs, some rows with targets, and no delayed links."
+        )
     affordable = max(20, int((_BOUNDARY_WORK / len(model.links)) ** 0.5)) if model.why_not_compiled else np.inf
     found = boundary(model, int(min(_BOUNDARY_SIDE, affordable)))
     axes, colours = new_figure(5.8, 4.4).subplots() if ax is None else ax, np.array([*found.colours, MISSING])

@@ -38,15 +38,21 @@ PROTOCOL = Protocol([Train(TRAINED, 80), Train(TRAINED, 20, learning_rate=0.05)]
 SETTINGS: dict[str, Any] = {"wiring": WIRING, "protocol": PROTOCOL, "learning_rate": 0.5, "examples_per_epoch": 3000}
 
 
-def model(**settings: Any) -> NetworkModel:
-    """The untrained network. A step is a pass through the stream."""
-    return NetworkModel(**SETTINGS | settings)
-
-
 def errors(network: NetworkModel) -> np.ndarray:
     """The mean squared error at each place in a cycle of 12 bits of the fresh stream."""
     misses = np.ravel(network.predict(FRESH)) - FRESH.examples[:, 1]
     return (misses**2).reshape(-1, 12).mean(axis=0)
+
+
+BY_BIT = {
+    "error on random bits": lambda network: errors(network).reshape(-1, 3)[:, :2].mean(),
+    "error on xor bits": lambda network: errors(network)[2::3].mean(),
+}
+
+
+def model(**settings: Any) -> NetworkModel:
+    """The untrained network, which reports its errors on the fresh stream. A step is a pass through its own."""
+    return NetworkModel(**SETTINGS | {"reporters": BY_BIT} | settings)
 
 
 def study(seeds: int = 20) -> Finding:

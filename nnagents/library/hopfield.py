@@ -79,7 +79,10 @@ DRAWN = ["##### ..#.. ..#.. ..#.. ..#..", "#.... #.... #.... #.... #####", "#...
 SMALL = np.where([[[dot == "#" for dot in row] for row in letter.split()] for letter in DRAWN], 1, -1)
 PICTURES = SMALL.repeat(2, axis=1).repeat(2, axis=2).reshape(-1, NODES)
 LETTERS = Patterns(PICTURES, PICTURES, name="letters", labels=["T", "L", "X"])
-SETTINGS: dict[str, Any] = {"wiring": WIRING, "rule": RULE, "protocol": Protocol([Train(LETTERS, 3)]), "order": "fixed"}
+FLIPS = np.random.default_rng(0).permuted(np.where(np.indices(PICTURES.shape)[1] < DAMAGE, -1, 1), axis=1)
+DAMAGED = Patterns(PICTURES * FLIPS, PICTURES, name="damaged", labels=LETTERS.labels)
+STORING = Protocol([Train(LETTERS, 3)], tests=[DAMAGED])  # an empty memory passes the test of whole letters too
+SETTINGS: dict[str, Any] = {"wiring": WIRING, "rule": RULE, "protocol": STORING, "order": "fixed"}
 SETTINGS |= {"examples_per_epoch": 1, "learning_rate": 1}  # whole weights, so that a sum of 0 is exactly 0
 
 

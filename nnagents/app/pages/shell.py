@@ -62,7 +62,7 @@ def _header(tab: Tab) -> None:
         text("nnagents", tag="h1")
         with box("tabs", tag="nav", label="Pages"):
             last = space.session.exhibit
-            for page, caption in (PAGES | {last.path: shortened(last.title, 24)}).items():
+            for page, caption in (PAGES | {last.path: shortened(last.title, 24), EXPERIMENTS: "Experiments"}).items():
                 button(tab, caption, partial(space.turn_to, page), down=page == space.page, look="tab")
         with box("undoing"):
             if state.undoable and space.page != LIBRARY:

@@ -51,6 +51,7 @@ class View:
         bundles = self.diagram.bundles.items()
         self._matrices = [(matrix_of(self.structure, c), b.box) for c, b in bundles if b.is_matrix and b.box]
         self._drawn = np.flatnonzero(self.diagram.spots[:, 2]).tolist()
+        self._groups, self._signed_groups = np.array(self.structure.group_of)[self._drawn], set[str]()
         self._labels: dict[Any, dict[int, tuple[float, Box]]] = {}
 
     @cached_property
@@ -146,10 +147,9 @@ class View:
         shown = np.array(values, float)[self._drawn]
         if self._is_two_toned:
             return ["#ffffff" if value > 0.5 else "#000000" for value in shown]
-        return [
-            [*colours.BRIGHTNESS, colours.MISSING][level]
-            for level in colours.levels(shown, -float((shown < 0).any()), 1)
-        ]
+        self._signed_groups |= set(self._groups[shown < 0])  # for good, or their zero would flicker
+        is_signed, shades = np.isin(self._groups, list(self._signed_groups)), [*colours.BRIGHTNESS, colours.MISSING]
+        return [shades[level] for level in colours.levels(np.where(is_signed, (shown + 1) / 2, shown), 0, 1)]
 
     def _shades(self, matrix: Any) -> str:
         weights = matrix.weights(self.model.links)
@@ -251,7 +251,7 @@ def _with_values(caption: str, value: float, target: float, label: Label) -> lis
         return [f"{caption} = {short(value)}"]
     if label.lines == 1:
         number = signed(round(value, 2), 2)
-        return [f"{shortened(caption, max(2, int(label.box.width / LETTER) - len(number) - 1))} {number}"]
+        return [f"{shortened(caption, max(2, int(label.box.width / LETTER) - len(number) - 2))}: {number}"]
     if target != target:
         return [caption, short(value)]
     if label.lines == 2:
