@@ -24,10 +24,7 @@ from .library import about_model, library_page
 from .netlogo import delta_page, network_page
 
 HERE = Path(__file__).parent
-PAGES = {path: exhibit.title for path, exhibit in NETLOGO_STYLE.items()} | {
-    LIBRARY: "Library",
-    EXPERIMENTS: "Experiments",
-}
+PAGES = {path: exhibit.title for path, exhibit in NETLOGO_STYLE.items()} | {LIBRARY: "Library"}
 STYLE = (HERE / "style.css").read_text(encoding="utf-8")
 
 
@@ -127,4 +124,4 @@ def _Bare(children: list[Any] = []) -> Any:  # noqa: B006
     return solara.v.Html(tag="div", children=children)
 
 
-ROUTES = [solara.Route(path, component=Shell, label="nnagents", layout=_Bare) for path in ("/", *PAGES)]
+ROUTES = [solara.Route(path, component=Shell, label="nnagents", layout=_Bare) for path in ("/", *PAGES, EXPERIMENTS)]

@@ -11,9 +11,10 @@ import pandas as pd
 from ...core.readable import counted, percent, readable
 from ...display.plots import Plot
 from ...display.summaries import summary_plot
+from ...models import NetworkModel
 from ...sweeps import summarise
 from ...sweeps.summary import headline
-from ...sweeps.table import measures
+from ...sweeps.table import has_stages, measures
 from .page_sweep import PageSweep
 from .status import Status
 from .typed import caption, shown
@@ -40,6 +41,7 @@ class Results:
 
     def __init__(self, sweep: PageSweep) -> None:
         self.sweep, self.table, self.names = sweep, sweep.table, list(sweep.varied)
+        self._is_about_solving = "solved_at" in self.table and not has_stages(self.table)
 
     @property
     def description(self) -> str:
@@ -81,8 +83,15 @@ class Results:
     @property
     def measures(self) -> list[str]:
         """Those that can be drawn, the usual one first."""
-        found = [headline(self.table), "success_rate", "median_solved_at", *measures(self.table)]
+        solving = ["success_rate", "median_solved_at"] * self._is_about_solving
+        found = [headline(self.table), *solving, *self._columns]
         return [name for name in dict.fromkeys(found) if name in self.summary]
+
+    @cached_property
+    def _columns(self) -> list[str]:
+        """The table's measures. A protocol's tests say what those of its last task would, and by name."""
+        of_last_task = NetworkModel.MEASURES if has_stages(self.table) else ()
+        return [name for name in measures(self.table) if name not in of_last_task]
 
     @property
     def measure(self) -> str:
@@ -101,7 +110,14 @@ class Results:
             rates = summary[["success_rate", "success_low", "success_high"]].to_numpy()
             summary = summary.assign(solved=[f"{percent(rate)} ({low:.0%} to {high:.0%})" for rate, low, high in rates])
         troubles = [name for name in ("diverged", "failed") if summary[name].any()]
-        columns = [*self.names, *self._chosen, "runs", *troubles, "solved", "median_solved_at", *measures(self.table)]
+        columns = [
+            *self.names,
+            *self._chosen,
+            "runs",
+            *troubles,
+            *["solved", "median_solved_at"] * self._is_about_solving,
+            *self._columns,
+        ]
         return _cells(summary[[name for name in columns if name in summary]])
 
     @property
@@ -109,7 +125,7 @@ class Results:
         """Of the chosen setting, or of all, with the unsolved ones first."""
         runs, setting = self.table, self.sweep.setting
         runs = runs if setting is None else runs[runs["run"] // self.sweep.options["seeds"] == setting]
-        if "solved_at" in runs:
+        if self._is_about_solving:
             runs = runs.sort_values("solved_at", ascending=False, na_position="first", kind="stable")
         return runs
 
@@ -117,7 +133,7 @@ class Results:
     def runs_caption(self) -> str:
         """It says if some are left out."""
         count, which = len(self.runs), "" if self.sweep.setting is None else " of this setting"
-        kind = "that were slowest to be solved" if "solved_at" in self.runs else "first"
+        kind = "that were slowest to be solved" if self._is_about_solving else "first"
         cut = f"The {MOST_LISTED} {kind}, of {count:,} runs{which}; the CSV has all"
         return f"{cut if count > MOST_LISTED else counted(count, 'run') + which} (click one to open it)"
 
@@ -125,7 +141,8 @@ class Results:
     def runs_table(self) -> list[list[str]]:
         """A heading, and then the first runs."""
         runs = self.runs.head(MOST_LISTED)
-        columns = [*self.names, "random_seed", *["solved_at"] * ("solved_at" in runs), *measures(runs)[:1]]
+        measure = [self.measure] if self.measure in runs else self._columns[:1]
+        columns = [*self.names, "random_seed", *["solved_at"] * self._is_about_solving, *measure]
         return _cells(runs[[*columns, *["status"] * bool((runs["status"] != "ok").any())]])
 
 

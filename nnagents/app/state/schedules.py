@@ -38,7 +38,7 @@ def about_schedules(given: Settings) -> str:
     pauses = "as many pause trials" if six["pause"] is None else f"{six['pause']:,} pause trials after each block"
     unequal = ", so their totals differ" * bool(six["pause"])
     retention = counted(six["retention_trials"], "retention trial")
-    return f"The six have {counted(six['learning_trials'], 'learning trial')}, {retention} and {pauses}{unequal}."
+    return f"The six have {counted(six['learning_trials'], 'learning trial')}, {pauses} and {retention}{unequal}."
 
 
 def _of_the_six(given: Settings) -> Settings:

@@ -21,7 +21,8 @@ def frame(plot: Plot) -> Option:
     named = [each for each in plot.series if each.name and not isinstance(each, Cells)]
     is_keyed = len(named) > 1 or plot.is_keyed
     key = [{"name": each.name, "colour": each.colour, "shape": _shape(each)} for each in named] * is_keyed
-    stages = {stretch.name: stretch.colour for stretch in plot.stretches}
+    taken = {each.name for each in named}
+    stages = {f"{each.name} stage" if each.name in taken else each.name: each.colour for each in plot.stretches}
     key += [{"name": name, "colour": colour, "shape": "patch"} for name, colour in stages.items()]
     measure = "".join(f": {each.name}" for each in plot.series if isinstance(each, Cells))
     rows = len(plot.y.categories) * (0.4 + max(1, sum(isinstance(each, Bars) for each in plot.series)))
@@ -121,7 +122,7 @@ def _series(series: Series, plot: Plot) -> Option:
             "formatter": "{b}",
             "position": "top" if series.size else "inside",
         }
-        layout = {"labelLayout": {"hideOverlap": True}}
+        layout = {"labelLayout": {"hideOverlap": True} if len(points) > 8 else {"moveOverlap": "shiftY"}}
         return shared | {"type": "scatter", "data": data, "symbolSize": series.size or 0.01, "label": label} | layout
     stroke = {
         "width": 0 if series.style == "dotted" else 1.6,

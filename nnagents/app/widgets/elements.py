@@ -69,7 +69,8 @@ def chart(plot: Plot) -> None:
 
 def grid(caption: str, places: np.ndarray, colours: list[str], paint: Callback | None = None, **spec: Any) -> None:
     """Each cell is a place among the colours. `changes` are played, and `up` and `across` name the sides."""
-    aspect = float(np.clip(places.shape[1] / places.shape[0], *((0.5, 2) if "up" not in spec else (1, 6))))
+    rows, columns = places.shape
+    aspect = float(np.clip(columns / rows, 1.5 if "up" in spec and rows != columns else 0.5, 6))  # matrices lie flat
     spec = {"changes": [], "caption": caption, "shape": places.shape, "aspect": aspect, "paintable": bool(paint)} | spec
     spec |= {"places": as_text(places), "colours": [*colours, MISSING]}
     Grid(spec=json.dumps(spec), event_painted=paint or (lambda _: None)).key(caption)

@@ -64,7 +64,7 @@ def _weights(tab: Tab) -> None:
         if numbers := state.weights_table(matrix, values, deepest):
             table(**numbers)
         else:
-            up, across = (f"{names[0]} to {names[-1]}" for names in (matrix.sources, matrix.destinations))
+            up, across = f"{matrix.sources[0]} at the top", f"{matrix.destinations[0]} to {matrix.destinations[-1]}"
             grid(matrix.title, colours.levels(values, -deepest, deepest), colours.SIGNED, up=up, across=across)
 
 
