@@ -1,0 +1,191 @@
+"""Any model has a page: the classics, those that are loaded, and saved runs."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from nnagents import Lesion, MultilayerModel, Protocol, Rest, Train, classic, load_extensions
+from nnagents.app.state import editing, inspecting, library, sharing
+from nnagents.app.state.drawing import Answer, Pad
+from nnagents.app.state.results import Results
+from nnagents.app.state.status import status
+from nnagents.app.state.timeline import timeline
+from nnagents.library import CLASSICS, hopfield
+from nnagents.models.extensions import LOADED
+from nnagents.models.saving import to_text
+
+
+def weights(model):
+    return [link.weight for link in model.links]
+
+
+def stepped(model, steps):
+    for _ in range(steps):
+        model.step()
+    return model
+
+
+@pytest.mark.parametrize("name", CLASSICS)
+def test_a_classic_is_saved_and_opens_on_its_page(visit, name):
+    user, other = visit(f"/library/{name}?random_seed=3"), visit()
+    user.train(1)
+    assert user.address == f"/library/{name}?random_seed=3" and not user.session.waiting
+    other.open_saved("run.json", sharing.saved_run(user.session.trainer).encode())
+    other.train(1)
+    expected = stepped(classic(name, random_seed=3), 2)
+    assert other.page == f"library/{name}" and not other.session.waiting
+    assert other.session.model.datacollector.model_vars == expected.datacollector.model_vars
+    assert {heading for heading, _ in library.paragraphs(user.session.exhibit)} >= {"What it is", "Things to try"}
+
+
+def test_another_protocol_is_chosen_linked_and_scripted_by_its_name(visit):
+    user = visit("/library/interference?random_seed=3")
+    user.type("protocol", "interleaved")
+    user.train(201)
+    assert visit(user.address).session.model.protocol == "interleaved"
+    code = sharing.script(user.session) + "print([link.weight for link in model.links])"
+    assert str(weights(user.session.model)) in subprocess.check_output([sys.executable, "-c", code], text=True)
+
+
+def test_an_experiment_on_a_classic_has_its_reporters(visit):
+    user = visit("/library/blocking")
+    user.turn_to("experiments")
+    user.experiments.set_seeds("2")
+    summary = Results(user.finish_sweep()).summary
+    assert dict(zip(summary["protocol"], summary["cue B"].round(3), strict=True)) == {"blocked": 0.006, "control": 0.5}
+
+
+@pytest.fixture
+def staged(visit):
+    stages = [
+        Train("or", 1),
+        Rest(2),
+        Lesion("h1"),
+        Train("and", 2, examples_per_epoch=3, learning_rate=2, order="fixed"),
+    ]
+    user, model = visit(), MultilayerModel(protocol=Protocol(stages), examples_per_epoch=10, random_seed=1)
+    user.open_saved("mine.json", to_text(model).encode())
+    return user, model
+
+
+def test_each_press_is_one_tick_of_a_protocol_whatever_its_stage(staged):
+    user, model = staged
+    assert user.page == "library/mine-json"
+    for tick, stage in enumerate(["1 of 3: or, 1", "2 of 3: rest, 1", "2 of 3: rest, 2", "3 of 3: and, 1"], 1):
+        user.session.trainer.step("tick")
+        assert (user.session.model.epoch, weights(user.session.model)) == (tick, weights(stepped(model, 1)))
+        assert timeline(user.session.model)["words"].startswith(f"Stage {stage} of")
+    editing.set_lesion(user.session, "h2", True)
+    assert f"or: {user.session.model.or_accuracy:.0%} right" in status(user.session).words
+
+
+def test_the_first_example_of_a_stage_is_shown_with_its_settings_and_edits(staged):
+    trainer = staged[0].session.trainer
+    staged[0].train(3)
+    trainer.step("example")
+    link = trainer.model.link("bias", "out1")
+    change = trainer.replay.working(link)[-1][1][0]
+    assert " = 2 × " in change and float(change.rpartition("= ")[2].replace("−", "-")) == pytest.approx(
+        link.change, 1e-5
+    )
+    assert ["h1", "forward", "0", "0"] in inspecting.message_rows(trainer, trainer.model.node("out1"))
+
+
+def test_a_delayed_message_is_the_one_from_the_example_before(visit):
+    trainer = visit("/library/elman?random_seed=1").session.trainer
+    trainer.step("example")
+    earlier, weight = trainer.model.node("h2").activation, trainer.model.link("h2", "h1").weight
+    trainer.step("example")
+    rows = {row[0]: row[1:] for row in inspecting.message_rows(trainer, trainer.model.node("h1"))}
+    assert rows["h2"] == ["delayed", *(f"{x:.6g}".replace("-", "−") for x in (earlier, earlier * weight))]
+
+
+def test_a_damaged_letter_settles_and_a_drawing_is_stored(visit):
+    user = visit("/library/hopfield")
+    user.train(3)
+    pad = Pad(user.session)
+    pad.choose("L")
+    pad.invert([3, 14, 50, 99])
+    answer = Answer(pad)
+    assert answer.changes == [(cell, hopfield.PICTURES[1, cell]) for cell in (3, 14, 50, 99)]
+    assert answer.words == "It settles after 4 changes, and is then L."
+    assert (np.diff(answer.plots()[0].series[0].points[:, 1]) < 0).sum() == 4
+    pad.clear()
+    pad.paint(list(range(50)), True)
+    before = user.session.model.link("memory1", "memory100").weight
+    pad.store()
+    assert user.session.model.link("memory1", "memory100").weight == before - 1
+    assert Answer(Pad(user.session)).words == "No node changes: it stays at the cue, which is drawing 1."
+
+
+def test_rewiring_can_be_undone_and_a_refusal_leaves_no_trace(visit):
+    user = visit()
+    session = user.session
+    user.train(1)
+    session.trainer.step("phase")
+    editing.connect(session, "out1", "h1")
+    assert session.model.link("out1", "h1").delay == 1 and not session.model.progress.phase
+    with pytest.raises(ValueError, match="already"):
+        editing.connect(session, "in1", "h1")
+    editing.remove(session, "h2")
+    user.train(1)
+    assert len(session.trainer.history.of(session.model.link("out1", "h1"))) == 2
+    session.undo()
+    session.undo()
+    assert len(session.model.links) == 9 and not session.undoable
+
+
+OWN = '''"""Mine <b>only</b>."""
+from nnagents import MultilayerModel
+
+class Fading(MultilayerModel):
+    def step(self):
+        for link in self.links:
+            link.weight *= 0.5
+        super().step()
+
+class Broken(MultilayerModel):
+    def __init__(self, needed):
+        pass
+
+def model(**settings):
+    made = MultilayerModel(**{"hidden": 3} | settings)
+    made.node("h1").lesion()
+    return made
+
+ready = MultilayerModel(hidden=5, random_seed=1)
+ready.step()
+'''
+
+
+@pytest.fixture
+def names(tmp_path, monkeypatch):
+    (tmp_path / "oja.py").write_text(OWN)
+    monkeypatch.setitem(LOADED, tmp_path / "oja.py", {})  # so that it is taken out again afterwards
+    return load_extensions(tmp_path / "oja.py")
+
+
+def test_a_files_models_get_pages_and_each_tab_a_copy(visit, names):
+    assert list(library.exhibits())[9:] == [f"library/{name}" for name in ("fading", "broken", "oja-2", "ready")]
+    user, other = visit("/library/ready"), visit("/library/ready")
+    user.train(1)
+    assert [each.epoch for each in (user.session.model, other.session.model, names["ready"])] == [2, 1, 1]
+    user.session.setup()
+    assert (user.session.model.hidden, user.session.model.epoch) == ("5", 0)
+    user.act(lambda: user.turn_to("library/broken"))
+    assert "needed" in user.alert and user.page == "library/ready"
+
+
+def test_a_subclasss_own_step_is_taken(visit, names):
+    user = visit("/library/fading?random_seed=1")
+    user.train(3)
+    assert weights(user.session.model) == weights(stepped(names["Fading"](random_seed=1), 3))
+
+
+def test_an_experiment_that_would_miss_a_functions_changes_is_refused(visit, names):
+    user = visit("/library/oja-2")
+    user.turn_to("experiments")
+    user.run(user.experiments.run)
+    assert "changes the model after making it" in user.alert
