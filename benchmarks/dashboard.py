@@ -13,6 +13,7 @@ import psutil
 from playwright.sync_api import sync_playwright
 
 from nnagents import MultilayerModel
+from nnagents.library import CLASSICS
 from nnagents.models.saving import to_text
 
 # Frames are counted as the browser draws the view, and a stop lasts from the click until the button is up.
@@ -28,6 +29,21 @@ TOGGLE = """() => new Promise((done) => {
   new MutationObserver(() => done(performance.now() - began)).observe(button, { attributeFilter: ['aria-pressed'] });
   button.click();
 })"""
+# A classic's run may end sooner than that. Its first frame, which may compile, is not counted.
+FRAMES_TO_THE_END = """async (seconds) => {
+  const view = document.querySelector('.view').__vue__, draw = view.draw, times = new Map();
+  const button = document.querySelector('.forever').parentNode, first = view.scene;
+  view.draw = () => {
+    if (view.scene !== first && !times.has(view.scene)) times.set(view.scene, performance.now());
+    draw();
+  };
+  button.click();
+  while (!button.disabled && !(performance.now() - [...times.values()][0] > 1000 * seconds))
+    await new Promise((done) => setTimeout(done, 50));
+  view.draw = draw;
+  const drawn = [...times.values()];
+  return (1000 * (drawn.length - 1)) / (drawn.at(-1) - drawn[0]);
+}"""
 
 
 def long_run():
@@ -72,11 +88,51 @@ def stops(page, times):
 
 def report(title, page):
     time.sleep(4)
-    rate, times = page.evaluate(FRAMES, 5), stops(page, 9)
+    print_row(title, page.evaluate(FRAMES, 5), stops(page, 9))
+
+
+def print_row(title, rate, times):
     print(
         f"{title:<52}{rate:5.1f} frames/s, stops in {statistics.median(times):.0f} ms (worst {max(times):.0f})",
         flush=True,
     )
+
+
+def classic(name):
+    page = context.new_page()
+    page.goto(f"{address}/library/{name}?random_seed=1")
+    page.wait_for_selector(".plot canvas")
+    page.get_by_label("speed").fill("4")
+    page.wait_for_timeout(1000)
+    rate, times = page.evaluate(FRAMES_TO_THE_END, 5), []
+    for turn in range(5):
+        page.get_by_role("button", name="setup", exact=True).click()
+        page.get_by_text("ticks: 0").wait_for()
+        page.wait_for_timeout(500)
+        page.evaluate(TOGGLE)
+        page.wait_for_function("!document.querySelector('.ticks').innerText.endsWith(' 0')")
+        time.sleep(0.02 * turn)
+        times.append(page.evaluate(TOGGLE))
+    print_row(f"{name}, normal speed", rate, times)
+    page.close(run_before_unload=True)
+
+
+def cancelling():
+    page, times = context.new_page(), []
+    page.goto(f"{address}/experiments")
+    page.get_by_label("vary", exact=True).select_option("hidden")
+    for label, text in (("values of hidden", "8, 16"), ("seeds", "50"), ("epochs", "100000")):
+        page.get_by_label(label).fill(text)
+        page.get_by_label(label).press("Enter")
+    for seconds in (0.3, 1, 2, 3, 5):
+        page.get_by_role("button", name="run", exact=True).click()
+        time.sleep(seconds)
+        began = time.perf_counter()
+        page.get_by_role("button", name="cancel").click()
+        page.wait_for_function("document.querySelector('.status').innerText.startsWith('Cancelled')")
+        times.append(1000 * (time.perf_counter() - began))
+    print(f"a long experiment is cancelled in {statistics.median(times):.0f} ms (worst {max(times):.0f})", flush=True)
+    page.close(run_before_unload=True)
 
 
 def ten_tabs():
@@ -118,6 +174,9 @@ with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server, syn
         report("the same after 100,000 epochs", page)
         print(f"with that history: {process.memory_info().rss / 1e6:.0f} MB")
         page.close(run_before_unload=True)
+        for name in CLASSICS:
+            classic(name)
+        cancelling()
         for _ in range(2):
             ten_tabs()
     finally:

@@ -131,7 +131,7 @@ outside = []
 sys.addaudithook(lambda event, a: event == "socket.getaddrinfo" and a[0] != "127.0.0.1" and outside.append(a[0]))"""
 
 
-def test_the_lesson_runs_and_shows_its_very_model(open_tab, tmp_path):
+def test_the_lesson_runs_and_shows_its_very_model(open_tab, browser, tmp_path):
     cells = [cell.source for cell in nbformat.read(LESSON, 4).cells if cell.cell_type == "code"]
     with kernel(nbformat.v4.new_notebook(), tmp_path) as run:
         run(NO_OUTSIDE)
@@ -145,6 +145,10 @@ def test_the_lesson_runs_and_shows_its_very_model(open_tab, tmp_path):
         tab = open_tab(path, at=server)
         tab.train_once(2)
         tab.page.close()
+        with browser.new_page() as notebook:  # Jupyter is usually at localhost
+            notebook.goto(server.replace("127.0.0.1", "localhost") + "/readyz")
+            notebook.set_content(frame.data["text/html"])
+            expect(notebook.frame_locator("iframe").locator(".ticks")).to_have_text("ticks: 2")
         assert run("print(model.epoch, outside)")[0].text == "2 []\n"
         # Serving the page leaves the notebook's own figures working, and each still appears once.
         for code in ("model.plot()", "import matplotlib.pyplot as plt; model.draw(ax=plt.gca())", "model.plot()"):

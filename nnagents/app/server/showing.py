@@ -11,6 +11,13 @@ from ...core.parameters import refusal
 from ...models import BaseModel
 from ..state import shown
 
+# A browser may deny storage to a frame of another site, which 127.0.0.1 is to a notebook at localhost.
+_SAME_SITE = """<script>
+if (location.hostname === "localhost")
+  for (const frame of document.querySelectorAll('iframe[title="nnagents"][src*="127.0.0.1"]'))
+    frame.src = frame.src.replace("127.0.0.1", "localhost");
+</script>"""
+
 
 @dataclass(frozen=True)
 class Shown:
@@ -23,7 +30,7 @@ class Shown:
         return (
             f'<iframe src="{url}" title="nnagents" style="width: 100%; height: 700px; border: 1px solid #ccc"></iframe>'
             f'<a href="{url}" target="_blank" rel="noopener">Open this page in a tab</a> (while the kernel runs)'
-        )
+        ) + _SAME_SITE
 
 
 def show(model: BaseModel, open_browser: bool = True) -> Shown:
