@@ -47,7 +47,7 @@ def run_plots(curves: Curves, marks: Sequence[Mark] = (), log: bool = False) -> 
 def measures_plot(curves: Curves, names: Sequence[str], marks: Sequence[Mark] = ()) -> Plot:
     """Any columns of the history."""
     title = names[0] if len(names) == 1 else "Reporters" if curves.model.MEASURES.keys().isdisjoint(names) else ""
-    return _over_steps(curves.model, title, Axis("Value"), {name: curves.of(name) for name in names}, marks)
+    return _over_steps(curves.model, title, Axis(), {name: curves.of(name) for name in names}, marks)
 
 
 def error_plot(curves: Curves, marks: Sequence[Mark] = (), log: bool = False) -> Plot:

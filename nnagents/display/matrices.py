@@ -58,7 +58,7 @@ def matrices_of(structure: Structure) -> list[Matrix]:
             row = matrix_of(structure, of_bias.pop(connection.destination)).links
             matrix = replace(matrix, sources=[*matrix.sources, BIAS], links=np.vstack([matrix.links, row]))
         matrices.append(matrix)
-    return matrices
+    return sorted(matrices, key=lambda matrix: (matrix.links >= 0).mean() < 0.1)  # a sparse one has little to show
 
 
 def weights_plots(network: Network) -> list[Plot]:

@@ -7,13 +7,15 @@ What it is. 100 nodes, each +1 or -1, all hear each other. Storing a pattern add
 its weight. To recall, the nodes start at a cue, and each in turn takes the sign of what it hears. The letters, the
 states of ±1, the fixed order of turns and the six passes are our choices. Seeds vary random patterns and their damage.
 
-Things to notice. The weights are symmetric, so no node's decision can raise the energy, -½ Σ weight * state * state.
-Recall fails as patterns are added. In a very large network it does so abruptly, at 0.14 patterns a node (Amit,
-Gutfreund & Sompolinsky 1985); in one as small as this, gradually and somewhat later. An overloaded one may still be
-on its way down after the six passes.
+Things to notice. The weights are symmetric, so no node's decision can raise the energy, -½ Σ weight * state * state. An
+empty memory leaves any cue as it is, so the test that counts is of damaged letters; each wrong node adds 4 to the
+error. It can also settle in spurious states: a pattern's negative, or a mixture of three. Recall fails as patterns are
+added. In a very large network it does so abruptly, at 0.14 patterns a node (Amit, Gutfreund & Sompolinsky 1985); in one
+as small as this, gradually and somewhat later. An overloaded one may still be on its way down after the six passes.
 
 Things to try. Store the three letters, and then damage one, hide half of it, or invert it. Store letters that look
-alike, or random patterns until the old ones fail. That is in the Draw panel, or by `predict` and `learn`.
+alike, or random patterns until the old ones fail. The dashboard has that under Draw, and a script has `predict` and
+`learn`.
 """
 
 from itertools import pairwise

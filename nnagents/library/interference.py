@@ -3,16 +3,17 @@
 McCloskey, M., & Cohen, N. J. (1989). Catastrophic interference in connectionist networks: The sequential learning
 problem. Psychology of Learning and Motivation, 24, 109-165.
 
-What it is. A network learns to answer eight cues A with B, and then the same cues with C. Context inputs say which list
-is meant, so both can be known at once. An answer counts if all ten of its bits are right. The blocked group gets AC
-alone in the second stage. The interleaved group gets as much AC, mixed with AB. The AB-AC design is the paper's; the
-random patterns, the sizes, the settings and the interleaved group are ours.
+What it is. A network learns to answer eight cues A with B, and then the same cues with C. After the cue's ten inputs
+come ten that say which list is meant, so both can be known at once. An answer counts if all ten of its bits are right.
+The blocked group gets AC alone in the second stage. The interleaved group gets as much AC, mixed with AB. The AB-AC
+design is the paper's; the random patterns, the sizes, the settings and the interleaved group are ours.
 
 Things to notice. AB collapses before AC is learnt, whereas people keep much of the first list. There is room enough:
 the same network holds both lists when they are mixed. But they share its weights, and only rehearsal defends AB.
 
 Things to try. Do 64 hidden nodes protect AB, or a lower learning rate? Look at AB's error, which gives credit for near
-misses. With the protocol "blocked, then AB again", see whether it is learnt faster than the first time.
+misses. It is 2.5 for a network that answers 0.5 everywhere. In the protocol "AB, AC, AB again", each stage of AB lasts
+until all its pairs are right. Is the second one shorter?
 """
 
 from typing import Any
@@ -28,7 +29,8 @@ FIRST, SECOND = RANDOM.integers(0, 2, (2, 1, BITS)).repeat(PAIRS, axis=1)  # eac
 AB, AC = Patterns(np.hstack([A, FIRST]), B, name="AB"), Patterns(np.hstack([A, SECOND]), C, name="AC")
 BLOCKED = Protocol([Train(AB, EPOCHS), Train(AC, EPOCHS)], name="blocked")
 INTERLEAVED = Protocol([Train(AB, EPOCHS), Train([AB, AC], EPOCHS, examples_per_epoch=2 * PAIRS)], name="interleaved")
-RELEARNT = Protocol([*BLOCKED.stages, Train(AB, EPOCHS)], name="blocked, then AB again")
+TO_CRITERION = Train(AB, EPOCHS, until="AB_accuracy == 1")
+RELEARNT = Protocol([TO_CRITERION, Train(AC, EPOCHS), TO_CRITERION], name="AB, AC, AB again")
 SETTINGS: dict[str, Any] = {
     "protocol": BLOCKED,
     "hidden": 16,

@@ -10,7 +10,7 @@ it, and count the crossings. Seeds vary the starting weights and the order of th
 Things to notice. The tangle first gathers and unfolds, and then spreads. A line has to wind to cover the square. With
 no neighbourhood the nodes spread too, but stay tangled. Of nodes that tie, the first one wins.
 
-Things to try. Give it a protocol from `annealing` that starts narrow, and look for twists. Or draw points from a ring.
+Things to try. Take the protocol "narrow", and look for twists. Or draw points from a ring.
 """
 
 from typing import Any
@@ -92,6 +92,7 @@ SQUARE = Patterns(np.random.default_rng(0).uniform(-1, 1, (2000, 2)), name="squa
 GRID, LINE = wiring("grid", (6, 6)), wiring("line", (1, 36))
 # From the whole grid down to hardly more than the winner, since the pull of neighbours shrinks a map.
 SHRINKING, ALONE = annealing("shrinking", np.geomspace(5, 0.3, 10)), annealing("winner alone", [0.01] * 10)
+NARROW = annealing("narrow", np.geomspace(0.8, 0.3, 10))
 SETTINGS: dict[str, Any] = {"wiring": GRID, "rule": RULE, "protocol": SHRINKING, "weight_range": 1}
 SETTINGS |= {"examples_per_epoch": 100}
 

@@ -25,7 +25,7 @@ def experiments_page(tab: Tab) -> None:
         with box("column middle"):
             text("The results will be drawn here.", "hint empty")
         return
-    results: Results = tab.remembered("results", [sweep.table], partial(Results, sweep))
+    results: Results = tab.remembered("results", [sweep.table, sweep.stage], partial(Results, sweep))
     with box("column middle"):
         _summary(tab, sweep, results)
     with box("column right"):
@@ -84,6 +84,17 @@ def _summary(tab: Tab, sweep: PageSweep, results: Results) -> None:
     measures = {caption(name): name for name in results.measures}
     with box("strip above-plot"):
         text(results.description, "hint")
+        if sweep.stages > 1:
+            ends = {"the run": None} | {f"stage {number}": number for number in range(1, sweep.stages)}
+            end = next(name for name, number in ends.items() if number == sweep.stage)
+            control(
+                tab,
+                "chooser",
+                "at the end of",
+                end,
+                lambda name: setattr(sweep, "stage", ends[name]),
+                options=list(ends),
+            )
         control(tab, "chooser", "measure", caption(results.measure), choose_measure, options=list(measures))
     chart(results.plot())
     head, *rows = results.settings_table

@@ -21,6 +21,11 @@ def general_page(tab: Tab) -> None:
         with box("strip"):
             button(tab, "setup", session.setup, runs=True)
         go_buttons(tab, "train")
+        if session.model.protocol and session.model.runner.course.protocol.periods > 1:
+            is_off = session.model.stopped
+            button(
+                tab, "train to the stage's end", session.trainer.step_stage, runs=True, look="small", disabled=is_off
+            )
         for name in session.at_hand:
             setting(tab, name)
         with box("strip"):

@@ -57,7 +57,16 @@ def test_controls(tab: Tab) -> None:
         session.test_bits = session.test_bits - {place} | ({place} if bit == "1" else set())
 
     with box("strip wrapping testing"):
-        if testing.has_choosers(session.model):
+        if name := testing.chosen_name(session):
+            control(
+                tab,
+                "chooser",
+                "pattern",
+                name,
+                tab.setter("test_name"),
+                options=list(testing.named_rows(session.model)),
+            )
+        elif testing.has_choosers(session.model):
             bits = [f"{task.scoring.off:g}", "1"]
             for place in range(task.inputs):
                 value = bits[place in session.test_bits]

@@ -14,6 +14,7 @@ from ..widgets.components import NetworkView, Ticker
 from ..widgets.controls import button, control
 from ..widgets.elements import box, live, text
 from ..widgets.tab import Tab
+from .panels.draw import show_drawing
 
 MOMENTS_A_SECOND = 6
 
@@ -42,6 +43,7 @@ def _ticks(tab: Tab) -> None:
 
 def _view(tab: Tab) -> None:
     session, view = tab.session, tab.view
+    show_drawing(tab)
 
     def pick(thing: str | list[int]) -> None:
         if name := thing if isinstance(thing, str) else view.link_in_matrix(*thing):

@@ -120,9 +120,10 @@ def comparison(session: Session, measure: str, log: bool) -> Plot:
         elif has_units:
             points = as_points([(tick, run.task.error_in_units(error)) for tick, error in points.tolist()])
         if run is not now:
-            lines.append(Line(f"{number + 1}: {name}", points, of_series(number)))
+            lines.append(Line(f"{number + 1}: {name}", points, of_series((number + 2) % 6)))  # not as the tests are
         elif run.ticks:
             lines.append(Line(f"this run: {name}", points, BLACK))
     y = error_axis(what, log, lines) if measure.endswith("error") else Axis(what)
+    y = Axis(what, 0, 1) if measure.endswith("accuracy") else y
     x = Axis(f"{model.TICK.title()}s", 0, 10 if all(run.ticks < 10 for run in runs) else None, whole=True)
     return Plot("Runs compared", x, y, lines, is_keyed=True)

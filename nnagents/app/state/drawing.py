@@ -9,12 +9,14 @@ import numpy as np
 
 from ...core.readable import counted, signed
 from ...display.answers import places_of
-from ...display.colours import SKY
-from ...display.plots import Axis, Bars, Line, Plot
+from ...display.colours import BLUE, SKY
+from ...display.plots import Axis, Bars, Line, Plot, as_points
 from ...display.representations import row_labels
 from .session import Session
+from .trainer import Test
 
 DAMAGE = 0.1  # of the cells, at each press
+RANDOM_AT_ONCE = 3
 _FEWEST_IN_A_SQUARE, _MOST_CELLS, _MOST_PATTERNS, _MOST_BARS = 25, 2_500, 40, 12
 
 
@@ -47,9 +49,13 @@ class Pad:
         inputs, targets = np.hsplit(self.task.examples, [self.task.inputs])
         return np.array_equal(inputs, targets)
 
-    @cached_property
+    @property
     def patterns(self) -> dict[str, np.ndarray]:
         """To start from, by their names: the task's first rows, and those that were stored by hand."""
+        return self._of_task | self.session.trainer.stored
+
+    @cached_property
+    def _of_task(self) -> dict[str, np.ndarray]:
         task, found = self.task, {}
         if len(task.examples) <= _MOST_PATTERNS:
             found = dict(zip(row_labels(task), self._rows, strict=True))
@@ -58,7 +64,7 @@ class Pad:
                 task.describe(example[task.inputs :]) if task.scoring.has_accuracy and task.outputs < 100 else row + 1
             )
             found.setdefault(f"example of {name}"[:40], self._rows[row])
-        return dict(list(found.items())[:_MOST_PATTERNS]) | self.session.trainer.stored
+        return dict(list(found.items())[:_MOST_PATTERNS])
 
     @property
     def drawing(self) -> np.ndarray:
@@ -101,12 +107,46 @@ class Pad:
 
     def store(self) -> None:
         """Have a memory learn the drawing, once."""
-        trainer, name = self.session.trainer, self.name or f"drawing {len(self.session.trainer.stored) + 1}"
+        self._learn_drawing()
+        self._note_recall()
+
+    def store_random(self) -> None:
+        """The same with some new patterns."""
+        for _ in range(RANDOM_AT_ONCE):
+            self.scramble()
+            self._learn_drawing()
+        self._note_recall()
+
+    @property
+    def in_memory(self) -> dict[str, np.ndarray]:
+        """Those of the patterns that a memory has been shown."""
+        trainer, shown = self.session.trainer, self.model.progress.shown
+        count = shown if self.model.order == "fixed" or not shown else _MOST_PATTERNS
+        return dict(list(self._of_task.items())[:count]) | trainer.stored
+
+    def recall_plot(self) -> Plot | None:
+        """As each store by hand left it."""
+        points = as_points(list(self.session.trainer.recalls.items()))
+        x, y = Axis("Patterns stored", 0, whole=True), Axis("Share", 0, 1)
+        return (
+            Plot("Patterns that stay as they are", x, y, [Line("stable", points, BLUE, "marked")])
+            if len(points)
+            else None
+        )
+
+    def _learn_drawing(self) -> None:
+        trainer = self.session.trainer
         if trainer.model.diverged:
             raise ValueError("This run has diverged. Press setup first.")
+        name = self.name or f"drawing {len(trainer.stored) + 1}"
         self.model.learn(self.drawing, self.drawing)
-        trainer.stored = trainer.stored | ({} if self.name else {name: self.drawing})
+        trainer.stored = trainer.stored | {name: self.drawing}
         trainer.note_edit(name, "stored")
+
+    def _note_recall(self) -> None:
+        rows, middle = np.array(list(self.in_memory.values())), (self.low + self.high) / 2
+        are_kept = ((np.array(self.model.predict(rows)) > middle) == (rows > middle)).all(axis=1)
+        self.session.trainer.recalls = self.session.trainer.recalls | {len(rows): float(are_kept.mean())}
 
     def _set(self, cells: Any, values: Any) -> None:
         drawing = self.drawing.copy()
@@ -120,21 +160,19 @@ class Answer:
     def __init__(self, pad: Pad) -> None:
         self.pad, model = pad, pad.model
         phases = model.activations_by_phase(pad.drawing)
-        self.activations = phases.iloc[-1].tolist()
         # A last phase that comes again and again is a settling.
         passes = int((phases.index == phases.index[-1])[::-1].cumprod().sum())
-        states = phases.to_numpy()[:, places_of(model, model.network.outputs)]
-        self.states = states[-passes - 1 :] if passes > 1 else states[-1:]
+        seen, outputs = phases.to_numpy()[-passes - (passes > 1) :], places_of(model, model.network.outputs)
+        self.states, inputs = seen[:, outputs], model.task.encode(pad.drawing)
+        self.test = Test("the drawing", inputs, [], seen[-1].tolist(), seen[0].tolist(), _changes(seen))
         sizes = [group.size for group in model.network.wiring.groups if group.role == "output"]
         is_grid = len(sizes) == 1 and isinstance(sizes[0], tuple)
-        self.shape = (
-            sizes[0] if is_grid else pad.shape if pad.is_memory and len(pad.places) == states.shape[1] else None
-        )
+        self.shape = sizes[0] if is_grid else pad.shape if pad.is_memory and len(pad.places) == len(outputs) else None
 
     @property
     def changes(self) -> list[tuple[int, float]]:
         """As it settles: each output that changes, in the order of their turns, and what it becomes."""
-        return [(cell, new[cell]) for old, new in pairwise(self.states) for cell in np.flatnonzero(old != new).tolist()]
+        return _changes(self.states)
 
     @property
     def words(self) -> str:
@@ -142,18 +180,31 @@ class Answer:
         pad, outputs = self.pad, self.states[-1]
         if not pad.is_memory:
             return f"Its answer: {pad.task.describe(outputs.tolist())[:80]}" * bool(pad.task.outputs and not self.shape)
-        are_on, middle = outputs > (pad.low + pad.high) / 2, (pad.low + pad.high) / 2
-        apart = {name: int((are_on != (row > middle)).sum()) for name, row in pad.patterns.items()}
-        apart |= {f"the negative of {name}": len(outputs) - count for name, count in apart.items()}
-        nearest = min(apart, key=apart.__getitem__)
-        result = f"{counted(apart[nearest], 'node')} away from {nearest}" if apart[nearest] else nearest
+        result, lesioned = self._likeness(), sum(node.lesioned for node in pad.model.network.outputs)
+        result += f" {counted(lesioned, 'node')} cannot answer, being lesioned." * bool(lesioned)
         if len(self.states) == 1:
-            return f"Its answer is {result}."
+            return f"Its answer is {result}"
         if not np.array_equal(*self.states[-2:]):
-            return f"It was still changing in the last of its {len(self.states) - 1} passes, and is {result}."
+            return f"It was still changing in the last of its {len(self.states) - 1} passes, and is {result}"
         if not self.changes:
-            return f"No node changes: it stays at the cue, which is {result}."
-        return f"It settles after {counted(len(self.changes), 'change')}, and is then {result}."
+            return f"No node changes in its turn, so it stays at {result}"
+        return f"It settles after {counted(len(self.changes), 'change')}, and is then {result}"
+
+    def _likeness(self) -> str:
+        pad, middle = self.pad, (self.pad.low + self.pad.high) / 2
+        if not pad.in_memory:
+            return "no stored pattern, as there is none yet."
+        can_answer = np.array([not node.lesioned for node in pad.model.network.outputs])
+        sides = np.sign(self.states[-1] - middle)[can_answer]
+        apart = {
+            f"{words}{name}": int((sides != sign * np.sign(row - middle)[can_answer]).sum())
+            for words, sign in (("", 1), ("the negative of ", -1))
+            for name, row in pad.in_memory.items()
+        }
+        nearest = min(apart, key=apart.__getitem__)
+        if apart[nearest]:
+            return f"no stored pattern: {counted(apart[nearest], 'node')} away from {nearest}."
+        return f"{nearest}." if nearest in pad.in_memory else f"{nearest}, which was never stored."
 
     def plots(self) -> list[Plot]:
         """The outputs if they are few, and the exhibit's traces."""
@@ -163,6 +214,12 @@ class Answer:
             plots.append(Plot("Outputs", Axis("", None, 1), Axis(categories=pad.task.output_names), [bars]))
         for name, trace in pad.session.exhibit.traces.items():
             values = np.ravel(pad.model._undone(lambda trace=trace: trace(pad.model, pad.drawing)))
+            last_change = int(np.flatnonzero(np.diff(values)).max(initial=0))
+            values = values[: max(last_change + last_change // 4, len(values) // 6) + 2]  # the rest is flat
             line = Line(name, np.column_stack([np.arange(len(values)), values]))
             plots.append(Plot(name, Axis(whole=True), Axis(), [line]))
-        return plots
+        return [*plots, *filter(None, [pad.recall_plot()])]
+
+
+def _changes(states: np.ndarray) -> list[tuple[int, float]]:
+    return [(node, new[node]) for old, new in pairwise(states) for node in np.flatnonzero(old != new).tolist()]

@@ -6,9 +6,11 @@ from functools import partial, wraps
 from typing import Any
 
 from ...core.agents import Link
+from ...core.chance import SHARE_STREAM, stream_keys
 from ...core.parameters import Number
-from ...core.readable import readable
+from ...core.readable import percent, readable
 from ...core.wiring import link_name
+from ...runs.stages import Freeze, Lesion, Unfreeze
 from .session import Session
 
 
@@ -62,6 +64,36 @@ def set_weight(session: Session, name: str, text: str) -> None:
         session.before_edit("setting a weight")
         link.weight = weight
         session.trainer.note(f"{name} set to", readable(weight))
+
+
+def kin_of(agent: Any) -> str:
+    """A node's group or a link's connection, as a protocol names it."""
+    return link_name(agent.source.group, agent.destination.group) if isinstance(agent, Link) else agent.group
+
+
+@_repeatable
+def lesion_some(session: Session, kin: str) -> None:
+    """Another tenth of them, drawn from the run's seed."""
+    model, lesion = session.model, Lesion(kin, share=0.1)
+    lesion.require_known(model.network)
+    lesion.apply(model.network, stream_keys([model.random_seed], SHARE_STREAM), turn=0)
+    agents = lesion.agents(model.network)
+    session.trainer.note(kin, f"{percent(sum(agent.lesioned for agent in agents) / len(agents))} lesioned")
+
+
+@_repeatable
+def heal_all(session: Session) -> None:
+    """Every node and link."""
+    for agent in session.model.network.agents:
+        agent.heal()
+    session.trainer.note("all", "healed")
+
+
+@_repeatable
+def set_all_frozen(session: Session, kin: str, on: bool) -> None:
+    """The links of a connection."""
+    (Freeze if on else Unfreeze)(kin).apply(session.model.network, None, turn=0)
+    session.trainer.note(f"all {kin}", "frozen" if on else "unfrozen")
 
 
 def can_remove(agent: Any) -> bool:

@@ -1,6 +1,9 @@
 """What the inspector says of one agent."""
 
+from collections import Counter
 from typing import Any
+
+import numpy as np
 
 from ...core.agents import Link
 from ...core.base_agent import Agent
@@ -21,7 +24,11 @@ def why_no_example(trainer: Trainer) -> str | None:
         return f"Messages, arithmetic and history are kept for networks of up to {LIVE_LINKS:,} links."
     if trainer.is_fast:
         return "Stop, or slow down, to see its messages and arithmetic."
-    return None if trainer.replay.stretches else "Train for one example to see its messages and arithmetic."
+    return (
+        None
+        if trainer.tested or trainer.replay.stretches
+        else "Train for one example to see its messages and arithmetic."
+    )
 
 
 def state_rows(trainer: Trainer, agent: Agent) -> list[list[str]]:
@@ -35,7 +42,7 @@ def state_rows(trainer: Trainer, agent: Agent) -> list[list[str]]:
 def message_rows(trainer: Trainer, agent: Agent) -> list[list[str]]:
     """The last from each sender in each direction: who sent it, which way, what was sent and what arrived."""
     rows = {}
-    for _, messages in trainer.replay.messages():
+    for _, messages in trainer.shown_replay.messages():
         for message in messages:
             link = message.link
             sender, receiver = (link.destination, link.source) if message.backward else (link.source, link.destination)
@@ -44,6 +51,17 @@ def message_rows(trainer: Trainer, agent: Agent) -> list[list[str]]:
                 arrived = "kept" if message.delivered is None else number(message.delivered)
                 rows[sender.name, going] = [sender.name, going, number(message.sent), arrived]
     return list(rows.values())
+
+
+def weights_picture(trainer: Trainer, agent: Agent) -> tuple[str, np.ndarray] | None:
+    """The grid that sends a node most of its links, and their weights in its shape."""
+    links = [link for link in getattr(agent, "incoming", ()) if link.source.pos]
+    for group, count in Counter(link.source.group for link in links).most_common(1):
+        weights = np.full(trainer.model.network.wiring.group(group).size, np.nan)
+        for link in (link for link in links if link.source.group == group):
+            weights[link.source.pos] = link.weight
+        return (group, weights) if count > 1 else None
+    return None
 
 
 def history_plot(trainer: Trainer, agent: Agent) -> Plot:

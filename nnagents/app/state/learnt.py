@@ -73,27 +73,32 @@ def weights_table(matrix: Matrix, weights: np.ndarray, deepest: float) -> dict[s
 
 def has_patterns_table(model: Any) -> bool:
     """Whether it has few rows, but too many inputs or too many tasks for a truth table."""
-    tasks = _listed_tasks(model)
+    tasks = listed_tasks(model)
     is_small = sum(len(task.examples) for task in tasks) <= MOST_ROWS and not any(len(t.held_out) for t in tasks)
-    return is_small and (len(tasks) > 1 or model.task.inputs > _MOST_COLUMNS)
+    return is_small and bool(model.task.outputs) and (len(tasks) > 1 or model.task.inputs > _MOST_COLUMNS)
 
 
 def patterns_table(model: Any) -> dict[str, Any]:
     """Each row by its name, with the wrong answers marked."""
-    rows, grounds, tasks = [], [], _listed_tasks(model)
+    rows, grounds, tasks = [], [], listed_tasks(model)
     for task in tasks:
         outputs = activations(model, *task.training_rows[:2])[:, places_of(model, model.network.outputs)].tolist()
         for name, answer, target in zip(
-            row_labels(task), outputs, task.examples[:, task.inputs :].tolist(), strict=True
+            row_names(task, len(tasks) > 1), outputs, task.examples[:, task.inputs :].tolist(), strict=True
         ):
             is_wrong = task.scoring.has_accuracy and not task.scoring.is_right(answer, target)
-            name = name if len(tasks) == 1 or name.startswith(task.name) else f"{task.name}: {name}"
             rows.append([name, *_side_by_side(task, target, answer), "wrong" * is_wrong])
             grounds.append([_WRONG if is_wrong else None] * 4)
     return {"caption": "Each pattern", "head": ["pattern", "target", "answer", ""], "rows": rows, "grounds": grounds}
 
 
-def _listed_tasks(model: Any) -> list[Task]:
+def row_names(task: Task, with_task: bool) -> list[str]:
+    """`with_task`, each says which task it is of."""
+    return [f"{task.name}: {n}" if with_task and not n.startswith(task.name) else n for n in row_labels(task)]
+
+
+def listed_tasks(model: Any) -> list[Task]:
+    """Its protocol's tests, or else its task."""
     return list(model.runner.course.tests.values()) if model.protocol else [model.task]
 
 

@@ -17,6 +17,7 @@ from ...sweeps.rounds import rounds
 from .exhibits import Exhibit
 
 UNWATCHED_SECONDS = 180  # then it waits for its tab to come back. A hidden tab still asks once a minute
+_MOST_STAGES = 12  # whose ends are all kept
 _TURN_SECONDS = 0.002  # after which it lets a page's thread in
 
 
@@ -36,12 +37,17 @@ class PageSweep:
         _require_made_by_keywords(exhibit, first)
         reporters = extras.pop("reporters", None)
         grid = {name: [value] for name, value in (own | extras).items()} | varied
-        self._experiment = Experiment(exhibit.model_class, grid, reporters=reporters, **options)  # type: ignore[arg-type]
+        protocols = varied.get("protocol") or [own.get("protocol")]
+        self.stages = max(protocol.periods if protocol else 0 for protocol in protocols)
+        self.stages *= self.stages <= _MOST_STAGES
+        more: dict[str, Any] = {"reporters": reporters, **options} | ({"every": "stage"} if self.stages > 1 else {})
+        self._experiment = Experiment(exhibit.model_class, grid, **more)
         self.total = self._experiment.design.run_count
         self.table = pd.DataFrame()
         self.is_running = False
         self.failure: Exception | None = None
         self.setting: int | None = None  # the one whose runs are listed
+        self.stage: int | None = None  # the one whose end is shown, if not the last
         self.measure: str | None = None  # the one that is drawn
         self._shares = np.zeros(self.total)
         self._cancelled = threading.Event()
@@ -51,7 +57,7 @@ class PageSweep:
     @property
     def done(self) -> int:
         """How many runs are in the table."""
-        return len(self.table)
+        return self.table["run"].nunique() if len(self.table) else 0
 
     @property
     def holdings(self) -> list[Any]:
@@ -88,7 +94,7 @@ class PageSweep:
     def _work(self) -> None:
         try:
             for rows in rounds(self._experiment, self._watch):
-                table = pd.concat([self.table, rows]).sort_values("run", ignore_index=True)
+                table = pd.concat([self.table, rows]).sort_values("run", kind="stable", ignore_index=True)
                 self._watch(rows["run"].to_numpy(), 1.0)
                 self.table = table
         except _Cancelled:

@@ -14,6 +14,7 @@ from ...core.network import Snapshot
 from ...core.rule import Phase
 from ...models import BaseModel
 from ...runs.course import Course
+from ...runs.work import present_with_gaps
 from .working import show_working
 
 
@@ -25,6 +26,7 @@ class Stretch:
     example: list[float]
     phases: range
     ended: Course | None = None  # as it was before that stage
+    is_test: bool = False  # then it has only the phases of the answer
 
 
 @dataclass
@@ -63,6 +65,12 @@ class Replay:
         self.animated = animate and is_whole
         self.count += 1
 
+    def of_test(self, inputs: list[float]) -> "Replay":
+        """Of the answer to some inputs, from the network as it is now."""
+        replay = Replay(self.model)
+        replay.stretches = [Stretch(self.network.snapshot(), inputs, range(0), is_test=True)]
+        return replay
+
     def messages(self, last_phase_only: bool = False) -> list[tuple[Phase, list[Message]]]:
         """Of each phase, in the order in which they were sent."""
 
@@ -77,18 +85,33 @@ class Replay:
         return self.network.look(listen)
 
     def working(self, agent: Agent) -> list[tuple[Phase, list[str]]]:
-        """For each phase in which the agent worked something out, the sums with their numbers filled in."""
-        found = self.network.look(
-            lambda: [(phase, show_working(agent, run)) for phase, run in self._again(self.stretches)]
-        )
-        return [(phase, lines) for phase, lines in found if lines]
+        """For each phase in which the agent worked something out, the sums with their numbers filled in.
 
-    def _again(self, stretches: list[Stretch]) -> Iterator[tuple[Phase, Callable[[], None]]]:
+        Of a repeated phase it is the first time round, or else the last that changed its activation.
+        """
+
+        def work() -> dict[Phase, list[str]]:
+            found: dict[Phase, list[str]] = {}
+            for phase, run in self._again(self.stretches):
+                before, lines = getattr(agent, "activation", None), show_working(agent, run)
+                if lines and (phase not in found or before is None or agent.activation != before):  # type: ignore[attr-defined]
+                    found[phase] = lines
+            return found
+
+        return list(self.network.look(work).items())
+
+    def _again(self, stretches: list[Stretch]) -> Iterator[tuple[Phase, Callable[[], Any]]]:
         for stretch in stretches:
             self.network.restore(stretch.before)
             if stretch.ended:
                 self._begin_stage(stretch.ended)
-            if stretch.phases.start == 0:
+            if stretch.is_test:
+                present_with_gaps(self.network, stretch.example)
+                answering, rule = self.network.respond_by_phase(), self.network.rule
+                yield from (
+                    (phase, partial(next, answering)) for phase in rule.phases(rule.respond, self.network.parameters)
+                )
+            elif stretch.phases.start == 0:
                 self.model.runner.activity.work.present(self.network, stretch.example)
             for number in stretch.phases:
                 yield self.network.phases[number], partial(self.network.run_phase, number)

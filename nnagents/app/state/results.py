@@ -41,6 +41,9 @@ class Results:
 
     def __init__(self, sweep: PageSweep) -> None:
         self.sweep, self.table, self.names = sweep, sweep.table, list(sweep.varied)
+        if sweep.stages > 1:
+            so_far = self.table[self.table["stage"].fillna(0) <= (sweep.stage or sweep.stages)]
+            self.table = so_far.drop_duplicates("run", keep="last")
         self._is_about_solving = "solved_at" in self.table and not has_stages(self.table)
 
     @property
@@ -56,6 +59,8 @@ class Results:
         return " ".join([f"{exhibit.title}{length}, {seeds} a setting. {others}.", *self._cautions(first)])
 
     def _cautions(self, first: dict[str, Any]) -> Iterator[str]:
+        if self.sweep.stage:
+            yield f"These are from the end of stage {self.sweep.stage}, or of a protocol that has fewer."
         if self._chosen:
             yield f"The model chose {', '.join(map(caption, self._chosen))} to suit each setting: see the table."
         if first.get("schedule"):
@@ -91,7 +96,10 @@ class Results:
     def _columns(self) -> list[str]:
         """The table's measures. A protocol's tests say what those of its last task would, and by name."""
         of_last_task = NetworkModel.MEASURES if has_stages(self.table) else ()
-        return [name for name in measures(self.table) if name not in of_last_task]
+        can_end_early = has_stages(self.table) and self.table["until_met"].notna().any()
+        return [name for name in measures(self.table) if name not in of_last_task] + ["stage_step"] * bool(
+            can_end_early
+        )
 
     @property
     def measure(self) -> str:

@@ -45,6 +45,7 @@ class Session(PageState):
         self.compared: str | None = None  # the measure of the kept curves
         self.test_bits: frozenset[int] = frozenset()  # the inputs that are on
         self.test_example = 1
+        self.test_name: str | None = None
         self.new_row: dict[str, Any] = {}  # to predict, by column
         self.new_table: Any = None
 
@@ -163,6 +164,7 @@ class Session(PageState):
         earlier = Trainer(copy.deepcopy(self.model))
         earlier.changes, earlier.edits_at_start = self.trainer.changes, self.trainer.edits_at_start
         earlier.is_opened, earlier.stored = self.trainer.is_opened, self.trainer.stored
+        earlier.recalls = self.trainer.recalls
         what += f" at {self.model.TICK} {self.model.progress.ticks:,}"
         self.before(what, trainer=earlier, given=self.exhibit.given_for(earlier.model))
 

@@ -8,6 +8,8 @@ from itertools import zip_longest
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
+import numpy as np
+
 from ...core.files import as_cell
 from ...core.parameters import SEED, check_names, label
 from ...models import BaseModel, DeltaModel
@@ -15,6 +17,7 @@ from ...models.extensions import EXTENSIONS, LOADED, is_built_in
 from ...models.saving import to_text
 from ...models.schedule import KINDS
 from ...tasks.dataset import Dataset
+from ...tasks.task import numbers
 from .changes import Changes
 from .exhibits import Exhibit
 from .session import Session
@@ -22,6 +25,7 @@ from .trainer import Trainer
 from .typed import parse
 
 _RECORD = "changes_on_the_page"
+_WHERE = "An address at 127.0.0.1 works for whoever runs nnagents on their own computer, at that port."
 _LAST_ROW = "print(model.datacollector.get_model_vars_dataframe().iloc[-1])\n"
 
 
@@ -40,7 +44,7 @@ def about_link(session: Session) -> str:
     task = session.exhibit.given_for(session.model).get("target_function")
     lacking = " It cannot carry your own task: send a saved run instead." * (task is not None and not is_built_in(task))
     changed = " It does not repeat what was changed by hand." * bool(session.trainer.changes.made)
-    return f"The link holds the present settings and the seed, and opens a run at its start.{changed}{lacking}"
+    return f"The link holds the present settings and the seed, and opens a run at its start.{changed}{lacking} {_WHERE}"
 
 
 def model_at(exhibit: Exhibit, query: str) -> BaseModel:
@@ -109,9 +113,13 @@ def history(trainer: Trainer) -> str:
 
 
 def saved_run(trainer: Trainer) -> str:
-    """The record of its changes travels as an attribute of the model, as a user's own would."""
+    """The record of its changes and stored drawings travels as an attribute of the model, as a user's own would."""
     attributes = vars(trainer.model)
-    attributes[_RECORD] = trainer.changes.to_json() | {"until": trainer.now}
+    attributes[_RECORD] = trainer.changes.to_json() | {
+        "until": trainer.now,
+        "stored": {name: row.tolist() for name, row in trainer.stored.items()},
+        "recalls": [list(each) for each in trainer.recalls.items()],
+    }
     try:
         return to_text(trainer.model)
     finally:
@@ -124,3 +132,6 @@ def take_up_record(trainer: Trainer) -> None:
     with contextlib.suppress(ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
         if record["until"] == trainer.now:
             trainer.changes = Changes.from_json(record)
+            trainer.recalls = {int(count): float(share) for count, share in record["recalls"]}
+            stored = record["stored"].items()
+            trainer.stored = {name: np.array(numbers(name, row, trainer.model.task.inputs)) for name, row in stored}

@@ -8,11 +8,28 @@ from ...core.parameters import Number
 from ...display.answers import in_words, places_of
 from ...runs.work import Respond
 from .drawing import grid_of
+from .learnt import has_patterns_table, listed_tasks, row_names
 from .session import Session
-from .trainer import Trainer
+from .trainer import Test, Trainer
 from .view import activations
 
 MOST_CHOOSERS = 4  # a task with more inputs is tested by the number of an example
+
+
+def named_rows(model: Any) -> dict[str, list[float]]:
+    """The rows that can be tested by their names, if they are few and have many inputs or tasks."""
+    tasks = listed_tasks(model) if has_patterns_table(model) else []
+    return {
+        name: row
+        for task in tasks
+        for name, row in zip(row_names(task, len(tasks) > 1), task.examples.tolist(), strict=True)
+    }
+
+
+def chosen_name(session: Session) -> str | None:
+    """Of the row that is to be tested, if rows go by names."""
+    names = list(named_rows(session.model))
+    return session.test_name if session.test_name in names else next(iter(names), None)
 
 
 def has_choosers(model: Any) -> bool:
@@ -36,6 +53,8 @@ def example_number(model: Any) -> Number:
 def chosen_example(session: Session) -> list[float]:
     """Its inputs, then its targets."""
     task = session.model.task
+    if name := chosen_name(session):
+        return named_rows(session.model)[name]
     if has_choosers(session.model):
         inputs = [1.0 if place in session.test_bits else task.scoring.off for place in range(task.inputs)]
         return next(row for row in task.examples.tolist() if row[: task.inputs] == inputs)
@@ -68,7 +87,9 @@ def run_test(session: Session) -> None:
     ]
     if task.scoring.has_accuracy:
         lines.append(f"The network is {'correct' if task.scoring.is_right(outputs, targets) else 'wrong'}.")
-    session.trainer.show_test(values.tolist(), targets, lines)
+    name = chosen_name(session)
+    session.trainer.tested = Test(f"the test of {name}" if name else "the test", inputs, targets, values.tolist())
+    session.trainer.dialog = lines
 
 
 def is_of_use(model: Any) -> bool:

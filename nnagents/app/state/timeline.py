@@ -28,7 +28,11 @@ def timeline(model: Any) -> dict[str, Any]:
     done = (course.number - block.periods[0] + steps / period.steps) / len(block.periods)
     limit = f"{'at most ' * bool(period.until)}{counted(period.steps, tick)}"
     words = f"Stage {course.number:,} of {course.protocol.periods:,}: {period.name}, {steps:,} of {limit}"
-    return found | {"present": present, "done": round(done, 3), "words": ", ".join([words, *block.details]) + "."}
+    return found | {
+        "present": present,
+        "done": round(done, 3),
+        "words": ", ".join([words, *block.details * (not model.stopped)]) + ".",
+    }
 
 
 def _help(block: Block) -> str:

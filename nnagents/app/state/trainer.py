@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,6 +33,10 @@ class Speed:
     seconds: float  # between frames
     ticks: float = 1  # in a frame, at most
 
+    def seconds_a_change(self, changes: int) -> float:
+        """For a network that settles by so many."""
+        return min(max(0.1, self.seconds), (3 if self.unit == "tick" else 30) / max(1, changes))
+
 
 SPEEDS = (
     Speed("slow motion", "phase", 2.4),
@@ -48,10 +53,17 @@ REPLAY_FRAMES = 50  # that a rerun is spread over
 
 @dataclass(frozen=True)
 class Test:
-    """An example that is on show in place of the last one learnt."""
+    """An example that is on show in place of the last one learnt. A drawing has no `targets`.
 
-    activations: list[float]
+    If the network settles, it does so from the `start` by the `changes`, each a node's place and its new activation.
+    """
+
+    name: str
+    inputs: list[float]
     targets: list[float]
+    activations: list[float]
+    start: list[float] | None = None
+    changes: Sequence[tuple[int, float]] = ()
 
 
 class Trainer:
@@ -71,10 +83,13 @@ class Trainer:
         self.edits_at_start: tuple[Any, ...] = ()  # made by hand before the first example
         self.stored: dict[str, Any] = {}  # the drawings that it has learnt, by their names
         self.components: Any = None  # of its hidden representations, as they were last drawn
+        self.recalls: dict[int, float] = {}  # of a memory: by the number of patterns in it, the share that it holds
+        self.is_stepping = False  # by examples or phases
         self.tested: Test | None = None
         self.dialog: list[str] = []
         self.has_met_plateau = False  # since the last change
         self.foresight: Foresight | None = None
+        self._last_stage: int | None = None  # the one to stop after
         self._changed_at = model.progress
         self._is_edited = model.progress.has_learnt  # since the last tick's measures
         self._scores: Scores | None = None
@@ -155,6 +170,7 @@ class Trainer:
     def toggle(self) -> None:
         """The train button."""
         self.forever, self.until, self.dialog = not self.forever or self.model.stopped, None, []
+        self._last_stage = None
 
     def stop(self) -> None:
         """Whatever it was heading for."""
@@ -175,9 +191,11 @@ class Trainer:
         if self.foresight and self.is_foreseeing and (not self.is_fast or len(self.model.links) <= _FEW_LINKS):
             self.foresight.advance(FRAME_SECONDS)
 
-    def show_test(self, activations: list[float], targets: list[float], dialog: list[str]) -> None:
-        """Until the network next changes."""
-        self.tested, self.dialog = Test(activations, targets), dialog
+    def step_stage(self) -> None:
+        """Train to the end of the protocol's present stage, or else of the next, at the slider's speed."""
+        course = self.model.runner.course
+        self.forever, self.until, self.dialog = True, None, []
+        self._last_stage = course.following if self.model.progress.measures["stage_over"] else course.number
 
     def note(self, subject: str, became: str, was: str = "") -> None:
         """Something was changed by hand, so what was known of the run's future no longer holds."""
@@ -197,11 +215,17 @@ class Trainer:
         """The model may have been changed from outside the page."""
         self._is_edited, self._scores = True, None
 
+    @property
+    def shown_replay(self) -> Replay:
+        """Of the example on show."""
+        return self.replay.of_test(self.tested.inputs) if self.tested else self.replay
+
     def _advance(self, unit: str, ticks: float) -> None:
         model, began = self.model, self.model.progress.ticks
         if model.stopped:
             return
-        self.tested, self.dialog, self._scores = None, [], None
+        self.tested, self.dialog, self._scores, self.is_stepping = None, [], None, unit != "tick"
+        ticks = min(ticks, self._ticks_to_stage_end())
         if self.has_own_step:
             self._whole_ticks(ticks)
         else:
@@ -215,6 +239,12 @@ class Trainer:
             self.history.note()
         if self.until is not None and model.progress.ticks >= self.until:
             self.until = None
+        if (
+            self._last_stage
+            and model.progress.measures["stage_over"]
+            and model.runner.course.number >= self._last_stage
+        ):
+            self.forever, self._last_stage = False, None
         if model.progress.ticks > began:
             self._is_edited = model.stopped  # a protocol may end with edits
             self._look_for_plateau()
@@ -228,6 +258,13 @@ class Trainer:
             self.has_met_plateau = True
             # A rule that does not compile may count or print whenever it is run.
             self.foresight = None if model.why_not_compiled or self.has_own_step else Foresight(model, self._changed_at)
+
+    def _ticks_to_stage_end(self) -> float:
+        """That may safely be taken in one frame, if it is to stop there."""
+        if not self._last_stage:
+            return math.inf
+        period, progress = self.model.runner.course.period, self.model.progress
+        return 1 if progress.measures["stage_over"] or period.until else period.steps - progress.ticks_this_stage
 
     def _whole_ticks(self, ticks: float) -> None:
         model, deadline = self.model, time.perf_counter() + FRAME_SECONDS

@@ -12,10 +12,11 @@ from ...display import colours
 from ...display.diagram import MOST_LABELLED, NUMBER_LETTERS, Diagram, Label
 from ...display.matrices import Matrix, matrices_of, matrix_of, reach
 from ...display.networks import captions_of
+from ...display.representations import MOST_NAMED, row_labels
 from ...display.room import LETTER, Box, shortened
 from ...display.routing import Arrow
 from ...display.structure import BIAS, Structure
-from .trainer import SPEEDS, Trainer
+from .trainer import SPEEDS, Test, Trainer
 
 FORWARD, BACKWARD, WAITING, SELECTED, FROZEN = "#ffe95c", "#8ff0c8", "#e3d0ff", "#ffe95c", "#d5f6ff"
 _PLAIN, _CHANGE, _PALE = "#ffffffee", "#ffd9b3", "#d9d9d9dd"
@@ -124,8 +125,19 @@ class View:
             "words": words + tags,
             "caption": self._caption(show_weights, len(of_weights)),
         }
+        if trainer.tested and trainer.tested.start and trainer.tested.changes:
+            return scene | self._settling(trainer.tested, trainer.tested.start)
         is_animated = trainer.replay.animated and not trainer.tested and trainer.replay.stretches
         return scene | self._slow_motion(labelled, of_weights, words) if is_animated else scene
+
+    def _settling(self, test: Test, start: list[float]) -> dict[str, Any]:
+        places, shades = {node: place for place, node in enumerate(self._drawn)}, colours.BRIGHTNESS
+        low = -float(min(*start, *test.activations) < 0)
+        changes = [
+            [places[node], shades[colours.levels(np.array(x), low, 1)]] for node, x in test.changes if node in places
+        ]
+        seconds = SPEEDS[self.trainer.speed].seconds_a_change(len(changes))
+        return {"fills": self._fills(start), "changes": changes, "seconds": seconds, "take": hash(tuple(test.inputs))}
 
     def _waiting(self, labelled: tuple[int, ...], of_weights: Any) -> tuple[list[Any], list[dict[str, Any]]]:
         """The next message on each delayed link: as a dot half-way along, and where there is room as a number."""
@@ -158,12 +170,22 @@ class View:
     def _caption(self, show_weights: bool, labelled: int) -> str:
         trainer, count = self.trainer, len(self.structure.links)
         if show_weights and labelled < count:
-            return f"{labelled} of {count:,} weights shown: click an agent"
+            remedy = "click an agent" if len(self.diagram.arrows) == count else "see Learnt, weights"
+            return f"{labelled} of {count:,} weights shown: {remedy}"
         if not self._shows_values or not (self.diagram.node_labels or trainer.tested):
             return ""
         is_scaled = hasattr(getattr(self.model, "task", None), "input_columns")
-        shown = "the last example" if not trainer.tested else "the test" if trainer.tested.targets else "your drawing"
-        return shown + ", as scaled for the network" * is_scaled
+        return (
+            trainer.tested.name if trainer.tested else self._last_example()
+        ) + ", as scaled for the network" * is_scaled
+
+    def _last_example(self) -> str:
+        course, stretches = self.model.runner.course, self.trainer.replay.stretches
+        tasks = course.present_tasks if course and stretches and hasattr(self.model, "task") else ()
+        for task in (task for task in tasks if 1 < len(task.examples) <= MOST_NAMED):
+            for row in np.flatnonzero((task.examples == stretches[0].example[: task.examples.shape[1]]).all(axis=1)):
+                return f"the last example: {row_labels(task)[row]}"
+        return "the last example"
 
     @property
     def _shows_values(self) -> bool:

@@ -54,7 +54,7 @@ def show_working(agent: Agent, run: Callable[[], None]) -> list[str]:
         name: value
         for name, value in state_of(agent).items()
         if (getattr(value, "operation", "") or getattr(value, "name", "").startswith("from "))
-        and name != "stream_position"
+        and name not in ("stream_position", "inbox", "back_inbox")
     }
     names = {id(value): name for name, value in results.items()}
     for other in agent.model.network.agents:  # messages have carried the stand-ins abroad
@@ -113,6 +113,8 @@ def _written(value: Any, names: dict[int, str], words: bool, binding: int = 0, d
     name = getattr(value, "name", "") or (names.get(id(value), "") if depth else "")
     if name and words:
         return name
+    if depth > _LONGEST and words:
+        return "…"
     if name or not getattr(value, "operation", "") or depth > _LONGEST:
         return f"({number(value)})" if float(value) < 0 and binding else number(value)
 
@@ -123,6 +125,8 @@ def _written(value: Any, names: dict[int, str], words: bool, binding: int = 0, d
         taken = value.operands[1 if float(value.operands[0]) else 2]
         if isinstance(taken, Worked):  # then the condition only picks the sum that matters
             return _written(taken, names, words, binding, depth + 1)
+        text = f"{number(taken)} (as {part(value.operands[0])}{'' if float(value.operands[0]) else ' is false'})"
+        return f"({text})" if binding else text
     if value.operation == "neg":
         return "−" + part(value.operands[0], 5)
     if value.operation == "sigmoid":

@@ -25,7 +25,7 @@ def frame(plot: Plot) -> Option:
     stages = {f"{each.name} stage" if each.name in taken else each.name: each.colour for each in plot.stretches}
     key += [{"name": name, "colour": colour, "shape": "patch"} for name, colour in stages.items()]
     measure = "".join(f": {each.name}" for each in plot.series if isinstance(each, Cells))
-    rows = len(plot.y.categories) * (0.4 + max(1, sum(isinstance(each, Bars) for each in plot.series)))
+    rows = len(plot.y.categories) * max(1.1, 0.4 + sum(isinstance(each, Bars) for each in plot.series))
     return {
         "heading": plot.title,
         "more": measure,
@@ -61,6 +61,8 @@ def option(plot: Plot) -> Option:
         "yAxis": y_axes,
         "series": [*(_series(each, plot) for each in plot.series), _whiskers(plot), _background(plot)],
     }
+    for axis in (found["xAxis"], y_axes[0]) if plot.square and not plot.x.whole else ():
+        axis["axisLabel"] |= {"showMinLabel": False, "showMaxLabel": False}  # which are no round numbers
     for number, each in enumerate(plot.series):
         if isinstance(each, Cells):
             ends = {"min": each.low, "max": each.high + (each.high == each.low), "dimension": 2}
@@ -69,7 +71,7 @@ def option(plot: Plot) -> Option:
                 "text": [readable(each.high, 3), readable(each.low, 3)],
             }
             place = {"right": 0, "top": "middle", "itemWidth": 12, "textStyle": _SMALL}
-            found["visualMap"] = ends | key | place | {"seriesIndex": number, "inRange": {"color": DEPTH[::100]}}
+            found["visualMap"] = ends | key | place | {"seriesIndex": number, "inRange": {"color": DEPTH[12::88]}}
             found["grid"]["right"] += 44 * key["show"]
     return found
 
@@ -122,7 +124,8 @@ def _series(series: Series, plot: Plot) -> Option:
             "formatter": "{b}",
             "position": "top" if series.size else "inside",
         }
-        layout = {"labelLayout": {"hideOverlap": True} if len(points) > 8 else {"moveOverlap": "shiftY"}}
+        is_crowded = sum(len(getattr(each, "labels", ())) for each in plot.series) > 8
+        layout = {"labelLayout": {"hideOverlap": True} if is_crowded else {"moveOverlap": "shiftY"}}
         return shared | {"type": "scatter", "data": data, "symbolSize": series.size or 0.01, "label": label} | layout
     stroke = {
         "width": 0 if series.style == "dotted" else 1.6,
@@ -161,7 +164,7 @@ def _background(plot: Plot) -> Option:
         {"xAxis": mark.place, "name": mark.text, "label": {"position": side, "show": bool(mark.text)}}
         for mark, side in zip(plot.marks, sides, strict=True)
     ]
-    marks = {"data": data, "label": _SMALL | {"formatter": "{b}", "backgroundColor": "#ffffffcc"}}
+    marks = {"data": data, "label": _SMALL | {"formatter": "{b}", "textBorderColor": "white", "textBorderWidth": 3}}
     return {
         "type": "line",
         "data": [],

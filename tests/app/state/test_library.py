@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from nnagents import Lesion, MultilayerModel, Protocol, Rest, Train, classic, load_extensions
-from nnagents.app.state import editing, inspecting, library, sharing
+from nnagents.app.state import editing, inspecting, library, sharing, testing
 from nnagents.app.state.drawing import Answer, Pad
 from nnagents.app.state.results import Results
 from nnagents.app.state.status import status
@@ -117,7 +117,48 @@ def test_a_damaged_letter_settles_and_a_drawing_is_stored(visit):
     before = user.session.model.link("memory1", "memory100").weight
     pad.store()
     assert user.session.model.link("memory1", "memory100").weight == before - 1
-    assert Answer(Pad(user.session)).words == "No node changes: it stays at the cue, which is drawing 1."
+    assert Answer(Pad(user.session)).words == "No node changes in its turn, so it stays at drawing 1."
+    other = visit()
+    other.open_saved("run.json", sharing.saved_run(user.session.trainer).encode())
+    assert list(Pad(other.session).in_memory) == ["T", "L", "X", "drawing 1"]
+    assert other.session.trainer.recalls == user.session.trainer.recalls != {}
+
+
+def test_a_nodes_decision_is_shown_for_the_drawing(visit):
+    user = visit("/library/hopfield")
+    user.train(3)
+    pad, trainer = Pad(user.session), user.session.trainer
+    pad.invert([0])
+    trainer.tested = Answer(pad).test
+    heard = int(trainer.model.weights()["memory1"].filter(like="memory").fillna(0) @ pad.drawing)
+    assert trainer.shown_replay.working(trainer.model.node("memory1"))[-1][1][-1].endswith(f"1 (as 0 < {heard}) = 1")
+    editing.lesion_some(user.session, "memory")
+    assert Answer(pad).words.endswith("T. 10 nodes cannot answer, being lesioned.")
+
+
+@pytest.mark.parametrize("speed", [2, 6])
+def test_training_stops_at_the_end_of_a_stage_and_any_list_can_be_tested(visit, speed):
+    user = visit("/library/interference?random_seed=1&protocol=AB, AC, AB again")
+    trainer, model = user.session.trainer, classic("interference", protocol="AB, AC, AB again", random_seed=1)
+    model.run_model()
+    ends = model.datacollector.get_model_vars_dataframe().query("stage_over")["epoch"].tolist()
+    for end in ends[1 : 2 + speed // 6]:
+        trainer.speed = speed
+        trainer.step_stage()
+        while trainer.running:
+            trainer.frame()
+        assert (trainer.model.epoch, trainer.model.progress.shown_this_tick) == (end, 0)
+    user.session.test_name = "AB 1" if speed == 6 else "AC 1"
+    testing.run_test(user.session)
+    assert trainer.dialog[-1] == "The network is wrong."
+
+
+def test_an_experiment_shows_the_end_of_any_stage(visit):
+    user = visit("/library/blocking")
+    user.turn_to("experiments")
+    user.experiments.set_seeds("2")
+    user.finish_sweep().stage = 1
+    assert user.sweep.done == 4 and Results(user.sweep).summary["cue A"].tolist() == pytest.approx([1 - 0.8**20, 0])
 
 
 def test_rewiring_can_be_undone_and_a_refusal_leaves_no_trace(visit):

@@ -4,10 +4,12 @@ from functools import partial
 
 from ....core.agents import Link
 from ....core.base_agent import Agent
+from ....display.colours import SIGNED, levels
+from ....display.matrices import reach
 from ....models import NetworkModel
 from ...state import editing, inspecting
 from ...widgets.controls import button, control
-from ...widgets.elements import box, chart, live, table, text
+from ...widgets.elements import box, chart, grid, live, table, text
 from ...widgets.tab import Tab
 
 _NO_LINK = "(the node itself)"
@@ -46,26 +48,39 @@ def _rewiring(tab: Tab, agent: Agent) -> None:
             button(tab, f"add a node to {group}", partial(editing.add_node, session, group), look="small")
         link, about = partial(editing.toggle_linking, session), "Then click the two in the view."
         button(tab, "link two nodes", link, down=session.linking is not None, look="small", help=about)
+        kin = editing.kin_of(agent)
+        button(tab, f"lesion 10% of {kin}", partial(editing.lesion_some, session, kin), look="small")
+        if isinstance(agent, Link):
+            freeze = partial(editing.set_all_frozen, session, kin, not agent.frozen)
+            button(tab, f"{'unfreeze' if agent.frozen else 'freeze'} all {kin}", freeze, look="small")
+        if any(each.lesioned for each in session.model.network.agents):
+            button(tab, "heal all", partial(editing.heal_all, session), look="small")
 
 
 def _findings(tab: Tab) -> None:
     trainer, agent = tab.session.trainer, editing.inspected(tab.session)
     with box("stack"):
-        if trainer.tested:
-            text("The view shows the test. Here the agent is as training left it.", "status waiting")
+        if picture := inspecting.weights_picture(trainer, agent):
+            group, weights = picture
+            with box("strip pads"):
+                grid(f"Its weights from {group}", levels(weights, -reach(weights), reach(weights)), SIGNED)
         if reason := inspecting.why_no_example(trainer):
             text(reason, "hint")
         else:
             _last_example(tab, agent)
-    table(f"State of {agent.name}", ["variable", "value"], inspecting.state_rows(trainer, agent))
+    table(
+        f"State of {agent.name}" + ", as training left it" * bool(trainer.tested),
+        ["variable", "value"],
+        inspecting.state_rows(trainer, agent),
+    )
     if not trainer.is_large:
         chart(inspecting.history_plot(trainer, agent))
 
 
 def _last_example(tab: Tab, agent: Agent) -> None:
     trainer = tab.session.trainer
-    text("Its arithmetic, in the last example", "note")
-    latest = dict(trainer.replay.working(agent))  # of a repeated phase, the last time round
+    text(f"Its arithmetic, {f'for {trainer.tested.name}' if trainer.tested else 'in the last example'}", "note")
+    latest = dict(trainer.shown_replay.working(agent))
     with box("working"):
         for phase, lines in latest.items():
             text(phase.method.replace("_", " "), "hint")

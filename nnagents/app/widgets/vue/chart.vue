@@ -1,6 +1,9 @@
 <template>
-  <figure :class="['plot', { even: f.square }]" :aria-label="f.heading">
-    <figcaption>{{ f.heading }}{{ f.more }}</figcaption>
+  <figure :class="['plot', { even: f.square, large }]" :aria-label="f.heading">
+    <figcaption>{{ f.heading }}{{ f.more }}
+      <button type="button" :title="large ? 'Back (Escape)' : 'Enlarge it. The wheel then zooms.'" :aria-label="large ? 'shrink' : 'enlarge'"
+              @click="large = !large" @keydown.esc="large = false">{{ large ? "✕" : "⤢" }}</button>
+    </figcaption>
     <div class="sheet">
       <ul v-if="f.key.length" class="key">
         <li v-for="(entry, i) in f.key" :key="i"><i :class="entry.shape" :style="{ color: entry.colour }"></i>{{ entry.name }}</li>
@@ -25,7 +28,19 @@ function whisker(_, api) {
   return { type: "line", shape: { x1, y1: y1 + off, x2, y2: y2 + off }, style: { stroke: "#222", lineWidth: 1.5 } };
 }
 
+function enlarge(option) {
+  for (const axis of [option.xAxis, ...option.yAxis]) Object.assign(axis.axisLabel, { fontSize: 20, lineHeight: 22 });
+  for (const series of option.series) {
+    for (const label of [series.label, series.markLine?.label].filter(Boolean)) label.fontSize = 20;
+    if (series.lineStyle) series.lineStyle.width *= 2.5;
+    if (series.symbolSize) series.symbolSize *= 1.8;
+  }
+  Object.assign(option.grid, { top: 20, right: option.grid.right + 24 });
+  option.dataZoom = [{ type: "inside", filterMode: "none" }];
+}
+
 module.exports = {
+  data() { return { large: false }; },
   computed: { f() { return JSON.parse(this.frame); } },
   mounted() {
     requirejs([`${window.solara.cdn}/echarts@5.4.0/dist/echarts.min.js`], (echarts) => {
@@ -43,10 +58,13 @@ module.exports = {
   },
   watch: {
     option() { if (this.chart) this.draw(); },
+    large() { this.$nextTick(this.draw); },
   },
   methods: {
     draw() {
       const option = JSON.parse(this.option);
+      if (this.large) enlarge(option);
+      Object.assign(option.series.at(-1).markLine.label, { width: this.$refs.canvas.clientHeight - 40, overflow: "truncate" });
       // Merging keeps the tooltip, but would keep series and limits that have gone too.
       const shape = JSON.stringify([option.yAxis, option.xAxis, option.series.map(({ name, type }) => [name, type])]);
       option.tooltip.valueFormatter = written;

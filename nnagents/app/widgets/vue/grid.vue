@@ -2,45 +2,49 @@
   <figure class="cells" :aria-label="s.caption">
     <figcaption>{{ s.caption }}</figcaption>
     <div class="up">{{ s.up }}</div>
-    <canvas ref="canvas" role="img" :class="{ paintable: s.paintable }" :style="{ aspectRatio: s.aspect }" :title="title"
+    <canvas ref="canvas" role="img" :class="{ paintable: s.paintable }" :style="{ aspectRatio: s.aspect }"
             @pointerdown="begin" @pointermove="stroke" @pointerup="end" @pointercancel="end"></canvas>
     <div class="across">{{ s.across }}</div>
   </figure>
 </template>
 <script>
 // Coloured cells. `changes` to them are played one by one, again at a click. Strokes show before the server has them.
-const THROTTLE = 100, LONGEST = 2000, SLOWEST = 150, WIDTH = 600;
+const THROTTLE = 100;
 
 module.exports = {
   computed: {
     s() { return Object.freeze(JSON.parse(this.spec)); },
-    title() { return this.s.changes.length ? "Click to see it settle again" : null; },
   },
   created() { Object.assign(this, { unanswered: new Map(), unsent: [] }); },
-  mounted() { this.play(); },
-  beforeDestroy() { clearTimeout(this.player); clearTimeout(this.throttle); },
+  mounted() {
+    this.play();
+    (this.resizing = new ResizeObserver(() => this.draw())).observe(this.$refs.canvas);
+  },
+  beforeDestroy() { this.resizing.disconnect(); clearTimeout(this.player); clearTimeout(this.throttle); },
   watch: { spec() { this.play(); } },
   methods: {
     play() {
-      const { places, changes } = this.s;
+      const { places, changes, seconds } = this.s;
       this.cells = Uint8Array.from(atob(places), (letter) => letter.charCodeAt(0));
       for (const [cell, place] of this.unanswered) if (this.cells[cell] === place) this.unanswered.delete(cell);
       const next = (turn) => {
         this.draw(turn && turn < changes.length ? changes[turn - 1][0] : -1);
         if (turn === changes.length) return;
         this.player = setTimeout(() => { this.cells[changes[turn][0]] = changes[turn][1]; next(turn + 1); },
-          turn ? Math.min(SLOWEST, LONGEST / changes.length) : 2 * SLOWEST);
+          (turn ? 1000 : 2000) * seconds);
       };
       clearTimeout(this.player);
       next(0);
     },
     draw(lit = -1) {
-      const { shape: [rows, columns], colours, aspect } = this.s, canvas = this.$refs.canvas;
-      const [wide, tall] = [Math.ceil(WIDTH / columns), Math.ceil(WIDTH / aspect / rows)], gap = Math.min(wide, tall) >= 20 ? 2 : 0;
-      const pen = Object.assign(canvas, { width: wide * columns, height: tall * rows }).getContext("2d");
+      const { shape: [rows, columns], colours } = this.s, canvas = this.$refs.canvas;
+      const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * window.devicePixelRatio));
+      const pen = Object.assign(canvas, { width, height }).getContext("2d"), gap = Number(Math.min(width / columns, height / rows) >= 10);
+      const left = (column) => Math.round((column * width) / columns), top = (row) => Math.round((row * height) / rows);
       this.cells.forEach((place, cell) => {
+        const [row, column] = [Math.floor(cell / columns), cell % columns];
         pen.fillStyle = cell === lit ? "#e69f00" : colours[this.unanswered.get(cell) ?? place];
-        pen.fillRect((cell % columns) * wide + gap / 2, Math.floor(cell / columns) * tall + gap / 2, wide - gap, tall - gap);
+        pen.fillRect(left(column), top(row), left(column + 1) - left(column) - gap, top(row + 1) - top(row) - gap);
       });
     },
     cellAt(x, y) {

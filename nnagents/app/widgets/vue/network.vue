@@ -59,7 +59,10 @@ module.exports = {
       world.matrices.forEach((matrix, i) => this.drawMatrix(matrix, now.matrices[i]));
       pen.fillStyle = "black";
       for (const [x, y, wide, tall] of world.bars) pen.fillRect(x - wide / 2, y - tall / 2, wide, tall);
-      world.nodes.forEach((node, i) => this.drawNode(node, now.fills[i], now.lesioned.includes(i)));
+      const played = Math.max(0, Math.floor((performance.now() - (this.began || -Infinity)) / (1000 * now.seconds)) - 1);
+      const fills = Object.assign([...now.fills], Object.fromEntries(now.changes?.slice(0, played) ?? []));
+      if (played < now.changes?.length) this.request();
+      world.nodes.forEach((node, i) => this.drawNode(node, fills[i], now.lesioned.includes(i)));
       for (const [x, y, colour] of now.dots) this.drawNode({ at: [x, y, 3.5] }, colour);
       if (now.messages) this.drawMessages();
       for (const words of [...world.words, ...now.words]) this.write(words);

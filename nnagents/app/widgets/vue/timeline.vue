@@ -14,6 +14,6 @@
 module.exports = {
   data() { return { letters: 0 }; },
   computed: { s() { return Object.freeze(JSON.parse(this.spec)); } },
-  mounted() { this.letters = this.$el.clientWidth / 7; },
+  mounted() { this.letters = this.$el.clientWidth / 6; },
 };
 </script>
