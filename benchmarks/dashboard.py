@@ -16,34 +16,23 @@ from nnagents import MultilayerModel
 from nnagents.library import CLASSICS
 from nnagents.models.saving import to_text
 
-# Frames are counted as the browser draws the view, and a stop lasts from the click until the button is up.
+# A frame is a new count of ticks on the screen, which comes with the view. The first may compile, and is not counted.
 FRAMES = """async (seconds) => {
-  const view = document.querySelector('.view').__vue__, draw = view.draw, scenes = new Set();
-  view.draw = () => { scenes.add(view.scene); draw(); };
-  await new Promise((done) => setTimeout(done, 1000 * seconds));
-  view.draw = draw;
-  return scenes.size / seconds;
+  const button = document.querySelector('.forever').parentNode, times = [];
+  const ticks = () => document.querySelector('.ticks').textContent;
+  for (let last = ticks(); !(performance.now() - times[0] > 1000 * seconds); await new Promise(requestAnimationFrame)) {
+    if (ticks() !== last) times.push(performance.now());
+    if (button.disabled) break;
+    last = ticks();
+  }
+  return (1000 * (times.length - 1)) / (times.at(-1) - times[0]);
 }"""
+# A stop lasts from the click until the button is up.
 TOGGLE = """() => new Promise((done) => {
   const button = document.querySelector('.forever').parentNode, began = performance.now();
   new MutationObserver(() => done(performance.now() - began)).observe(button, { attributeFilter: ['aria-pressed'] });
   button.click();
 })"""
-# A classic's run may end sooner than that. Its first frame, which may compile, is not counted.
-FRAMES_TO_THE_END = """async (seconds) => {
-  const view = document.querySelector('.view').__vue__, draw = view.draw, times = new Map();
-  const button = document.querySelector('.forever').parentNode, first = view.scene;
-  view.draw = () => {
-    if (view.scene !== first && !times.has(view.scene)) times.set(view.scene, performance.now());
-    draw();
-  };
-  button.click();
-  while (!button.disabled && !(performance.now() - [...times.values()][0] > 1000 * seconds))
-    await new Promise((done) => setTimeout(done, 50));
-  view.draw = draw;
-  const drawn = [...times.values()];
-  return (1000 * (drawn.length - 1)) / (drawn.at(-1) - drawn[0]);
-}"""
 
 
 def long_run():
@@ -104,7 +93,8 @@ def classic(name):
     page.wait_for_selector(".plot canvas")
     page.get_by_label("speed").fill("4")
     page.wait_for_timeout(1000)
-    rate, times = page.evaluate(FRAMES_TO_THE_END, 5), []
+    page.evaluate(TOGGLE)
+    rate, times = page.evaluate(FRAMES, 5), []
     for turn in range(5):
         page.get_by_role("button", name="setup", exact=True).click()
         page.get_by_text("ticks: 0").wait_for()

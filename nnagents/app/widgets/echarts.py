@@ -41,7 +41,7 @@ def option(plot: Plot) -> Option:
     """Tooltips are drawn too, so a name in one cannot be HTML."""
     bars = [each for each in plot.series if isinstance(each, Bars)]
     by_axis = all(isinstance(each, Bars if plot.y.categories else Line) for each in plot.series)
-    y_axes = [_axis(plot.y) | {"inverse": bool(plot.y.categories) and not plot.y.rises}]
+    y_axes: list[Option] = [_axis(plot.y) | {"inverse": bool(plot.y.categories) and not plot.y.rises}]
     if plot.y.categories and isinstance(plot.series[0], Line):  # which may pass between the categories
         y_axes.append(_axis(Axis("", -0.5, len(plot.y.categories) - 0.5, hidden=True)) | {"inverse": True})
     if bars:  # their values stand in a column on the right, where no whisker crosses them

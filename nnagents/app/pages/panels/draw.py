@@ -13,6 +13,7 @@ from ...widgets.elements import box, chart, grid, live, text
 from ...widgets.tab import Tab
 
 _OWN = "(your drawing)"
+_QUICK_LINKS = 5_000  # with more, answering would hold up the training
 
 
 def draw(tab: Tab) -> None:
@@ -64,6 +65,9 @@ def _shown(tab: Tab, change: Callable[..., None]) -> Callable[..., None]:
 
 
 def _answer(tab: Tab) -> None:
+    if tab.session.trainer.running and len(tab.session.model.links) > _QUICK_LINKS:
+        text("The answer will be back when training stops.", "hint")
+        return
     pad, (answer, plots) = _pad(tab), _found(tab)
     paint = tab.handler(_shown(tab, lambda stroke: pad.paint(stroke["cells"], stroke["on"])))
     with box("strip pads"):
