@@ -6,6 +6,7 @@ from typing import Any
 # Solara reads these as it is imported. Left alone, it reports usage and writes an id to the home folder.
 os.environ.setdefault("SOLARA_TELEMETRY_MIXPANEL_ENABLE", "false")
 os.environ.setdefault("SOLARA_TELEMETRY_SERVER_USER_ID", "off")
+os.environ.setdefault("SOLARA_ASSETS_PROXY", "true")  # or in some editors the browser would go to the internet
 os.environ.setdefault("SOLARA_MODE", "production")
 
 

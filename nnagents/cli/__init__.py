@@ -5,6 +5,7 @@ That module, and Mesa with it, is imported only when the command is asked for.
 
 import argparse
 import importlib
+import io
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -24,6 +25,8 @@ COMMANDS = {
 
 
 class Parser(argparse.ArgumentParser):
+    """Its errors are ours: one line, with a guess at what was meant."""
+
     def error(self, message: str) -> NoReturn:
         if message.startswith("unrecognized arguments: -"):
             word = message.split()[2].partition("=")[0].lstrip("-")
@@ -38,6 +41,9 @@ class Parser(argparse.ArgumentParser):
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, and give its exit code."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows is cp1252, which lacks √ and most names' letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         _run(list(sys.argv[1:] if arguments is None else arguments))
     except BrokenPipeError:  # whoever read the output has seen enough

@@ -1,8 +1,8 @@
 """`nnagents train`"""
 
 import argparse
+import io
 import math
-import os
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -19,8 +19,9 @@ from ..models.loading import load
 from ..models.predictions import as_csv, predictions
 from ..models.saving import SIGNATURE
 from ..rules import RULES
-from ..tasks import TABLE_SUFFIXES
+from ..tasks import names_a_table
 from ..tasks.table import OPTIONS, read_table
+from .report import report
 from .tables import add_table_options, table_options
 
 DEFAULT_EPOCHS = 100
@@ -38,6 +39,7 @@ def _parameters() -> dict[str, dict[str, Parameter]]:
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
+    """Those of the command, of every model and rule, and of a table."""
     parser.add_argument("--model", help=f"{', '.join(MODELS)} (default: multilayer, or network with --wiring)")
     parser.add_argument(
         "--epochs",
@@ -73,6 +75,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
+    """Train, save, report and predict."""
     reading = table_options(options)
     steps = options.epochs and Number("--epochs", None, low=0, whole=True).parse(options.epochs)
     if options.save:
@@ -91,10 +94,12 @@ def run(options: argparse.Namespace) -> None:
     finally:
         if options.save:
             _save(model, options.save, resumed)
-    print(_report(model), file=sys.stderr if options.predict else sys.stdout)
+    print(report(model), file=sys.stderr if options.predict else sys.stdout)
     if options.predict:
         answers, notes = predictions(model, options.predict, reading)
         sys.stderr.writelines(f"{options.predict}: {note}\n" for note in notes)
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")  # so that no cell is changed
         sys.stdout.write(as_csv(answers))
     if model.diverged:
         raise ValueError(f"The run diverged after {model.TICK} {model.progress.ticks}, so it cannot go on.")
@@ -117,8 +122,7 @@ def _model(options: argparse.Namespace, reading: dict[str, Any]) -> Any:
         Choice("--rule", None, options=RULES).check(texts["rule"])
     declared = resumed.parameters if resumed else model_class.declared(texts)
     check_names(map(option, texts), list(map(option, declared)), (type(resumed) if resumed else model_class).__name__)
-    task = texts.get("target_function", "")
-    is_table = task.lower().endswith(TABLE_SUFFIXES) or (os.sep in task and os.path.isfile(task))
+    is_table = names_a_table(texts.get("target_function", ""))
     if reading and not (is_table or options.predict):
         raise ValueError(f"{option(next(iter(reading)))} is about a table, but --target-function does not name one.")
     settings = {
@@ -160,26 +164,3 @@ def _save(model: Any, path: str, resumed: bytes) -> None:
         kept.unlink()
     elif kept:
         print(f"The run that was there is now {kept}", file=sys.stderr)
-
-
-def _report(model: Any) -> str:
-    chosen = " ".join(option(name, value) for name, value in model.chosen.items())
-    lines = [
-        f"{type(model).__name__} after {model.progress.ticks:,} {model.TICK}s. Left out, so chosen: "
-        f"{chosen or 'nothing'}"
-    ]
-    if isinstance(model, NetworkModel) and not len(model.task.held_out) and len(model.task.examples) <= 32:
-        lines += ["", *_truth_table(model), ""]
-    width = max(15, *(len(name) + 2 for name in model._measures))
-    for name in model._measures:
-        value = getattr(model, name)
-        if name != "sampled" and (value is not None or (name == "solved_at" and model.task.outputs)):
-            shown = "not solved" if value is None else f"{value:.6g}" if isinstance(value, float) else value
-            lines.append(f"{name:<{width}}{shown}")
-    return "\n".join(lines)
-
-
-def _truth_table(model: Any) -> list[str]:
-    rows = model.truth_table()
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(cell.rjust(width) for cell, width in zip(row, widths, strict=True)) for row in rows]

@@ -6,10 +6,12 @@ import itertools
 import os
 import re
 import tempfile
+import time
 import uuid
 import zlib
 from pathlib import Path
 
+_WAITS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 1, 2)  # seconds
 # Signs alone, or a signed number as people write it: -1.5, -1,5, +3 %, -$20, -4 kg.
 _NO_FORMULA = re.compile(r"[-+]+|[-+][$€£¥]?[.,]?[0-9][0-9.,'\s]*([eE][-+]?[0-9]+)?\s?([%$€£¥]|[a-zA-Zµ°/²³]{0,4})")
 
@@ -27,7 +29,7 @@ def write_atomically(path: str | os.PathLike[str], content: str | bytes) -> None
         try:
             if target.exists():
                 draft.chmod(target.stat().st_mode)
-            draft.replace(target)
+            _replace(draft, target)
         except FileNotFoundError:
             if not target.exists():  # or else a write at the same time has won, and cleared our draft away
                 raise
@@ -39,6 +41,16 @@ def write_atomically(path: str | os.PathLike[str], content: str | bytes) -> None
     for stale in target.parent.glob(f"{family}-*.draft"):
         with contextlib.suppress(OSError):
             stale.unlink()
+
+
+def _replace(draft: Path, target: Path) -> None:
+    """On Windows that is refused for a moment while a virus scanner or an indexer has either file open."""
+    for wait in _WAITS:
+        with contextlib.suppress(PermissionError):
+            draft.replace(target)
+            return
+        time.sleep(wait)
+    draft.replace(target)
 
 
 def name_for_old(path: Path) -> Path:

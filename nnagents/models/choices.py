@@ -21,7 +21,8 @@ def hidden_layers(task: Task) -> str:
         return str((task.inputs - 1).bit_length())
     if task.inputs == 2 and not task.is_truth_table:
         return "8-8"
-    return str(min(32, max(8, 2 * task.inputs)))
+    is_standardised = getattr(task, "scaling", None) == "standard"  # the others keep the runs that their seeds gave
+    return str(min(32, max(8, 2 * task.inputs, 2 * task.outputs * is_standardised)))
 
 
 def activations_and_rate(task: Task, wiring: Wiring, settings: Settings) -> Settings:

@@ -11,9 +11,14 @@ _RENAMED_LINKS_IN_2 = _RENAMED_IN_2 | {"pending": "batch_sum", "waited": "batch_
 
 def migrated(saved: dict[str, Any]) -> dict[str, Any]:
     """The same run, in the present format."""
-    for version, migrate in enumerate((_from_1, _from_2), start=1):
+    for version, migrate in enumerate((_from_1, _from_2, _from_3), start=1):
         saved = migrate(saved) if saved["version"] == version else saved
     return saved
+
+
+def _from_3(saved: dict[str, Any]) -> dict[str, Any]:
+    """Its tables had no dates and no `scaling`, which `Dataset.from_json` allows for."""
+    return saved | {"version": 4}
 
 
 def _from_2(saved: dict[str, Any]) -> dict[str, Any]:

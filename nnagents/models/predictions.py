@@ -8,6 +8,7 @@ from ..core.files import as_cell
 from ..core.parameters import did_you_mean
 from ..tables.cells import lines
 from ..tables.frame import READING_OPTIONS, read_frame
+from ..tasks.dataset import Dataset
 
 
 def predictions(
@@ -33,26 +34,28 @@ def predictions(
     if absent := [name for name in names if name not in frame]:
         near = did_you_mean(absent[0], frame.columns).replace("Did you mean", "Should it be what is now")
         raise ValueError(f"{path} has no column {absent[0]!r}. It needs {', '.join(names)}.{near}")
-    complete = frame[names].dropna()
-    if len(complete) < len(frame):
-        notes.append(f"No prediction for {lines(frame.index.difference(complete.index))}, where an input is missing.")
+    complete = _filled_in(frame[names], model.task, notes)
     rows = complete.to_numpy(object).tolist()
     try:
         answers = model.predict(rows)
     except ValueError as error:
         raise ValueError(f"{path}{_place_of_refusal(model.task, rows, complete.index)}: {error}") from None
-    answers = [
-        " ".join(map(str, answer))
-        if isinstance(answer, list) and len(answer) > 1
-        else answer[0]
-        if isinstance(answer, list)
-        else answer
-        for answer in answers
-    ]
+    answers = [(a[0] if len(a) == 1 else " ".join(map(str, a))) if isinstance(a, list) else a for a in answers]
     column = "prediction"
     while column in frame:
         column = f"new_{column}"
     return written.assign(**{column: pd.Series(answers, complete.index, dtype=object)}), notes
+
+
+def _filled_in(frame: pd.DataFrame, task: Any, notes: list[str]) -> pd.DataFrame:
+    """Only a table has values to stand in for missing ones, and a row needs some of its own."""
+    kept = frame.dropna(how="all" if isinstance(task, Dataset) else "any")
+    if len(kept) < len(frame):
+        notes.append(f"No prediction for {lines(frame.index.difference(kept.index))}, where inputs are missing.")
+    if not (gappy := kept.isna().any(axis=1)).any():
+        return kept
+    notes.append(f"Filled in missing inputs on {lines(kept.index[gappy])} from the training rows.")
+    return kept.astype(object).where(kept.notna(), pd.Series(task.usual_row(), frame.columns, object), axis=1)
 
 
 def _place_of_refusal(task: Any, rows: list[Any], numbers: pd.Index) -> str:

@@ -26,7 +26,7 @@ from .extensions import EXTENSIONS, is_built_in
 from .mesa_model import records_of
 from .plain_data import to_plain, what_is_plain
 
-FORMAT, VERSION = "nnagents run", 3
+FORMAT, VERSION = "nnagents run", 4
 SIGNATURE = json.dumps({"format": FORMAT})[:-1]  # how every such file starts
 COUNTERS = ("ticks", "shown", "skipped", "ticks_this_stage", "shown_this_tick", "phase")
 

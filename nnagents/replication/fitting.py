@@ -1,7 +1,5 @@
 """Searches for rates with which the noise-free delta network gives chosen performances."""
 
-import re
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,16 +7,13 @@ import pandas as pd
 from scipy.optimize import least_squares
 from scipy.stats import qmc
 
-from ..core.parameters import Number, Settings, check_names, refusal
+from ..core.parameters import Number, Settings, refusal
 from ..engines.compiled import ManyRuns
 from ..models import DeltaModel
-from ..models.delta import BLOCK_SETTINGS
 from ..runs.runner import Runner
-from ..tables.cells import lines
-from ..tables.frame import require_distinct_columns
 from .series import RATES
+from .targets import schedules_of
 
-SCHEDULE_SETTINGS = (*BLOCK_SETTINGS, "schedule")
 _SCOUTS, _STARTS = 2048, 32
 _DISTINCT = np.log(1.25)  # two answers differ by at least a quarter in some rate
 _NUDGE = 1e-7
@@ -31,19 +26,22 @@ def fit(
     tolerance: float = 0.001,
     bounds: tuple[float, float] = (0.01, 10.0),
     seed: int = 0,
+    target: str | None = None,
+    **reading: Any,
 ) -> pd.DataFrame:
     """Up to `answers` distinct sets of rates that come within `tolerance` of every target, or else the nearest miss.
 
-    `targets` maps schedules ("B25", or one written out) to correct identifications. Or it is a table with a column
-    `correct` and any of block, pause, learning_trials, retention_trials and schedule. Each row of the result has the
-    rates, the performances that they give, the largest `miss`, and whether that counts as `reached`.
+    `targets` maps schedules ("B25", or one written out) to correct identifications. Or it is a DataFrame or a file
+    with a column `correct`, or another that `target` names, and any of block, pause, learning_trials, retention_trials
+    and schedule. `reading` is as for `read_table`. Each row of the result has the rates, the performances that they
+    give, the largest `miss`, and whether that counts as `reached`.
     """
     answers = Number("answers", None, low=1, high=_STARTS, whole=True).check(answers)
     tolerance = Number("tolerance", None, low=0, high=1).check(tolerance)
     low, high = (Number("bounds", None, low=1e-9, high=1e6).check(bound) for bound in bounds)
     if low >= high:
         raise refusal("bounds", bounds, "a low and then a higher number")
-    schedules, wanted = _schedules(targets)
+    schedules, wanted = schedules_of(targets, target, reading)
     performance = Performance(list(schedules.values()))
 
     def misses(point: np.ndarray) -> np.ndarray:
@@ -86,38 +84,3 @@ class Performance:
             engine = self.runs.start(keys, dict(zip(RATES, rates.T, strict=True)))
             columns.append(Runner(activity, keys).to_the_end(engine).measures["correct"])
         return np.column_stack(columns)
-
-
-def _schedules(targets: Any) -> tuple[dict[str, Settings], np.ndarray]:
-    """Each schedule's name and settings, and its target. Rows that repeat a schedule, such as people, are averaged."""
-    if isinstance(targets, Mapping):
-        targets = pd.DataFrame({"schedule": list(map(str, targets)), "correct": list(targets.values())})
-    if not isinstance(targets, pd.DataFrame) or "correct" not in targets or targets.empty or targets.shape[1] < 2:
-        raise ValueError(
-            f"The targets need a column 'correct' and one or more of {', '.join(SCHEDULE_SETTINGS)}, or to be a "
-            f"dict such as {{'B100': 0.3, 'B1': 0.9}}."
-        )
-    require_distinct_columns(targets)
-    check_names(targets.columns, [*SCHEDULE_SETTINGS, "correct"], "A table of targets")
-    schedules: dict[str, Settings] = {}
-    values: dict[str, list[float]] = {}
-    for label, row in targets.iterrows():
-        place = lines([label], targets.index.name or "row")
-        settings = row.drop("correct").dropna().to_dict()
-        if block := re.fullmatch(r"[Bb]?([0-9]+)(\.0)?", str(settings.get("schedule"))):
-            del settings["schedule"]
-            if settings.get("block", int(block[1])) != int(block[1]):
-                raise ValueError(f"On {place} the schedule is B{block[1]}, but block is {settings['block']}.")
-            settings = {"block": int(block[1])} | settings
-        # A blank may mean the default, the value above it, or nothing. Only a written schedule needs no other cell.
-        needed = [key for key in targets if key in BLOCK_SETTINGS or (key == "schedule" and "block" not in settings)]
-        if "schedule" not in settings and (blank := [key for key in needed if key not in settings]):
-            raise ValueError(f"{blank[0]} is blank on {place}. Fill it in, or take out that row.")
-        checked = DeltaModel.resolve(settings)
-        name = " ".join(
-            f"B{checked[key]}" if key == "block" else checked[key] if key == "schedule" else f"{key}={checked[key]}"
-            for key in settings
-        )
-        schedules[name] = settings
-        values.setdefault(name, []).append(Number(f"correct for {name}", None, low=0, high=1).check(row["correct"]))
-    return schedules, np.array([np.mean(each) for each in values.values()])

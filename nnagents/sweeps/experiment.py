@@ -1,5 +1,6 @@
 """A sweep: checked as a whole, cut into chunks, and handed to workers."""
 
+import copy
 import logging
 import os
 import signal
@@ -23,11 +24,12 @@ from ..models import MODELS, BaseModel
 from ..models.reporters import checked_reporters
 from ..runs.criterion import Criterion
 from ..runs.stopping import EACH_STAGE
+from ..tasks.dataset import Dataset
 from .design import Design, Group
 from .fingerprint import fingerprint, rounding
 from .plan import Plan
 from .rerun import require_same_runs
-from .results import ResultsFile, is_failure, require_cells
+from .results import ResultsFile, begun_as, is_failure, require_cells
 from .running import run_groups, run_pickled
 from .summary import COUNTS
 from .survey import LANES, Survey
@@ -148,6 +150,7 @@ class Experiment:
         with ExitStack() as stack:
             file = None
             if out is not None:
+                self._keep_the_coding_of(Path(out).expanduser())
                 maths = rounding() if executor is None else None  # an executor's workers may be any machines
                 file = ResultsFile(Path(out).expanduser(), fingerprint(self.design, self.plan), maths)
                 stack.enter_context(file)
@@ -172,6 +175,18 @@ class Experiment:
                     raise _killed_worker(file) from error
                 raise
         return file.path if file else pd.concat(tables, ignore_index=True)
+
+    def _keep_the_coding_of(self, path: Path) -> None:
+        """A sweep that was begun while tables' inputs went from 0 to 1 ends so too."""
+        (version, experiment), tasks = begun_as(path), self.design.values.get("target_function", [])
+        tables = dict.fromkeys(task for task in tasks if isinstance(task, Dataset) and task.scaling != "range")
+        if version is None or not tables or experiment == fingerprint(self.design, self.plan):
+            return
+        as_it_was, in_range = copy.copy(self.design), {table: table.in_range() for table in tables}
+        as_it_was.values = self.design.values | {"target_function": [in_range.get(task, task) for task in tasks]}
+        if version == 1 or experiment == fingerprint(as_it_was, self.plan):
+            log.warning(f"{path} was begun with {option('scaling', 'range')}, and so goes on with that.")
+            self.design = as_it_was
 
     def _check(self, file: ResultsFile, workers: int | None, executor: Any, progress: bool) -> None:
         """Before a file's runs are taken as done."""

@@ -10,7 +10,7 @@ from typing import Any
 from ..core.parameters import Choice, Number, check_names, did_you_mean, refusal
 from ..core.spelling import in_toml, spelt
 from ..runs.protocols import PROTOCOLS, Protocol
-from ..tasks import TABLE_SUFFIXES
+from ..tasks import names_a_table
 from .design import MAX_RUNS
 from .experiment import Experiment
 
@@ -54,7 +54,7 @@ def _experiment(written: dict[str, Any], folder: Path, engine: str) -> Experimen
     def value(name: str, written: Any) -> Any:
         if isinstance(written, list):
             return [value(name, item) for item in written]
-        if name == "target_function" and (isinstance(written, dict) or str(written).lower().endswith(TABLE_SUFFIXES)):
+        if name == "target_function" and (isinstance(written, dict) or names_a_table(str(written), folder)):
             return tables.get(repr(written)) or tables.setdefault(repr(written), _table(written, folder))
         if name == "protocol" and isinstance(written, str):
             return Choice(name, None, options=PROTOCOLS | protocols).check(written) if protocols else written

@@ -1,5 +1,6 @@
 """A sweep's CSV file. A small record beside it says which experiment it is from and how much of it is complete."""
 
+import contextlib
 import io
 import json
 import os
@@ -8,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 from filelock import FileLock, Timeout
 
@@ -16,6 +18,8 @@ from ..core.spelling import option
 from ..models import NetworkModel
 
 VERSION = 2
+# From 3.1 on pandas reads floats to the last bit unasked, and warns of the option.
+_EXACT: dict[str, Any] = {"float_precision": "round_trip"} if pd.__version__.startswith(("2.", "3.0")) else {}
 _BLOCK_ROWS = 100_000
 _ESCAPE = r"^'(?= *[-=+@\t\r])"
 _TEXT = (
@@ -34,9 +38,9 @@ _TEXT = (
 
 def read_results(path: str | os.PathLike[str]) -> pd.DataFrame:
     """The table that `sweep` would have given, to the last bit."""
-    table = pd.read_csv(path, dtype=dict.fromkeys(_TEXT, str), keep_default_na=False, na_values=[""])
+    table = pd.read_csv(path, dtype=dict.fromkeys(_TEXT, str), keep_default_na=False, na_values=[""], **_EXACT)
     table.columns = table.columns.str.replace(_ESCAPE, "", regex=True)
-    for name in table.select_dtypes("str"):
+    for name in (name for name, column in table.items() if pd.api.types.infer_dtype(column) == "string"):
         table[name] = table[name].str.replace(_ESCAPE, "", regex=True)
     if "weight_range" in table and not pd.api.types.is_numeric_dtype(table["weight_range"]):  # numbers beside "fan-in"
         table["weight_range"] = (
@@ -54,7 +58,7 @@ def as_csv(table: pd.DataFrame, header: bool = True) -> str:
 
 def require_cells(reported: pd.DataFrame) -> None:
     """Refuse reporters' values that would not come back from a file."""
-    for name, column in reported.select_dtypes(object, exclude="str").items():
+    for name, column in reported.loc[:, reported.dtypes == np.dtype(object)].items():
         if others := [type(value) for value in column if not pd.api.types.is_scalar(value)]:
             raise ValueError(
                 f"The reporter {name!r} gives a {others[0].__name__}, but a cell of a file holds a number or text. "
@@ -74,6 +78,19 @@ def _text_blocks(source: Any, columns: list[str] | None = None) -> Iterator[pd.D
             yield block.assign(**{name: block[name].str.replace(_ESCAPE, "", regex=True) for name in escaped})
 
 
+def begun_as(path: Path) -> tuple[Any, Any]:
+    """The version and the fingerprint in a results file's record, or None for each if it has no runs."""
+    with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
+        record = json.loads(_record_of(path).read_bytes())
+        if record["runs"] and path.stat().st_size:
+            return record["version"], record["experiment"]
+    return None, None
+
+
+def _record_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}.progress")
+
+
 def is_failure(status: Any) -> Any:
     """Whether a status, or each of a column of them, is an error that the run raised."""
     return (status != "ok") & (status != "diverged")
@@ -89,7 +106,7 @@ class ResultsFile:
     def __init__(self, path: Path, experiment: str, rounding: str | None) -> None:
         self.path, self.version = path, VERSION
         self._experiment, self._rounding, self.rounds_alike = experiment, rounding, rounding is not None
-        self._record = path.with_name(f"{path.name}.progress")
+        self._record = _record_of(path)
         self._lock = FileLock(path.with_name(f".{path.name}.lock"), timeout=0)
         self.runs = self._size = self._checksum = 0
 

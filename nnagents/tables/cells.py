@@ -1,108 +1,38 @@
-"""From a CSV, TSV or xlsx file to a rectangle of text cells with column names, labelled by line number."""
+"""From a file's rows to a rectangle of text cells with column names, labelled by line number."""
 
-import contextlib
-import csv
-import io
 import unicodedata
-import zipfile
 from collections import Counter
 from collections.abc import Collection
-from pathlib import Path
 from typing import Any
 
-import charset_normalizer
 import pandas as pd
 
-from ..core.parameters import Choice
 from ..core.spelling import option
 from .numerals import looks_numeric
 
-MAX_BYTES = 200 * 10**6
+MAX_BYTES, MAX_CELLS = 200 * 10**6, 50 * 10**6
 _TOTALS = {"total", "totals", "grand total", "sum", "mean", "average"}
 
-Rows = list[tuple[int, list[str]]]
+Rows = list[tuple[int, list[str]]]  # each with its line
 
 
 def require_small(size: int) -> None:
+    """Refuse a file of so many bytes, if that is too many."""
     if size > MAX_BYTES:
         raise ValueError(f"It has {size / 10**6:,.0f} MB, but a file may have at most {MAX_BYTES // 10**6} MB.")
 
 
-def read_rows(
-    name: str, data: bytes, delimiter: str | None, encoding: str | None, sheet: str | None
-) -> tuple[Rows, str]:
-    """The rows that are not blank, and the delimiter between their cells."""
-    if data.startswith(b"PK\x03\x04") or Path(name).suffix.lower() in (".xlsx", ".xls"):
-        rows, delimiter = _sheet_rows(data, sheet), ""
-    else:
-        rows, delimiter = _text_rows(data, delimiter, encoding)
-    return [(line, cells) for line, cells in rows if any(map(str.strip, cells))], delimiter
-
-
-def _text_rows(data: bytes, delimiter: str | None, encoding: str | None) -> tuple[Rows, str]:
-    encodings = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
-    text = str(charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=1.0).best() or "")
-    if not text.strip() or "\0" in text:
-        raise ValueError(
-            f"It is empty, or is not text. If it is text, name its encoding, as in {option('encoding', 'cp1251')}."
-        )
-    try:
-        delimiter = delimiter or _sniff(text)
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-        rows = [(reader.line_num, cells) for cells in reader]
-    except (csv.Error, TypeError) as error:
-        raise ValueError(
-            f"It cannot be split into columns ({error}). Say what parts them, as in {option('delimiter', ';')}."
-        ) from None
-    for line, cells in rows:
-        if any(cell.count("\n") > 0 and cell.count(delimiter) >= max(2, len(cells)) for cell in cells):
-            raise ValueError(f'A cell that ends on line {line} holds whole rows. Look for a stray " above that line.')
-    return rows, delimiter
-
-
-def _sniff(text: str) -> str:
-    lines = [line for line in text[:200_000].splitlines()[:60] if line.strip(' ,;\t"')]
-    sniffer = csv.Sniffer()
-    sniffer.preferred = ["\t", ";", "|", ","]  # a comma comes last, since it may be a decimal one
-    votes: Counter[str] = Counter()
-    for start in range(len(lines)):  # a few lines at a time, so that titles, footnotes and slips are outvoted
-        with contextlib.suppress(csv.Error):
-            votes[sniffer.sniff("\n".join(lines[start : start + 3]), "".join(sniffer.preferred)).delimiter] += 1
-    if not votes:
-        raise csv.Error("no comma, semicolon or tab runs through its lines")
-    return votes.most_common(1)[0][0]
-
-
-def _sheet_rows(data: bytes, sheet: str | None) -> Rows:
-    try:
-        unpacked = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist())
-        sheets = (
-            {}
-            if unpacked > MAX_BYTES
-            else pd.read_excel(
-                io.BytesIO(data), sheet_name=None, header=None, dtype=str, na_filter=False, engine="openpyxl"
-            )
-        )
-    except Exception as error:
-        raise ValueError(f"It is not a readable xlsx workbook ({error}). Save it as xlsx or CSV.") from None
-    require_small(unpacked)
-    sheets = {name: frame for name, frame in sheets.items() if frame.size}
-    if sheet is None and len(sheets) > 1:
-        raise ValueError(
-            f"It has several sheets ({', '.join(sheets)}). Choose one, as in {option('sheet', next(iter(sheets)))}."
-        )
-    frame = (
-        next(iter(sheets.values()), pd.DataFrame())
-        if sheet is None
-        else Choice(option("sheet"), None, options=sheets).check(sheet)
-    )
-    return list(enumerate(frame.fillna("").to_numpy().tolist(), start=1))
+def require_few_cells(rows: int, columns: int) -> None:
+    """A small file can span a huge rectangle."""
+    if rows * columns > MAX_CELLS:
+        raise ValueError(f"With its empty ones it has over {MAX_CELLS:,} cells. Look for stray cells far to the right.")
 
 
 def rectangle(
     written: Rows, header: bool | None, missing: Collection[str], notes: list[str], verbatim: bool = False
 ) -> pd.DataFrame:
     """Sets aside titles, footnotes and totals, and finds the header. Cells and names are tidied, unless `verbatim`."""
+    written = _with_a_name_for_row_names([(line, cells) for line, cells in written if any(map(str.strip, cells))])
     rows = [(line, [unicodedata.normalize("NFC", cell).strip() for cell in cells]) for line, cells in written]
     lengths = Counter(len(cells) for _, cells in rows)
     length = max(lengths, key=lambda n: (lengths[n], n), default=0)
@@ -148,7 +78,19 @@ def rectangle(
     return given[~repeats].set_axis(list(given.iloc[0]) if verbatim else names, axis=1)
 
 
+def _with_a_name_for_row_names(rows: Rows) -> Rows:
+    """R writes a header without one. Its rows' names are distinct text, or else rising numbers."""
+    (line, header), *body = rows or [(0, [])]
+    if len(header) < 2 or {len(cells) for _, cells in body} != {len(header) + 1} or not any(c[-1] for _, c in body):
+        return rows
+    names = pd.Series([cells[0] for _, cells in body])
+    are_rising = names.str.isdecimal().all() and names.map(int).is_monotonic_increasing
+    are_text = not names.map(looks_numeric).any() and any(map(looks_numeric, body[0][1]))
+    return [(line, ["row", *header]), *body] if names.is_unique and (are_rising or are_text) else rows
+
+
 def _padded(rows: Rows, length: int) -> pd.DataFrame:
+    require_few_cells(len(rows), length)
     return pd.DataFrame(
         [(cells + [""] * length)[:length] for _, cells in rows], index=[line for line, _ in rows], dtype=object
     )
@@ -179,5 +121,6 @@ def _has_header(frame: pd.DataFrame, missing: Collection[str]) -> bool:
 
 
 def lines(numbers: Any, unit: str = "line") -> str:
+    """Such as "lines 3, 8, 9"."""
     listed = ", ".join(map(str, numbers[:5])) + (f" and {len(numbers) - 5:,} more" if len(numbers) > 5 else "")
     return f"{unit}{'s' * (len(numbers) > 1)} {listed}"

@@ -12,10 +12,29 @@ import pandas as pd
 
 from ..core.parameters import Choice, refusal
 from ..core.spelling import option
-from .cells import read_rows, rectangle, require_small
+from .arff import arff_rows, is_arff
+from .cells import rectangle, require_small
 from .numerals import typed
+from .text import decoded, text_rows
+from .workbooks import sheet_rows
 
-MISSING = ("NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "#N/A", "?", "-", ".")
+MISSING = (
+    "NA",
+    "N/A",
+    "n/a",
+    "NaN",
+    "nan",
+    "null",
+    "NULL",
+    "?",
+    "-",
+    ".",
+    "#N/A",
+    "#DIV/0!",
+    "#VALUE!",
+    "#NUM!",
+    "#REF!",
+)
 READING_OPTIONS = ("header", "delimiter", "decimal", "encoding", "sheet", "missing")
 
 
@@ -33,7 +52,7 @@ def read_frame(
     only: Sequence[str | None] | None = None,
     verbatim: bool = False,
 ) -> tuple[pd.DataFrame, list[str]]:
-    """Columns of floats or text, labelled by line, and notes on what was done.
+    """Columns of floats, dates or text, labelled by line, and notes on what was done.
 
     With `data`, the path is only a name. Columns that are `categorical`, or not among `only`, stay text; None in `only`
     is the last column. Leave `categorical` out where the user has no such option. `verbatim` gives the same rows and
@@ -49,11 +68,17 @@ def read_frame(
             require_small(Path(path).expanduser().stat().st_size)
             data = Path(path).expanduser().read_bytes()
         require_small(len(data))
-        rows, delimiter = read_rows(str(path), data, delimiter, encoding, sheet)
+        declared: list[str] = []
+        if data.startswith(b"PK\x03\x04") or Path(path).suffix.lower() in (".xlsx", ".xls"):
+            rows, delimiter = sheet_rows(data, sheet), ""
+        elif is_arff(text := decoded(data, encoding)):
+            (rows, declared), delimiter, header = arff_rows(text), "", True
+        else:
+            rows, delimiter = text_rows(text, delimiter)
         cells = rectangle(rows, header, blanks, notes, verbatim).rename_axis("line")
         if verbatim:
             return cells, notes
-        as_text = [column_named("categorical", name, cells) for name in listed("categorical", categorical)]
+        as_text = [column_named("categorical", name, cells) for name in listed("categorical", categorical)] + declared
         if only is not None:  # what is not used need not be readable
             as_text += cells.columns.difference([cells.columns[-1] if name is None else name for name in only]).tolist()
         return typed(cells.mask(cells.isin(blanks)), decimal, delimiter, as_text, categorical is not None, notes), notes

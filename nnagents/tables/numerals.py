@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.spelling import option
+from .dates import as_dates
 
 _SPACES = " \u00a0\u202f'\u2019"
 _ANY = re.compile(
@@ -34,6 +35,7 @@ def _split(cell: str) -> tuple[str, str] | None:
 
 
 def looks_numeric(cell: str) -> bool:
+    """With either decimal mark, and perhaps a unit."""
     return _split(cell) is not None
 
 
@@ -52,7 +54,10 @@ def typed(
     may_be_labels: bool,
     notes: list[str],
 ) -> pd.DataFrame:
-    """Turns the columns of numbers into floats. Missing cells are NaN already, and a workbook has no delimiter."""
+    """Turns the columns of numbers into floats, and finds the dates.
+
+    Missing cells are NaN already, and a workbook has no delimiter.
+    """
     table, readings = cells.copy(), {}
     for name in cells.columns.difference(list(as_text), sort=False):
         numerals = _numerals(cells[name], may_be_labels, notes)
@@ -60,6 +65,8 @@ def typed(
             table[name] = cells[name].map(float).astype(np.float64)
         elif numerals:
             readings[name] = _readings(cells[name], numerals, decimal or ".,")
+        elif (dates := as_dates(cells[name], notes)) is not None:
+            table[name] = dates
     proven = {mark for found in readings.values() if len(found) == 1 for mark in found}
     for name, found in readings.items():
         table[name] = cells[name].map(_settled(cells[name], found, proven, delimiter)).astype(np.float64)
@@ -108,6 +115,9 @@ def _numerals(column: pd.Series, may_be_labels: bool, notes: list[str]) -> dict[
         "" not in units and len(units) > 1 and len(parts) <= 2 * len(units)
     ):
         return {}  # the second case is labels such as 1st, 2nd, 3rd
+    codes = [cell for cell in counts.index if cell not in parts and re.search(r"[^\W\d_].*[0-9]", cell)]
+    if may_be_labels and len(codes) > 1 and counts[codes].sum() > counts.sum() / 10:
+        return {}  # such as tickets, of which some have letters
     usual = pd.Series([unit for _, unit in parts.values()]).mode()[0]
     for cell in counts.index:
         if cell not in parts or parts[cell][1] != usual:

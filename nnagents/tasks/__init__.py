@@ -9,7 +9,7 @@ from .bits import TWO_INPUT, encoder, parity, symmetry, target_function, two_inp
 from .plane import SHAPES, plane
 from .task import Task
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".dat", ".arff", ".xlsx")
 _SIZED = {"parity": parity, "symmetry": symmetry, "encoder": encoder}
 
 # What choosers offer. Ours are built when first asked for.
@@ -36,11 +36,18 @@ def built_in_task(name: str) -> Task | None:
     return None
 
 
+def names_a_table(text: str, folder: str | os.PathLike[str] = ".") -> bool:
+    """Whether it ends as a table's name does, or is no task's name but that of a file."""
+    return text.lower().endswith(TABLE_SUFFIXES) or (
+        os.path.isfile(os.path.join(folder, text)) and not named_task(text)
+    )
+
+
 def as_task(value: Any) -> Task | None:
     """The task of a name, a path or a function of bits."""
     if isinstance(value, Task):
         return value
-    if isinstance(value, os.PathLike) or (isinstance(value, str) and value.lower().endswith(TABLE_SUFFIXES)):
+    if isinstance(value, os.PathLike) or (isinstance(value, str) and names_a_table(value)):
         from .table import read_table
 
         return read_table(value)

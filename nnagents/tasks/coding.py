@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from .dataset import Column, Dataset
+from .columns import Column
+from .dataset import Dataset
 from .patterns import Patterns
 from .task import Task
 

@@ -4,7 +4,7 @@ import logging
 import math
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from typing import Any, Self
 
 import numpy as np
@@ -14,51 +14,18 @@ from ..core.parameters import SEED, Choice, Number, did_you_mean, refusal
 from ..core.readable import readable
 from ..core.spelling import option
 from ..tables.cells import lines
+from ..tables.dates import in_years
 from ..tables.frame import require_distinct_columns
+from .columns import Column, as_level
 from .task import Task, plain_labels
 
 log = logging.getLogger("nnagents")
 
 TINY = 20  # rows; so few are not split
 MOST_NUMBERED_CLASSES = 20
-MOST_LEVELS = 1_000
+MOST_LEVELS, MOST_LABEL_CELLS = 1_000, 20 * 10**6  # in a column; and rows times labels, in all
+SCALINGS = ("standard", "range")
 _BY_POSITION = "To pair them by position, give the targets as targets.to_numpy()."
-
-
-@dataclass(frozen=True)
-class Column:
-    """A number, as (value - offset) / scale, or one of some `levels`, as one node each (or one node for both)."""
-
-    name: str
-    offset: float = 0.0
-    scale: float = 1.0
-    levels: Sequence[Any] = ()
-    one_node: bool = False
-
-    @property
-    def node_names(self) -> list[str]:
-        """One for each of its nodes."""
-        return [f"{self.name}={level}" for level in (self.levels[1:] if self.one_node else self.levels)] or [self.name]
-
-    def encode(self, values: Sequence[Any]) -> np.ndarray:
-        """A row of its nodes' activations for each value."""
-        if not self.levels:
-            numbers = pd.to_numeric(np.asarray(values, dtype=object), errors="coerce").astype(float)
-            if not np.isfinite(numbers).all():
-                raise refusal(self.name, _level(list(values)[np.isfinite(numbers).argmin()]), "a finite number")
-            return ((numbers - self.offset) / self.scale)[:, None]
-        places = {str(level): i for i, level in enumerate(self.levels)}
-        try:
-            hot = np.eye(len(places))[[places[str(_level(value))] for value in values]]
-        except KeyError as unknown:
-            raise refusal(self.name, unknown.args[0], f"one of {', '.join(list(places)[:30])}", places) from None
-        return hot[:, 1:] if self.one_node else hot
-
-    def decode(self, nodes: Sequence[float]) -> Any:
-        """The value of its nodes' activations."""
-        if not self.levels:
-            return nodes[0] * self.scale + self.offset
-        return self.levels[int(nodes[0] > 0.5) if self.one_node else int(np.argmax(nodes))]
 
 
 class Dataset(Task):
@@ -66,7 +33,8 @@ class Dataset(Task):
 
     `kind` is "classification" or "regression"; left out, text and a few whole numbers are classes. A share `held_out`
     (a fifth, or none of a tiny table) is chosen by `split_seed` and never trained on, so every run on one data set is
-    tested on the same rows.
+    tested on the same rows. Numeric inputs are standardised, and missing ones filled in from the training rows. With
+    `scaling="range"` they go from 0 to 1, and a row with a missing one is left out.
     """
 
     def __init__(
@@ -78,11 +46,18 @@ class Dataset(Task):
         kind: str | None = None,
         held_out: float | None = None,
         split_seed: int = 0,
+        scaling: str | None = None,
         notes: Sequence[str] = (),
     ) -> None:
         if not isinstance(name, str):
             raise refusal(option("name"), name, "text")
         self.notes = list(notes)
+        self.scaling = Choice(option("scaling"), None, options=SCALINGS).check(scaling or SCALINGS[0])
+        self._given: tuple[Any, Any, dict[str, Any]] = (
+            inputs,
+            targets,
+            {"name": name, "kind": kind, "held_out": held_out, "split_seed": split_seed},
+        )
         x, y = _frame(inputs, "in"), _frame(targets, "out")
         if len(x) != len(y):
             raise ValueError(f"There are {len(x):,} rows of inputs but {len(y):,} of targets.")
@@ -93,7 +68,9 @@ class Dataset(Task):
         x, y = self._complete_rows(x, y)
         testing = _split(x, held_out, split_seed)
         self.input_columns = [self._input_column(column, ~testing) for _, column in x.items()]
+        x = self._filled_in(x, ~testing)
         self.target_columns = self._target_columns(y, kind, ~testing)
+        _require_few_labels([*self.input_columns, *self.target_columns], len(x))
         table = np.hstack([_encode(self.input_columns, x), _encode(self.target_columns, y)])
         self._adopt(name, table[~testing], table[testing])
         self.is_held_out, self.labels = testing, plain_labels(x.index)
@@ -113,8 +90,21 @@ class Dataset(Task):
         )
         self.source: dict[str, Any] = {}  # read_table's arguments, if it came from there
 
+    def in_range(self) -> "Dataset":
+        """The same data with `scaling="range"`. One from a saved run keeps the coding that it has."""
+        if self.scaling == "range" or not hasattr(self, "_given"):
+            return self
+        inputs, targets, options = self._given
+        return Dataset(inputs, targets, scaling="range", **options)
+
+    def usual_row(self) -> list[Any]:
+        """Each input's mean or commonest label among the training rows. It stands in for a missing one."""
+        return _decode(self.input_columns, self.examples[:, : self.inputs].mean(axis=0).tolist())
+
     def _complete_rows(self, x: pd.DataFrame, y: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-        gaps = np.hstack([x.isna(), y.isna()]).astype(bool)
+        """Those with their targets, and some inputs or else all."""
+        needed = x.isna() if self.scaling == "range" else x.isna().mul(x.isna().all(axis=1), axis=0)
+        gaps = np.hstack([needed, y.isna()]).astype(bool)
         gappy = gaps.any(axis=1)
         columns = ", ".join(map(repr, x.columns.append(y.columns)[gaps.any(axis=0)][:8]))
         if (~gappy).sum() < 2:
@@ -124,13 +114,31 @@ class Dataset(Task):
             self.notes.append(f"Left out {gappy.sum():,} of {len(x):,} rows for missing values in {columns}: {where}.")
         return x[~gappy], y[~gappy]
 
+    def _filled_in(self, x: pd.DataFrame, training: np.ndarray) -> pd.DataFrame:
+        gappy, usual = x.columns[x.isna().any()], {}
+        for name in gappy:
+            known = x[name][training].dropna()
+            usual[name] = known.value_counts().idxmax() if _is_of_labels(known) else known.mean()
+        if usual:
+            self.notes.append(
+                f"Filled in {x.isna().to_numpy().sum():,} missing values in {', '.join(map(repr, gappy[:8]))}"
+                f"{' and others' * (len(gappy) > 8)} with the training rows' mean or commonest label."
+            )
+        return x.astype({name: float for name in gappy if pd.api.types.is_numeric_dtype(x[name])}).fillna(usual)
+
     def _input_column(self, values: pd.Series, training: np.ndarray) -> Column:
-        if not pd.api.types.is_numeric_dtype(values):
-            return Column(values.name, levels=self._levels(values))
-        low, high = float(values[training].min()), float(values[training].max())
+        if values[training].isna().all():
+            raise ValueError(f"Column {values.name!r} has no value in any training row. Leave it out.")
+        if _is_of_labels(values):
+            return Column(values.name, levels=self._levels(values.dropna()))
+        is_date = pd.api.types.is_datetime64_any_dtype(values)
+        known = in_years(values[training].dropna()) if is_date else values[training].dropna().to_numpy(float)
+        low, high, mean = float(known.min()), float(known.max()), float(known.mean())
         if low == high == 1:  # a bit that is always on, such as a context, stays on
             return Column(values.name)
-        return Column(values.name, low, high - low or 1.0)
+        if self.scaling == "range" or np.isin(known, (low, high)).all():  # two values are a bit
+            return Column(values.name, low, high - low or 1.0, is_date=is_date)
+        return Column(values.name, mean, float(known.std()), is_date=is_date)
 
     def _target_columns(self, y: pd.DataFrame, kind: str | None, training: np.ndarray) -> list[Column]:
         numeric = all(map(pd.api.types.is_numeric_dtype, y.dtypes))
@@ -159,15 +167,19 @@ class Dataset(Task):
                 raise ValueError("Several target columns must be all 0 and 1, or a regression.")
             return [Column(name, levels=[0, 1], one_node=True) for name in y.columns]
         levels = self._levels(first)
-        if len(levels) < 2 or (not numeric and len(levels) > max(TINY, 0.9 * len(y))):
+        if len(levels) < 2 or (not numeric and len(levels) > max(TINY, len(y) / 2)):
             raise ValueError(
                 f"The target {first.name!r} has {len(levels):,} different value{'s' * (len(levels) > 1)} in "
                 f"{len(y):,} rows, so it holds no classes to learn. Name another with {option('target', ...)}"
             )
+        if len(levels) == len(y) > 2:
+            self.notes.append(f"Each row has its own value of the target {first.name!r}, and so is a class of its own.")
         return [Column(first.name, levels=levels, one_node=len(levels) == 2)]
 
     def _levels(self, values: pd.Series) -> list[Any]:
-        levels = sorted({_level(value) for value in values.unique()}, key=lambda level: (isinstance(level, str), level))
+        levels = sorted(
+            {as_level(value) for value in values.unique()}, key=lambda level: (isinstance(level, str), level)
+        )
         if len(levels) > MOST_LEVELS:
             raise ValueError(
                 f"Column {values.name!r} has {len(levels):,} different labels, but at most {MOST_LEVELS:,} are allowed."
@@ -203,6 +215,8 @@ class Dataset(Task):
     def describe_inputs(self, inputs: Sequence[float]) -> list[str]:
         """Each input column's value, as it could be typed."""
         values = _decode(self.input_columns, inputs)
+        zeros = (1e-9 * column.scale for column in self.input_columns)  # scaling leaves a 0 a last bit off
+        values = [0.0 if isinstance(v, float) and abs(v) < zero else v for v, zero in zip(values, zeros, strict=True)]
         return [_text(value).replace(",", "") if isinstance(value, float) else str(value) for value in values]
 
     @property
@@ -224,7 +238,9 @@ class Dataset(Task):
             "target_columns": list(map(asdict, self.target_columns)),
         }
         rows = {"is_held_out": None if self.is_held_out is None else self.is_held_out.tolist(), "labels": self.labels}
-        return super().to_json() | columns | rows | {"notes": self.notes, "source": self.source}
+        return (
+            super().to_json() | columns | rows | {"notes": self.notes, "source": self.source, "scaling": self.scaling}
+        )
 
     @classmethod
     def from_json(cls, saved: Mapping[str, Any]) -> Self:
@@ -235,6 +251,7 @@ class Dataset(Task):
         dataset._adopt(saved["name"], saved["examples"], saved["held_out"])
         if saved.get("is_held_out"):  # format 1 did not have it
             dataset.is_held_out, dataset.labels = np.array(saved["is_held_out"], bool), saved["labels"]
+        dataset.scaling = saved.get("scaling", "range")  # up to format 3 there was no other
         dataset.notes, dataset.source = list(saved["notes"]), dict(saved["source"])
         return dataset
 
@@ -267,6 +284,20 @@ def _frame(values: Any, prefix: str) -> pd.DataFrame:
     return frame.replace([math.inf, -math.inf], math.nan)
 
 
+def _is_of_labels(values: pd.Series) -> bool:
+    return not (pd.api.types.is_numeric_dtype(values) or pd.api.types.is_datetime64_any_dtype(values))
+
+
+def _require_few_labels(columns: list[Column], rows: int) -> None:
+    """Each label takes a number in every row, so a small file could fill the memory."""
+    labels, worst = sum(len(column.levels) for column in columns), max(columns, key=lambda column: len(column.levels))
+    if labels * rows > MOST_LABEL_CELLS:
+        raise ValueError(
+            f"{labels:,} labels in {rows:,} rows make {labels * rows:,} cells, but at most {MOST_LABEL_CELLS:,} are "
+            f"allowed. Column {worst.name!r} has {len(worst.levels):,} of them: leave it out, or use fewer rows."
+        )
+
+
 def _split(x: pd.DataFrame, share: float | None, seed: int) -> np.ndarray:
     """Which rows are held out."""
     if share is None:
@@ -276,13 +307,6 @@ def _split(x: pd.DataFrame, share: float | None, seed: int) -> np.ndarray:
     count = round(Number(option("held_out"), None, low=0, high=0.9).check(share) * len(x))
     seed = replace(SEED, name=option("split_seed")).check(seed)
     return np.random.default_rng(seed).permutation(len(x)) < min(count, len(x) - 1)
-
-
-def _level(value: Any) -> Any:
-    value = value.item() if isinstance(value, np.generic) else value
-    if isinstance(value, float) and value.is_integer():
-        return int(value)
-    return value if isinstance(value, float | int) else str(value).strip()
 
 
 def _text(value: Any) -> str:

@@ -11,7 +11,9 @@ import pandas as pd
 from ..core.parameters import check_names, refusal
 from ..core.spelling import option
 from ..tables.frame import MISSING, column_named, listed, read_frame
-from .dataset import Dataset
+from .dataset import MOST_LEVELS, Dataset
+
+_YEARS = 1500, 2200
 
 OPTIONS = {
     "target": "the column to learn (default: the last)",
@@ -19,6 +21,7 @@ OPTIONS = {
     "kind": "classification or regression (default: text and a few whole numbers are classes)",
     "held_out": "the share of rows kept for testing (default: 0.2, or none of a tiny table)",
     "split_seed": "picks those rows (default: 0)",
+    "scaling": "standard, or range: inputs from 0 to 1, and no row with a missing one (default: standard)",
     "name": "what results call it (default: the file's name)",
     "header": "whether the first row holds the names",
     "delimiter": "what parts the cells",
@@ -38,14 +41,15 @@ def read_table(
     kind: str | None = None,
     held_out: float | None = None,
     split_seed: int = 0,
+    scaling: str | None = None,
     name: str | None = None,
     data: bytes | None = None,
     **reading: Any,
 ) -> Dataset:
-    """Read a CSV, TSV or xlsx file. By default the target is the last column, and the inputs all the rest but ids.
+    """Read a text, ARFF or xlsx file. By default the target is the last column, and the inputs all the rest but ids.
 
-    `kind`, `held_out` and `split_seed` are as for `Dataset`, and `data` and `reading` as for `read_frame`. Whatever is
-    skipped or assumed is logged, and kept in the result's `notes`.
+    `kind`, `held_out`, `split_seed` and `scaling` are as for `Dataset`, and `data` and `reading` as for `read_frame`.
+    Whatever is skipped or assumed is logged, and kept in the result's `notes`.
     """
     check_names(reading, OPTIONS, "read_table")
     if not isinstance(target, str | None):
@@ -71,6 +75,7 @@ def read_table(
             kind=kind,
             held_out=held_out,
             split_seed=split_seed,
+            scaling=scaling,
             notes=notes,
         )
     except ValueError as error:
@@ -80,6 +85,7 @@ def read_table(
         "kind": kind,
         "held_out": held_out,
         "split_seed": split_seed or None,
+        "scaling": scaling,
         "name": name,
         **reading,
     }
@@ -95,9 +101,8 @@ def _useful(frame: pd.DataFrame, notes: list[str]) -> list[str]:
     for name, column in frame.items():
         reason = "is mostly empty" if column.isna().mean() > 0.5 else _like_an_id(column, alone=frame.shape[1] == 1)
         if reason:
-            notes.append(
-                f"Left out column {name!r}, which {reason}. To use it, list the columns in {option('inputs', ...)}"
-            )
+            remedy = f" To use it, list the columns in {option('inputs', ...)}" * ("like a name" not in reason)
+            notes.append(f"Left out column {name!r}, which {reason}.{remedy}")
         else:
             kept.append(name)
     if not kept:
@@ -108,20 +113,15 @@ def _useful(frame: pd.DataFrame, notes: list[str]) -> list[str]:
 def _like_an_id(column: pd.Series, alone: bool) -> str | None:
     values, name = column.dropna(), re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(column.name)).lower()
     distinct = values.nunique()
-    if values.dtype == float and (values % 1).any():
+    if (values.dtype == float and (values % 1).any()) or pd.api.types.is_datetime64_any_dtype(values):
         return None
     if re.search(r"(^|[^a-z])(id|uuid)$", name) or (
         distinct == len(values) > 2 and re.fullmatch(r"index|row|no\.?|nr\.?|#|unnamed.*", name)
     ):
         return "is named like an id"
     if values.dtype == float:
-        return (
-            "just counts the rows"
-            if not alone and distinct == len(values) > 8 and values.diff().iloc[1:].eq(1).mean() > 0.9
-            else None
-        )
-    return (
-        "has different text in most rows, like an id"
-        if distinct > max(8, len(values) / 2) or distinct == len(values) > 3
-        else None
-    )
+        goes_up_by_1 = distinct == len(values) > 8 and values.diff().iloc[1:].eq(1).mean() > 0.9
+        return "just counts the rows" if goes_up_by_1 and not alone and not values.between(*_YEARS).all() else None
+    if distinct > max(8, len(values) / 2) or distinct == len(values) > 3:
+        return "has different text in most rows, like an id"
+    return f"has {distinct:,} different labels, like a name" if distinct > MOST_LEVELS else None

@@ -3,7 +3,9 @@
 import json
 from pathlib import Path
 
-from nnagents import Freeze, Heal, Lesion, MultilayerModel, Patterns, Protocol, Repeat, Rest, Train, sweep
+import pandas as pd
+
+from nnagents import Dataset, Freeze, Heal, Lesion, MultilayerModel, Patterns, Protocol, Repeat, Rest, Train, sweep
 
 FOLDER = Path(__file__).with_name("format_3")
 PAIRS = Patterns([[0, 1], [1, 1]], [0, 1], name="pairs")
@@ -18,6 +20,13 @@ def at_the_save():
         model.step()
     model.step_examples(4)
     return model
+
+
+def swept_table(path):
+    """Its files, table-sweep.*, were written by the last release of this format."""
+    rows = [[row % 7, row * row, None if row == 3 else row % 2] for row in range(30)]
+    table = Dataset(pd.DataFrame(rows), [f"class {row % 6}" for row in range(30)], name="rows")
+    return sweep(MultilayerModel, {"target_function": table}, seeds=3, max_steps=2, out=path)
 
 
 def ending(model):

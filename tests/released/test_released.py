@@ -75,3 +75,16 @@ def test_a_sweep_of_a_protocol_is_taken_up(tmp_path):
     for path in CASES_3["FOLDER"].glob("sweep.*"):
         shutil.copy(path, tmp_path)
     assert CASES_3["swept"](tmp_path / "sweep.csv").read_bytes() == (CASES_3["FOLDER"] / "sweep.csv").read_bytes()
+
+
+def test_a_sweep_of_a_table_goes_on_with_the_coding_that_it_began_with(tmp_path, caplog):
+    for path in CASES_3["FOLDER"].glob("table-sweep.*"):
+        shutil.copy(path, tmp_path)
+    path = CASES_3["swept_table"](tmp_path / "table-sweep.csv")  # which makes its runs again, and compares them
+    assert path.read_bytes() == (CASES_3["FOLDER"] / path.name).read_bytes() and "scaling='range'" in caplog.text
+
+
+def test_a_run_of_format_4_goes_on_and_its_seed_gives_it_again():
+    cases = runpy.run_path(str(Path(__file__).with_name("cases_4.py")))
+    expected = pytest.approx(json.loads((cases["FOLDER"] / "ending.json").read_text()), abs=1e-12)
+    assert cases["ending"](load(cases["FOLDER"] / "dates.json")) == expected == cases["ending"](cases["at_the_save"]())

@@ -6,10 +6,10 @@ from functools import partial
 
 from ...display.histories import error_plot
 from ..state import comparing, testing
-from ..state.status import status
+from ..state.status import about_table, status
 from ..widgets.components import Dialog
 from ..widgets.controls import button, control, switch
-from ..widgets.elements import box, chart, monitor, status_line
+from ..widgets.elements import box, chart, monitor, status_line, text
 from ..widgets.tab import Tab
 
 
@@ -32,6 +32,8 @@ def seed_controls(tab: Tab) -> None:
 def run_status(tab: Tab) -> None:
     """The line under the view."""
     status_line(status(tab.session))
+    if words := about_table(tab.session.model):
+        text(words, "hint")
 
 
 def errors(tab: Tab) -> None:

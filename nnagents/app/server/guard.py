@@ -9,6 +9,8 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
+from .assets import fetch_missing
+
 LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 ASSETS = "/_solara/cdn/"
 
@@ -44,6 +46,7 @@ def guard_running_server() -> None:
     server = sys.modules.get("solara.server.starlette")
     if server is None or isinstance(server.app.router.middleware_stack, Guard):
         return
+    fetch_missing()
     server.settings.telemetry.mixpanel_enable = False
     server.solara.checks.should_perform_solara_check = lambda: False  # a frame from solara.dev, on first use
     router = server.app.router

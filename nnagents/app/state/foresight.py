@@ -32,13 +32,12 @@ def is_on_plateau(model: Any, since: Progress) -> bool:
 class Foresight:
     """The copy is only a snapshot and a progress. It borrows the run's agents for a moment at a time."""
 
-    def __init__(self, model: Any, since: Progress) -> None:
+    def __init__(self, model: Any, since_tick: int) -> None:
         self.model, self._snapshot = model, model.network.snapshot()
         self.progress: Progress = model.progress._replace(measures=model.progress.measures | {"solved_at": math.nan})
         affordable = _MOST_WORK / len(model.network.agents) / model.runner.examples_in(math.inf)
-        self.horizon = since.ticks + max(
-            10 * (self.progress.ticks - since.ticks), min(_FURTHEST, round(affordable, -2))
-        )
+        furthest = min(_FURTHEST, int(round(affordable, -2)))
+        self.horizon = since_tick + max(2 * (self.progress.ticks - since_tick), furthest)
         self.best_accuracy, self.has_diverged = 0.0, False
 
     @property

@@ -136,12 +136,12 @@ def confusion_table(found: Answers) -> dict[str, Any]:
             for i, (name, total) in enumerate(zip(names, totals, strict=True))
             if total
         ]
-        return {"caption": f"Each class, in {found.rows}", "head": ["class", "rows", "right"], "rows": rows}
+        return {"caption": f"Each class, in {found.rows}", "head": ["class", "rows", "found"], "rows": rows}
     return {
         "caption": f"Confusion matrix, of {found.rows}",
-        "head": ["true \\ answer", *names],
-        "rows": [[name, *row] for name, row in zip(names, counts.tolist(), strict=True)],
-        "grounds": [[None, *(colours.DEPTH[level] for level in row)] for row in colours.levels(shares, 0, 1)],
+        "head": ["true \\ answer", "found", *names],
+        "rows": [[name, percent(shares[i, i]) * any(counts[i]), *counts[i].tolist()] for i, name in enumerate(names)],
+        "grounds": [[None, None, *(colours.DEPTH[level] for level in row)] for row in colours.levels(shares, 0, 1)],
     }
 
 

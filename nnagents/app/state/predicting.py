@@ -8,6 +8,7 @@ import numpy as np
 from ...core.parameters import Number
 from ...core.readable import counted
 from ...models.predictions import as_csv, predictions
+from ...tasks.columns import Column
 from .session import Session
 from .typed import shown
 from .uploads import Upload
@@ -23,6 +24,7 @@ class Entry:
     name: str
     text: str
     levels: list[str]
+    is_date: bool = False
 
     @property
     def caption(self) -> str:
@@ -41,18 +43,21 @@ def entries(session: Session) -> list[Entry]:
     """What has not been typed is as in the task's first row."""
     task = session.model.task
     usual = task.describe_inputs(task.all_rows.table[0, : task.inputs].tolist())
-    levels = [list(map(str, column.levels)) for column in getattr(task, "input_columns", ())] or [[]] * task.inputs
+    columns = getattr(task, "input_columns", None) or list(map(Column, task.column_names))
     found = []
-    for name, text, options in zip(task.column_names, usual, levels, strict=True):
-        typed = session.new_row.get(name)
-        is_fitting = typed in options if options else isinstance(typed, float)
-        found.append(Entry(name, shown(typed) if is_fitting else text, options))
+    for column, text in zip(columns, usual, strict=True):
+        typed, levels = session.new_row.get(column.name), list(map(str, column.levels))
+        is_fitting = typed in levels if levels else isinstance(typed, str if column.is_date else float)
+        found.append(Entry(column.name, shown(typed) if is_fitting else text, levels, column.is_date))
     return found
 
 
 def set_entry(session: Session, entry: Entry, text: str) -> None:
-    """A label, or a number."""
-    session.new_row = session.new_row | {entry.name: text if entry.levels else Number(entry.name, None).parse(text)}
+    """A label, a date or a number."""
+    if entry.is_date:
+        Column(entry.name, is_date=True).encode([text])
+    is_text = entry.levels or entry.is_date
+    session.new_row = session.new_row | {entry.name: text if is_text else Number(entry.name, None).parse(text)}
 
 
 def answered(model: Any) -> str:
@@ -78,7 +83,7 @@ def beyond_training(session: Session) -> str:
 
 
 def _row(session: Session) -> list[Any]:
-    return [entry.text if entry.levels else float(entry.text) for entry in entries(session)]
+    return [entry.text if entry.levels or entry.is_date else float(entry.text) for entry in entries(session)]
 
 
 def answer_table(session: Session, upload: Upload) -> str:

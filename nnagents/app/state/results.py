@@ -15,8 +15,8 @@ from ...models import NetworkModel
 from ...sweeps import summarise
 from ...sweeps.summary import headline
 from ...sweeps.table import has_stages, measures
+from .outlook import Status
 from .page_sweep import PageSweep
-from .status import Status
 from .typed import caption, shown
 
 MOST_LISTED = 200

@@ -37,13 +37,18 @@ class Scores:
     def of(cls, model: Any, is_as_measured: bool, is_training: bool) -> "Scores":
         """`is_as_measured` says that nothing has changed since the last tick's measures."""
         task, course = model.task, model.runner.course
-        tests, names = (course.tests, list(course.columns)) if course else ({}, ["accuracy", "test_error"])
         is_sampled = course.has_large_tests if course else task.is_sampled
         if (is_sampled or not is_as_measured) and is_quick_to_measure(model, is_training):
-            return cls(
-                task, tests, model.on_engine(lambda engine: model.runner.measure_now(engine, names), _rows(model))
-            )
-        return cls(task, tests, model.progress.measures, None if is_as_measured else model.progress.ticks, is_sampled)
+            return cls.over_every_row(model)
+        as_of = None if is_as_measured else model.progress.ticks
+        return cls(task, course.tests if course else {}, model.progress.measures, as_of, is_sampled)
+
+    @classmethod
+    def over_every_row(cls, model: Any) -> "Scores":
+        """However long that takes."""
+        course = model.runner.course
+        tests, names = (course.tests, list(course.columns)) if course else ({}, ["accuracy", "test_error"])
+        return cls(model.task, tests, model.on_engine(lambda on: model.runner.measure_now(on, names), _rows(model)))
 
     def is_learnt(self, tolerance: float) -> bool:
         """Whether every answer is right now, or for numbers whether they are within the tolerance."""

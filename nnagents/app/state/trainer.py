@@ -257,7 +257,9 @@ class Trainer:
         if self.is_on_plateau:
             self.has_met_plateau = True
             # A rule that does not compile may count or print whenever it is run.
-            self.foresight = None if model.why_not_compiled or self.has_own_step else Foresight(model, self._changed_at)
+            self.foresight = (
+                None if model.why_not_compiled or self.has_own_step else Foresight(model, self._changed_at.ticks)
+            )
 
     def _ticks_to_stage_end(self) -> float:
         """That may safely be taken in one frame, if it is to stop there."""

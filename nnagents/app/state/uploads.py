@@ -6,6 +6,7 @@ from typing import Any
 
 from ...core.parameters import Number
 from ...tables.frame import READING_OPTIONS, read_frame
+from ...tasks.baselines import what_is_learnt
 from ...tasks.table import read_table
 from .page import Draft
 from .session import Session
@@ -63,8 +64,6 @@ def learn_table(session: Session, upload: Upload) -> None:
     except ValueError as error:
         session.drafts = session.drafts | {TABLE: Draft("", str(error))}
         return
-    kind = "Regression" if dataset.kind == "numbers" else "Classification"
-    sizes = f"{len(dataset.examples):,} rows to train on and {len(dataset.held_out):,} held out"
-    session.upload = replace(upload, notes=(f"{kind} of {dataset.source['target']}: {sizes}.", *dataset.notes))
+    session.upload = replace(upload, notes=(what_is_learnt(dataset), *dataset.notes))
     session.tables = session.tables | {dataset.name: dataset}
     session.drop_draft(TABLE)

@@ -11,7 +11,7 @@ import solara
 
 from ...display.colours import MISSING
 from ...display.plots import Plot
-from ..state.status import Status
+from ..state.outlook import Status
 from ..state.view import as_text
 from ..state.workspace import described
 from . import echarts

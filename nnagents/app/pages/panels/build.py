@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from ....models import MultilayerModel
+from ....tasks import TABLE_SUFFIXES
 from ....tasks.table import OPTIONS
 from ...state.typed import TABLE_CHOICES, caption
 from ...state.uploads import LISTS, TABLE, WORK_IT_OUT, Upload, learn_table
@@ -11,7 +12,7 @@ from ...widgets.controls import button, control, setting, upload
 from ...widgets.elements import box, text
 from ...widgets.tab import Tab
 
-TABLE_FILES = ".csv,.tsv,.txt,.data,.xlsx"
+TABLE_FILES = ",".join(TABLE_SUFFIXES)
 _ELSEWHERE = ("target_function", "learning_rate", "examples_per_epoch")
 _TABLE_OPTIONS = ("target", "kind", "inputs", "categorical", "held_out", "missing")
 READING = ("header", "delimiter", "decimal", "encoding", "sheet")
@@ -39,7 +40,9 @@ def build(tab: Tab) -> None:
 def _own_table(tab: Tab) -> None:
     session, learn = tab.session, partial(learn_table, tab.session)
     with box("stack"):
-        upload(tab, "Your own table (CSV, TSV or xlsx)", TABLE_FILES, lambda name, data: learn(Upload(name, data)))
+        upload(
+            tab, "Your own table (CSV, TSV, ARFF or xlsx)", TABLE_FILES, lambda name, data: learn(Upload(name, data))
+        )
         if TABLE in session.drafts:
             text(session.drafts[TABLE].message, "status bad")
         if session.upload:
