@@ -30,6 +30,7 @@ def loaded_by(code):
     )
 
 
+@pytest.mark.slow
 def test_only_what_is_needed_is_imported():
     assert not loaded_by("from nnagents.cli import main; main(['--help'])") & {"mesa", "numpy"}
     assert not loaded_by("from nnagents import MultilayerModel as M; M().step()") & {"solara", "llvmlite", "matplotlib"}
@@ -66,6 +67,7 @@ def test_train_saves_resumes_and_predicts(run, tmp_path):
     assert "not overwritten" in run("train --save data.csv")[2]
 
 
+@pytest.mark.slow
 def test_load_brings_rules_activations_and_tasks(tmp_path):
     (tmp_path / "mine.py").write_text(
         "from nnagents import *\n"
@@ -179,3 +181,28 @@ def test_a_taken_port(run, monkeypatch):
         monkeypatch.setattr(server, "DEFAULT_PORT", port)
         with server.listen(None) as other:
             assert other.getsockname()[0] == "127.0.0.1" and other.getsockname()[1] != port
+
+
+def test_train_says_what_it_learns_and_what_guessing_would_score(tmp_path, capsys):
+    rows = [f"{n * 37 % 100},{n % 3},{'yes' if n % 20 == 0 else 'no'}" for n in range(200)]
+    (tmp_path / "rare.csv").write_text("\n".join(["x,z,ill", *rows]))
+    (tmp_path / "new.csv").write_text("x,z\n5,\n,1\n")
+    table = ["train", "--target-function", str(tmp_path / "rare.csv"), "--held-out", "0", "--epochs", "1"]
+    assert main([*table, "--random-seed", "1", "--predict", str(tmp_path / "new.csv")]) == 0
+    out, err = capsys.readouterr()
+    assert out.splitlines()[1:] == ["5,,no", ",1,no"] and "Filled in missing inputs on lines 2, 3" in err
+    said = " ".join(err.split())
+    assert "Learning ill (2 classes) from x, z, on 200 rows" in said and "Always answering “no” gets 95% right" in said
+    assert "no 190 100% yes 10 0% It does no better than that." in said
+
+
+@pytest.mark.parametrize(
+    ("options", "advice"),
+    [
+        ("--learning-rate 0.1", "a copy trained ahead learns xor at epoch 191."),
+        ("--hidden 0", "it takes a hidden layer."),
+    ],
+)
+def test_an_unsolved_run_gets_the_dashboards_advice(options, advice, capsys):
+    assert main(["train", "--random-seed", "1", *options.split()]) == 0
+    assert capsys.readouterr().out.endswith(f"{advice}\n")

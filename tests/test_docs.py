@@ -11,6 +11,8 @@ import pytest
 
 import nnagents
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # What each example has to print.
@@ -43,26 +45,35 @@ def run(arguments, folder):
 
 
 def blocks(page):
-    return re.findall(r"(?s)```(python|console|toml)\n(.*?)```", page.read_text(encoding="utf-8"))
+    return re.findall(r"(?s)```(python|console|toml|output)\n(.*?)```", page.read_text(encoding="utf-8"))
 
 
 @pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=lambda page: page.name)
-def test_the_code_on_a_page_runs(page, tmp_path):
-    script, commands = "", []
+def test_the_code_on_a_page_prints_what_the_page_says(page, tmp_path):
+    """An `output` block is all that the Python above it prints, or a part of what the commands above it do."""
+    script, commands, expected = [], [], {}
     for language, code in blocks(page):
         if own_file := re.match(r"# (\w+\.py)\n", code):
             (tmp_path / own_file[1]).write_text(code, encoding="utf-8")
+            script.append(f"from nnagents import load_extensions; load_extensions({own_file[1]!r})\n")
         elif language == "toml":
             (tmp_path / "experiment.toml").write_text(code, encoding="utf-8")
-            commands.append("nnagents sweep experiment.toml --plot plot.png")
+            commands.append(above := "nnagents sweep experiment.toml --plot plot.png")
         elif language == "console":
-            commands += code.splitlines()
+            commands.append(above := code)
+        elif language == "python":
+            above = len(script)
+            script.append(code)
         else:
-            script += code
-    (tmp_path / "page.py").write_text(script, encoding="utf-8")
-    assert run(["page.py"], tmp_path)
-    for command in commands:
-        assert run(["-m", *command.split()], tmp_path)
+            expected[above] = " ".join(code.split())
+    (tmp_path / "page.py").write_text('print("\\f")\n'.join(script), encoding="utf-8")
+    printed = dict(enumerate(run(["page.py"], tmp_path).split("\f")))
+    for lines in commands:
+        printed[lines] = "".join(run(["-m", *command.split()], tmp_path) for command in lines.splitlines())
+    assert expected
+    for above, words in expected.items():
+        found = " ".join(printed[above].split())
+        assert words == found if isinstance(above, int) else words in found
 
 
 @pytest.mark.parametrize("example", sorted((ROOT / "examples").glob("*.py")), ids=lambda path: path.stem)

@@ -59,6 +59,7 @@ def test_a_run_that_diverges_does_not_replace_its_sound_past():
     assert load("run.json").diverged and not load("run.old-1.json").diverged
 
 
+@pytest.mark.slow
 def test_the_next_save_clears_away_what_a_kill_left():
     killed = "import os, nnagents; os.fsync = lambda _: os._exit(9); nnagents.DeltaModel().save('run.json')"
     assert subprocess.run([sys.executable, "-c", killed]).returncode == 9 and os.listdir()

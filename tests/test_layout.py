@@ -50,6 +50,7 @@ def test_a_classic_uses_no_private_name(path):
         ("import nnagents.app.state.tabs", {"solara", "matplotlib"}),
     ],
 )
+@pytest.mark.slow
 def test_what_is_not_needed_is_not_loaded(code, unwanted):
     loaded = subprocess.check_output([sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"], text=True)
     assert not unwanted & set(loaded.split())

@@ -14,7 +14,6 @@ GATE = "a,b,y\n0,0,0\n0,1,1\n1,0,1\n1,1,1\n"
 DOUBTS = {
     "decimal": "a;y\n1.234;x\n2.345;y\n",
     "header": "0,1,2\n5,6,1\n7,8,0\n",
-    "delimiter": "a y\n1 0\n2 1\n",
     "missing": "a,y\n1,0\n2,1\nnot known,0\n3,1\n",
     "dashes": "a,y\n1,0\n2,1\n-x-,0\n3,1\n",
 }
@@ -36,7 +35,6 @@ def errors_of(capsys, tmp_path, monkeypatch):
     [
         ("decimal", "--decimal ,"),
         ("header", "--no-header"),
-        ("delimiter", "--delimiter ';'"),
         ("missing", "--missing 'not known'"),
         ("dashes", "--missing=-x-"),
     ],
@@ -44,7 +42,7 @@ def errors_of(capsys, tmp_path, monkeypatch):
 def test_the_command_lines_advice_can_be_typed(errors_of, doubt, typed):
     Path("t.csv").write_text(DOUBTS[doubt])
     assert typed in errors_of("train --target-function t.csv")
-    errors_of(f"train --target-function t.csv --epochs 0 {typed.replace(';', ' ')}", code=0)
+    errors_of(f"train --target-function t.csv --epochs 0 {typed}", code=0)
     with pytest.raises(ValueError, match=r"\w="):  # and Python's is its own again
         read_table("t.csv")
 

@@ -71,7 +71,7 @@ class Rows:
         results |= {name: results[name] == 1 for name in flags if name in results}
         if "until_met" in results:
             results["until_met"] = results["until_met"].astype(float)
-        results |= {name: pd.Series(results[name]).fillna(np.nan).infer_objects() for name in self.plan.reporters}
+        results |= {name: pd.Series(results[name]).map(_with_nan).infer_objects() for name in self.plan.reporters}
         return pd.DataFrame(
             {
                 "run": group.runs[members],
@@ -182,3 +182,7 @@ def _side_by_side(plan: Plan, rows: Rows) -> Any:
         left += report.members[again].tolist()
         rows.add(report.only(~again), batch)
     return left
+
+
+def _with_nan(value: Any) -> Any:
+    return np.nan if value is None or value is pd.NA else value

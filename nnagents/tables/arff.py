@@ -1,35 +1,28 @@
-"""The rows of a file in Weka's format."""
+"""The rows of a file in Weka's format. SciPy's reader fails on text, and on quotes that the first row lacks."""
 
-import io
+import csv
 import re
 
 from .cells import Rows
 
-_DATA = re.compile(r"(?im)^\s*@data\b")
+_DATA = re.compile(r"(?im)^[ \t]*@data\b")
+_ATTRIBUTE = re.compile(r"""(?im)^[ \t]*@attribute\s+('[^']*'|"[^"]*"|[^\s{]+)\s*(\S)""")
 
 
 def is_arff(text: str) -> bool:
     """By its content, whatever the file is called."""
-    return bool(re.search(r"(?im)^\s*@attribute\s", text) and _DATA.search(text))
+    return bool(_ATTRIBUTE.search(text) and _DATA.search(text))
 
 
 def arff_rows(text: str) -> tuple[Rows, list[str]]:
     """A header and the data, and the columns that are declared as labels."""
-    from scipy.io import arff
-
-    try:
-        data, about = arff.loadarff(io.StringIO(text))
-    except (arff.ArffError, NotImplementedError, ValueError, LookupError, StopIteration) as error:
-        raise ValueError(f"SciPy cannot read it as ARFF ({error}). Save it as CSV.") from None
-    lines = text.splitlines()
-    start = next(number for number, line in enumerate(lines, 1) if _DATA.match(line))
-    numbers = [number for number, line in enumerate(lines[start:], start + 1) if line.strip() and line[0] != "%"]
-    rows = [[_text(cell) for cell in row] for row in data.tolist()]
-    labels = [name for name, kind in zip(about.names(), about.types(), strict=True) if kind == "nominal"]
-    return [(start, about.names()), *zip(numbers, rows, strict=False)], labels
-
-
-def _text(cell: object) -> str:
-    if isinstance(cell, bytes):
-        return cell.decode().strip("'")
-    return "" if cell is None or cell != cell else str(cell).removesuffix(".0")
+    head, body = _DATA.split(text, maxsplit=1)
+    kinds, start = [(name.strip("'\""), kind) for name, kind in _ATTRIBUTE.findall(head)], head.count("\n") + 1
+    rows = [(start, [name for name, _ in kinds])]
+    for number, line in enumerate(map(str.strip, body.split("\n")), start):
+        if line.startswith("{"):
+            raise ValueError(f"Line {number} is sparse ARFF, which is not read. Save it as CSV.")
+        if not line.startswith("%"):
+            quote = '"' if '"' in line and "'" not in line else "'"
+            rows.append((number, next(csv.reader([line], quotechar=quote, escapechar="\\", skipinitialspace=True))))
+    return rows, [name for name, kind in kinds if kind == "{"]

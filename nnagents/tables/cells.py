@@ -42,8 +42,8 @@ def rectangle(
         for i, (_, cells) in enumerate(rows)
         if sum(map(bool, cells)) > width / 2 and (len(cells) >= width - 1 > 2 or len(cells) >= width)
     ]
-    if len(full) < (2 if header or header is None else 1):
-        raise ValueError("It holds no table of two rows or more.")
+    if not full:
+        raise ValueError("It holds no table.")
     last = next(i for i in reversed(range(len(rows))) if i == full[-1] or any(map(looks_numeric, rows[i][1])))
     end = last + (rows[last][1][0].lower().rstrip(":") not in _TOTALS or last == full[0])
     for where, aside in (("above", rows[: full[0]]), ("below", rows[end:])):
@@ -53,6 +53,8 @@ def rectangle(
                 f"{next(filter(None, aside[0][1]))[:40]!r}."
             )
     rows = rows[full[0] : end]
+    if len(rows) < (1 if header is False else 2):
+        raise ValueError("It holds no table of two rows or more.")
     length = len(rows[0][1])
     for line, cells in rows:
         if any(cells[length:]):

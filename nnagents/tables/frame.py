@@ -72,7 +72,7 @@ def read_frame(
         if data.startswith(b"PK\x03\x04") or Path(path).suffix.lower() in (".xlsx", ".xls"):
             rows, delimiter = sheet_rows(data, sheet), ""
         elif is_arff(text := decoded(data, encoding)):
-            (rows, declared), delimiter, header = arff_rows(text), "", True
+            (rows, declared), delimiter, header, decimal = arff_rows(text), ",", True, "."
         else:
             rows, delimiter = text_rows(text, delimiter)
         cells = rectangle(rows, header, blanks, notes, verbatim).rename_axis("line")

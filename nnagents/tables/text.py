@@ -25,7 +25,7 @@ def decoded(data: bytes, encoding: str | None) -> str:
         )
     except (UnicodeError, LookupError) as error:
         raise ValueError(f"It is not in the encoding {encoding!r}: {error}.") from None
-    if not text or not text.strip() or "\0" in text:
+    if not data or not text or not text.strip() or "\0" in text:
         raise ValueError(
             f"It is empty, or is not text. If it is text, name its encoding, as in {option('encoding', 'cp1251')}."
         )

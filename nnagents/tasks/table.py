@@ -62,6 +62,10 @@ def read_table(
     frame, notes = read_frame(path, data, only=only, **offered | reading)
     file = Path(path).name
     try:
+        if frame.shape[1] == 1:
+            raise ValueError(
+                f"It has only one column. If it has more, say what parts them: {option('delimiter', ':')}."
+            )
         target = frame.columns[-1] if target is None else column_named("target", target, frame)
         chosen = frame.columns.drop(target) if inputs is None else [column_named("inputs", i, frame) for i in named]
         if target in chosen:

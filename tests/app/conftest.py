@@ -17,10 +17,10 @@ expect.set_options(timeout=60_000)
 
 
 @contextmanager
-def serving(*arguments):
+def serving(*arguments, cdn="http://127.0.0.1:9/"):
     # Under pytest Solara skips its calls home, which are just what these tests should catch.
     environment = {name: value for name, value in os.environ.items() if name != "PYTEST_CURRENT_TEST"}
-    environment["SOLARA_ASSETS_CDN"] = "http://127.0.0.1:9/"
+    environment["SOLARA_ASSETS_CDN"] = cdn
     command = [sys.executable, "-m", "nnagents", "--no-browser", *arguments]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as server:
         try:

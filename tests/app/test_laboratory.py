@@ -11,6 +11,8 @@ from sklearn.datasets import load_iris
 from nnagents import MultilayerModel, load, read_results, read_table, summarise, sweep
 from nnagents.cli import main
 
+pytestmark = pytest.mark.slow
+
 
 def stepped(steps, **settings):
     model = MultilayerModel(**{"random_seed": 1} | settings)

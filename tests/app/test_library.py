@@ -14,6 +14,8 @@ from playwright.sync_api import expect
 from nnagents import MultilayerModel, classic, load
 from nnagents.library import CLASSICS, hopfield, kohonen
 
+pytestmark = pytest.mark.slow
+
 LESSON = Path(__file__).parents[2] / "examples" / "first_lesson.ipynb"
 # For each classic, a plot's curve and the column that it is of.
 CURVES = {

@@ -4,13 +4,19 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 from nnagents import DeltaModel, MultilayerModel, PerceptronModel
 from nnagents.models.saving import to_text
+
+pytestmark = pytest.mark.slow
 
 
 def stepped(model, steps):
@@ -151,6 +157,24 @@ def assert_guarded(address):
 
 def test_foreign_hosts_and_origins_are_refused(server):
     assert_guarded(server)
+
+
+def test_without_the_assets_they_are_fetched_once_or_else_it_says_so(open_tab, start_server, tmp_path, monkeypatch):
+    monkeypatch.setenv("SOLARA_ASSETS_PROXY_CACHE_DIR", str(tmp_path))
+    monkeypatch.setenv("SOLARA_ASSETS_CDN", "http://127.0.0.1:9/")
+    command = [sys.executable, "-m", "nnagents", "--no-browser", "--port", "0"]
+    offline = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert offline.returncode == 1 and "once with a network" in offline.stderr
+    installed = partial(SimpleHTTPRequestHandler, directory=Path(sys.prefix, "share/solara/cdn"))
+    with ThreadingHTTPServer(("127.0.0.1", 0), installed) as mirror:
+        threading.Thread(target=mirror.serve_forever, daemon=True).start()
+        with start_server("--port", "0", cdn=f"http://127.0.0.1:{mirror.server_port}/"):
+            mirror.shutdown()
+    with start_server("--port", "0") as (address, _):
+        tab = open_tab(at=address)
+        tab.train_once(1)
+        expect(tab.page.locator(".plot canvas")).to_be_visible()
+        tab.page.close()
 
 
 def test_solara_run(open_tab, tmp_path):

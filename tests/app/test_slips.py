@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 
 from nnagents import MultilayerModel
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_reload_keeps_the_run_its_curves_and_the_switches(open_tab):
     tab = open_tab()

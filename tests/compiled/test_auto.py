@@ -111,7 +111,8 @@ def test_whole_numbers_and_truths_stay_so():
     auto, agents = pair(rule=Rule("counting", link=Counting, pure=True))
     for model in (auto, agents) * 2:
         model.step()
-    assert is_compiled(auto) and whole(auto) == whole(agents) and type(auto.links[0].count) is int
+    assert is_compiled(auto), auto.why_not_compiled
+    assert whole(auto) == whole(agents) and type(auto.links[0].count) is int
 
 
 SEEN = []

@@ -27,6 +27,8 @@ from nnagents.engines.compiled.passes import Keeps, Style, assemble
 from nnagents.engines.compiled.recording import Recording
 from nnagents.rules import BUILT_IN
 
+pytestmark = pytest.mark.slow
+
 random_settings = runpy.run_path(str(Path(__file__).parents[1] / "wiring/test_random_wirings.py"))["random_settings"]
 HERE = this_processor()
 PROCESSORS = {"this": HERE, "generic": Processor(HERE.triple)}

@@ -4,6 +4,8 @@ from nnagents import Patterns, classic, load
 from nnagents.cli import main
 from nnagents.library import CLASSICS, module_of
 
+pytestmark = pytest.mark.slow
+
 
 def test_the_command_lists_every_classic_with_its_source(capsys):
     assert not main(["library"])

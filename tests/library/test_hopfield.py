@@ -1,7 +1,10 @@
 import numpy as np
+import pytest
 
 from nnagents import Patterns, classic
 from nnagents.library import hopfield
+
+pytestmark = pytest.mark.slow
 
 
 def test_damaged_and_half_blank_letters_are_recalled():

@@ -1,7 +1,10 @@
+import pytest
+
 from nnagents import Freeze, Protocol, classic
 from nnagents.library import savings
 
 
+@pytest.mark.slow
 def test_switches_get_quicker_and_the_interventions_say_why():
     finding = savings.study(seeds=5)
     epochs = finding.table.set_index("switch")

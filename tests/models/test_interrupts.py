@@ -8,6 +8,8 @@ import pytest
 
 from nnagents import MultilayerModel, load
 
+pytestmark = pytest.mark.slow
+
 SETTINGS = {"examples_per_epoch": 3, "momentum": 0.5, "learning_rate": 0.1, "random_seed": 1}
 
 

@@ -76,7 +76,7 @@ def test_a_loaded_run_predicts_in_the_users_units(tmp_path):
 def test_a_file_of_format_1_opens():
     model = load(Path(__file__).parents[1] / "released/format_1/pets.json")
     again = MultilayerModel(
-        rule="feedback-alignment", target_function=PETS, hidden=2, examples_per_epoch=10, random_seed=1
+        rule="feedback-alignment", target_function=PETS.in_range(), hidden=2, examples_per_epoch=10, random_seed=1
     )
     model.step()
     for _ in range(3):

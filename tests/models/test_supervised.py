@@ -114,6 +114,7 @@ def test_the_perceptron_learns_all_but_xor_and_xnor():
 
 @pytest.mark.parametrize("model_class", [MultilayerModel, PerceptronModel])
 @pytest.mark.parametrize("processes", [1, 2])
+@pytest.mark.slow
 def test_batch_run(model_class, processes):
     grid = {"learning_rate": [0.1, 0.5], "random_seed": range(2), "examples_per_epoch": 40}
     rows = mesa.batch_run(model_class, grid, number_processes=processes, max_steps=3, display_progress=False)

@@ -35,6 +35,8 @@ from nnagents import (
     sweep,
 )
 
+pytestmark = pytest.mark.slow
+
 AB = Patterns([[0, 0], [0, 1], [1, 0]], [0, 1, 1], name="AB")
 AC = Patterns([[1, 1], [0, 1]], [0, 0], name="AC")
 BOTH = Patterns([[0, 0], [0, 1], [1, 0], [1, 1], [0, 1]], [0, 1, 1, 0, 0])

@@ -33,7 +33,7 @@ class Reporting(MultilayerModel):
 
 def table(rows=40):
     inputs = pd.DataFrame({"kg": [3 + i * 7 % 31 for i in range(rows)], "fur": ["long", "short"] * (rows // 2)})
-    return Dataset(inputs, inputs["kg"] * 2.5 + (inputs["fur"] == "long"), kind="regression")
+    return Dataset(inputs, inputs["kg"] * 2.5 + (inputs["fur"] == "long"), kind="regression", scaling="range")
 
 
 def cut(model):

@@ -7,13 +7,29 @@ import pytest
 from nnagents import DeltaModel, fit, replicate
 from nnagents.cli import main
 from nnagents.replication.census import SCHEDULES, census, ordering
-from nnagents.replication.claims import without_noise
+from nnagents.replication.claims import with_noise, without_noise
 from nnagents.replication.series import RATES, STATISTICS, anovas, noisy_series, series_1, spread
+
+pytestmark = pytest.mark.slow
 
 # The central 95% of F over 500 repeats, from a separate NumPy calculation.
 SPREADS = {
     "additive": [(9.7, 21.3), (15.2, 40.7), (1.4, 4.7), (1.6, 4.9)],
     "multiplicative": [(2.8, 13.8), (1.5, 10.8), (2.6, 14.2), (45, 85)],
+}
+# The readings under which each claim holds, with the default seed. The first four follow from the spreads above.
+VERDICTS = {
+    "factor × schedule": ["additive"],
+    "Series 3, factor:": ["additive"],
+    "factor × pause": ["additive", "multiplicative"],
+    "pause × retention": ["additive"],
+    "p < .001": ["additive"],
+    "replicable": ["multiplicative"],
+    "improves correct identification under massed practice": ["additive", "multiplicative"],
+    "lowers it under distributed practice": ["additive"],
+    "lowers incorrect identification": [],
+    "generally negative effect": ["additive"],
+    "regression effects": ["additive", "multiplicative"],
 }
 
 
@@ -29,6 +45,9 @@ def test_the_spreads_of_f_agree_with_the_separate_calculation(noise):
         assert (*rows["df"].unique(), *residual["df"].unique()) == statistic.degrees
         # 95 are expected, give or take 2.4 for the sampling of both sides.
         assert rows["F"].between(low, high).sum() >= 88
+    verdicts = list(with_noise(runs[2], runs[3], tables, noise))
+    for verdict, (claim, holds_under) in zip(verdicts, VERDICTS.items(), strict=True):
+        assert claim in verdict.claim and verdict.holds == (noise in holds_under), verdict
 
 
 def test_verdicts_follow_the_data():
@@ -67,7 +86,7 @@ def test_the_fit_takes_a_users_table(tmp_path, capsys):
     assert performance(rates, block=100, retention_trials=0) == pytest.approx(0.4, abs=2e-3)
     for targets, message in [
         ({"B1": 80}, "from 0 to 1"),
-        ({"often": 0.5}, "schedule is 'often'"),
+        ({"often": 0.5}, "slip at 'OFTEN'"),
         ({}, "column 'correct'"),
     ]:
         with pytest.raises(ValueError, match=message):
@@ -88,6 +107,16 @@ def test_the_fit_does_not_guess_a_schedule(table, message, tmp_path, capsys):
     (tmp_path / "people.csv").write_text(table)
     assert main(["fit", str(tmp_path / "people.csv")]) == 1
     assert message in capsys.readouterr().err
+
+
+def test_the_fit_takes_peoples_data_as_they_keep_it(tmp_path, caplog):
+    rows = "Participant;Block;Retention trials;Score\np1;100;20;0,5\np2;100;20;0,7\np3;1;20;#DIV/0!\np4;1;20;0,8\n"
+    (tmp_path / "people.csv").write_text(rows)
+    found = fit(tmp_path / "people.csv", target="Score", answers=1)
+    assert found.filter(like="retention_trials=20").iloc[0].tolist() == pytest.approx([0.6, 0.8], abs=1e-3)
+    assert "not used: Participant" in caplog.text and "Left out line 4, without a score" in caplog.text
+    with pytest.raises(ValueError, match="If it is 'retention_trials', call it so"):
+        fit(pd.DataFrame({"block": [1], "retention": [20], "correct": [0.5]}))
 
 
 def test_the_fit_takes_blocks_beside_written_schedules():

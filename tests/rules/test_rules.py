@@ -11,6 +11,8 @@ from nnagents.models.delta import PRACTICE
 from nnagents.rules import BUILT_IN
 from nnagents.rules.delta import DELTA
 
+pytestmark = pytest.mark.slow
+
 every_rule = pytest.mark.parametrize("rule", BUILT_IN, ids=lambda rule: rule.name)
 
 

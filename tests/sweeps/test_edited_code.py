@@ -13,6 +13,8 @@ import pytest
 
 from nnagents import Activation, Link, MultilayerModel, Rule, read_results, sweep
 
+pytestmark = pytest.mark.slow
+
 CASES = runpy.run_path(str(Path(__file__).parents[1] / "released" / "cases.py"))
 EDITED = "different experiment, or of other code"
 

@@ -16,6 +16,8 @@ from nnagents import Dataset, Link, MultilayerModel, Rule, read_results, sweep
 from nnagents.cli import main
 from nnagents.rules import RULES
 
+pytestmark = pytest.mark.slow
+
 EXPERIMENT = "seeds = 800\nmax_steps = 500\n[grid]\nlearning_rate = { from = 0.1, to = 0.3, step = 0.2 }\n"
 
 

@@ -43,6 +43,7 @@ def test_a_model_that_stops_itself_runs_to_its_end(engine):
     assert ours[ours["finished"]]["correct"].tolist() == [row["correct"] for row in theirs]
 
 
+@pytest.mark.slow
 def test_a_row_depends_on_nothing_else_and_replays(tmp_path):
     options = {"seeds": 40, "max_steps": 3, "paired": False}
     table = sweep(MultilayerModel, GRID, workers=1, **options)
@@ -92,6 +93,7 @@ def test_a_long_stride_still_finds_the_step_at_which_a_run_diverged():
     assert "diverged" in set(agents["status"]) and compiled.equals(agents)
 
 
+@pytest.mark.slow
 def test_a_local_rule_reaches_the_workers_and_says_once_why_it_is_slow(caplog):
     class Halved(Link):
         def weight_change(self):

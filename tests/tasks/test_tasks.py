@@ -79,7 +79,8 @@ def test_scaling_comes_from_the_training_rows_alone():
     x = np.column_stack([np.arange(100.0) ** 2, np.full(100, 7)])
     for seed in range(20):
         data = Dataset(x, np.arange(100) / 3, split_seed=seed, held_out=0.5)
-        assert (data.examples[:, 0].min(), data.examples[:, 0].max(), len(data.held_out)) == (0, 1, 50)
+        assert (data.examples[:, 0].mean(), data.examples[:, 0].std(), len(data.held_out)) == pytest.approx((0, 1, 50))
+        assert (data.in_range().examples[:, 0].min(), data.in_range().examples[:, 0].max()) == (0, 1)
         assert (data.examples[:, 2].mean(), data.examples[:, 2].std()) == pytest.approx((0, 1))
         assert not data.examples[:, 1].any()
 
@@ -93,7 +94,7 @@ def test_a_truth_table_is_not_split_and_is_the_named_task():
 
 def test_text_is_one_hot_coded_and_unknown_labels_are_named():
     data = Dataset(pd.DataFrame({"sky": ["sun", "rain", "fog"], "wind": [0, 5, 10]}), ["go", "stay", "stay"])
-    assert (data.input_names, data.encode(["sun", 5])) == (["sky=fog", "sky=rain", "sky=sun", "wind"], [0, 0, 1, 0.5])
+    assert (data.input_names, data.encode(["sun", 5])) == (["sky=fog", "sky=rain", "sky=sun", "wind"], [0, 0, 1, 0])
     for row, message in [
         (["snu", 5], "Did you mean 'sun'"),
         (["sun", None], "wind is"),

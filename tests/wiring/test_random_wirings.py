@@ -12,6 +12,8 @@ from nnagents import Connect, Group, NetworkModel, Patterns, Wiring, load, sweep
 from nnagents.core.state import state_of
 from nnagents.rules import BUILT_IN
 
+pytestmark = pytest.mark.slow
+
 
 def random_pattern(pick, source, destination):
     places = list(itertools.product(range(source.count), range(destination.count)))

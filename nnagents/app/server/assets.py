@@ -1,4 +1,4 @@
-"""The scripts, styles and fonts of the page. The package solara-assets has them, and otherwise they are fetched once."""
+"""The page's scripts, styles and fonts. The package solara-assets has them, or else they are fetched once."""
 
 import sys
 

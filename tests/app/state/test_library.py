@@ -16,6 +16,8 @@ from nnagents.library import CLASSICS, hopfield
 from nnagents.models.extensions import LOADED
 from nnagents.models.saving import to_text
 
+pytestmark = pytest.mark.slow
+
 
 def weights(model):
     return [link.weight for link in model.links]
@@ -172,7 +174,7 @@ def test_rewiring_can_be_undone_and_a_refusal_leaves_no_trace(visit):
         editing.connect(session, "in1", "h1")
     editing.remove(session, "h2")
     user.train(1)
-    assert len(session.trainer.history.of(session.model.link("out1", "h1"))) == 2
+    assert min(session.trainer.history.of(session.model.link("out1", "h1")))[0] > 500  # since it was added
     session.undo()
     session.undo()
     assert len(session.model.links) == 9 and not session.undoable

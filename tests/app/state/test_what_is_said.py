@@ -39,6 +39,7 @@ def test_a_slow_run_is_told_when_it_will_learn_and_does(visit):
     assert [link.weight for link in user.session.model.links] == [link.weight for link in untouched.links]
 
 
+@pytest.mark.slow
 def test_what_is_foretold_is_what_a_sweep_finds(visit):
     runs = sweep(MultilayerModel, {"learning_rate": [0.1, 2]}, seeds=6, max_steps=20_000, stop="solved", workers=1)
     assert 0 < runs["solved_at"].isna().sum() < 12
@@ -97,7 +98,7 @@ def test_the_confusion_matrix_covers_every_held_out_row(visit):
     session.setup()
     table = learnt.confusion_table(learnt.answers(session.trainer))
     count = len(session.model.task.held_out)
-    assert count > 500 and sum(sum(row[1:]) for row in table["rows"]) == count
+    assert count > 500 and sum(sum(row[2:]) for row in table["rows"]) == count
     assert table["caption"] == f"Confusion matrix, of all {count:,} held-out rows"
     assert [name for name, _ in learnt.maps(session.model)["key"]] == ["a", "b", "c"]
 
@@ -169,6 +170,7 @@ def test_an_error_in_a_users_rule_has_its_file_and_line(touchy):
     assert re.match(r"ValueError .*touchy.py.*line 6.*: too heavy", touchy.alert)
 
 
+@pytest.mark.slow
 def test_the_script_of_a_users_rule_runs_elsewhere(touchy):
     touchy.train(2)
     printed = subprocess.check_output([sys.executable, "-c", sharing.script(touchy.session)], text=True)
