@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Collection
+from itertools import compress
 from typing import Any
 
 import pandas as pd
@@ -44,7 +45,8 @@ def rectangle(
     ]
     if not full:
         raise ValueError("It holds no table.")
-    last = next(i for i in reversed(range(len(rows))) if i == full[-1] or any(map(looks_numeric, rows[i][1])))
+    within = (compress(cells, rows[full[0]][1]) for _, cells in reversed(rows[full[-1] + 1 :]))  # its columns
+    last = next((len(rows) - 1 - i for i, cells in enumerate(within) if any(map(looks_numeric, cells))), full[-1])
     end = last + (rows[last][1][0].lower().rstrip(":") not in _TOTALS or last == full[0])
     for where, aside in (("above", rows[: full[0]]), ("below", rows[end:])):
         if aside:

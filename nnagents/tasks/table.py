@@ -66,7 +66,7 @@ def read_table(
             raise ValueError(
                 f"It has only one column. If it has more, say what parts them: {option('delimiter', ':')}."
             )
-        target = frame.columns[-1] if target is None else column_named("target", target, frame)
+        target = _last_column(frame) if target is None else column_named("target", target, frame)
         chosen = frame.columns.drop(target) if inputs is None else [column_named("inputs", i, frame) for i in named]
         if target in chosen:
             raise ValueError(f"{target!r} is the target, so it cannot be an input too.")
@@ -98,6 +98,12 @@ def read_table(
         key: value for key, value in options.items() if value is not None
     }
     return dataset
+
+
+def _last_column(frame: pd.DataFrame) -> str:
+    """Stray cells beside the table make one that has no name and is mostly empty."""
+    strays = [name for name in frame if name.startswith("unnamed") and frame[name].isna().mean() > 0.5]
+    return [frame.columns[-1], *frame.columns.drop(strays)][-1]
 
 
 def _useful(frame: pd.DataFrame, notes: list[str]) -> list[str]:

@@ -74,7 +74,8 @@ VARIANTS = {
         f'"{n}"\t{row}'[4 * (not n) :] for n, row in enumerate(CLEAN.replace(",", "\t").split("\n")[:-1])
     ),
     "hidden sheet": edited(lambda book: setattr(book.copy_worksheet(book.active), "sheet_state", "hidden")),
-    "stray cell": edited(lambda book: book.active.cell(100_000, 16_000, "checked")),
+    "stray cell": edited(lambda book: book.active.cell(100_000, 16_000, 7)),
+    "remark beside it": edited(lambda book: book.active.cell(3, 9, "checked")),
     "index column": pd.read_csv(io.StringIO(CLEAN)).to_csv(),
     "xlsx": workbook(only=2),
 }
