@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from nnagents import MultilayerModel, read_table
+from nnagents import MultilayerModel, check_rule, fit, plane, read_table, sweep
 from nnagents.cli import main
 
 GATE = "a,b,y\n0,0,0\n0,1,1\n1,0,1\n1,1,1\n"
@@ -172,3 +172,17 @@ def test_what_a_refusal_suggests_can_be_typed(name, typed, value):
 def test_a_comma_is_never_guessed_at(name, typed):
     with pytest.raises(ValueError, match=re.escape(repr(typed))):
         MultilayerModel.PARAMETERS[name].parse(typed)
+
+
+@pytest.mark.parametrize(
+    ("slip", "message"),
+    [
+        (lambda: sweep(MultilayerModel, {"hidden": 2}, stop="accuracy > 95"), "a share from 0 to 1"),
+        (lambda: plane("circle", seed=None), "seed is None"),
+        (lambda: check_rule("backprop", seeds="3"), "seeds is '3'"),
+        (lambda: fit({"B1": 0.5}, bounds=(1, 2, 3)), "a low and then a higher number"),
+    ],
+)
+def test_a_slip_in_an_argument_is_named(slip, message):
+    with pytest.raises(ValueError, match=message):
+        slip()

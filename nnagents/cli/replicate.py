@@ -6,6 +6,7 @@ from ..replication import replicate
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
+    """The folder, the seed and the repeats."""
     parser.add_argument(
         "--out", required=True, metavar="DIR", help="the folder for the tables, the figures and report.html"
     )
@@ -16,4 +17,5 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
+    """Repeat the study, and say where its report is."""
     print(f"The report is {replicate(options.out, seed=options.seed, repeats=options.repeats)}")

@@ -6,7 +6,7 @@ from typing import Any
 from ..app.state.foresight import GOOD_ACCURACY, Foresight
 from ..app.state.outlook import outlook
 from ..app.state.scores import Scores
-from ..core.readable import percent
+from ..core.readable import counted, percent
 from ..core.spelling import option
 from ..display.answers import Answers, class_names
 from ..models import NetworkModel
@@ -19,7 +19,8 @@ _MOST_ROWS = 32
 def report(model: Any) -> str:
     """Its chosen settings, its answers if they are few, its measures, and what to make of them."""
     chosen = " ".join(option(name, value) for name, value in model.chosen.items()) or "nothing"
-    blocks = [[f"{type(model).__name__} after {model.progress.ticks:,} {model.TICK}s. Left out, so chosen: {chosen}"]]
+    ticks = counted(model.progress.ticks, model.TICK)
+    blocks = [[f"{type(model).__name__} after {ticks}. Left out, so chosen: {chosen}"]]
     task = getattr(model, "task", None)
     if task is not None and not len(task.held_out) and len(task.examples) <= _MOST_ROWS:
         blocks.append(_aligned(model.truth_table()))

@@ -19,6 +19,7 @@ PLOT_MAKER = "nnagents sweep"
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
+    """The experiment file, and how to run and draw it."""
     parser.add_argument("experiment", type=Path, help="a TOML file; see docs/sweeps.md")
     parser.add_argument(
         "--out",
@@ -41,6 +42,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
+    """Run or resume the experiment, and print its summary."""
     experiment = read_experiment(options.experiment, replace(ENGINE, name="--engine").check(options.engine))
     out = options.out or options.experiment.with_name(f"{options.experiment.stem}-results.csv")
     out = out.expanduser()

@@ -77,7 +77,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     """Train, save, report and predict."""
     reading = table_options(options)
-    steps = options.epochs and Number("--epochs", None, low=0, whole=True).parse(options.epochs)
+    steps = None if options.epochs is None else Number("--epochs", None, low=0, whole=True).parse(options.epochs)
     if options.save:
         require_free(Path(options.save), unless_it_starts=SIGNATURE)
     model = _model(options, reading)

@@ -1,1 +1,1 @@
-"""Agents, their wiring and their rules. Nothing here knows of tasks, engines or models."""
+"""The agents, and what is around them. It imports no tasks, engines or models."""

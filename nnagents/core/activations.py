@@ -10,16 +10,19 @@ from .elementary import exp, sigmoid, tanh
 
 @dataclass(frozen=True)
 class Activation:
-    """`function(z)` gives the activation a; `slope(z, a)` gives its derivative from whichever is handier."""
+    """`function(z)` gives the activation a; `slope(z, a)` gives its derivative from whichever is handier.
+
+    Mark it `pure` if both are only arithmetic, and it will compile.
+    """
 
     name: str
     function: Callable[[float], float]
     slope: Callable[[float, float], float]
     pure: bool = False
 
-    def __reduce_ex__(self, activity: Any) -> Any:
+    def __reduce_ex__(self, protocol: Any) -> Any:
         """Ours are pickled by name. A copy in a worker would not be known as ours, and would get other defaults."""
-        return self.name.upper() if globals().get(self.name.upper()) is self else super().__reduce_ex__(activity)
+        return self.name.upper() if globals().get(self.name.upper()) is self else super().__reduce_ex__(protocol)
 
 
 # sigmoid(z) = 1 / (1 + exp(-z))

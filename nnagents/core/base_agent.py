@@ -64,10 +64,10 @@ class Agent(mesa.Agent):
         """Take this agent out of the network and the model for good. A node's links go with it."""
         self._network.remove(self)
 
-    def __reduce_ex__(self, activity: Any) -> Any:
+    def __reduce_ex__(self, protocol: Any) -> Any:
         """In a copy of the model, it is that model's agent of the same name."""
         is_present = self._network.named(self.name) is self
-        return (_named, (self._network, self.name)) if is_present else object.__reduce_ex__(self, activity)
+        return (_named, (self._network, self.name)) if is_present else object.__reduce_ex__(self, protocol)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name}>"

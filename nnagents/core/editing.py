@@ -11,7 +11,7 @@ import mesa
 from .agents import Link, Node
 from .arithmetic import draw
 from .base_agent import Agent
-from .graph import Graph, places_of
+from .graph import Graph, holders_of
 from .wiring import MAX_LINKS, Connect, Group, link_name
 
 
@@ -65,7 +65,7 @@ class EditableGraph(Graph):
             for link in (*agent.incoming, *agent.outgoing):
                 link.remove()
         self._forget_lists()
-        for node, side in places_of(agent) if isinstance(agent, Link) else ():
+        for node, side in holders_of(agent) if isinstance(agent, Link) else ():
             setattr(node, side, tuple(link for link in getattr(node, side) if link is not agent))
         del self._named[agent.name]
         mesa.Agent.remove(agent)

@@ -175,7 +175,7 @@ class Graph:
         """Tell nodes of their new links."""
         new: defaultdict[tuple[Node, str], list[Link]] = defaultdict(list)
         for link in links:
-            for end in places_of(link):
+            for end in holders_of(link):
                 new[end].append(link)
         for (node, side), added in new.items():
             setattr(node, side, (*getattr(node, side), *added))
@@ -184,7 +184,7 @@ class Graph:
         return [node for group in self.wiring.groups if group.role == role for node in self.groups[group.name]]
 
 
-def places_of(link: Link) -> list[tuple[Node, str]]:
+def holders_of(link: Link) -> list[tuple[Node, str]]:
     """Where nodes keep this link."""
     ends = [(link.source, "outgoing"), (link.destination, "incoming")]
     return [*ends, (link.destination, "delayed_incoming")] if link.delay else ends

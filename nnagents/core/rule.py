@@ -29,8 +29,8 @@ NEEDS = ("targets", "no-loops", "no-softmax", "squared-error")
 class Phase:
     """Call `method` on some agents in turn: "nodes", "inputs", "neurons", "hidden", "outputs", "links" or a group.
 
-    A `broadcast` hands the method a message: True for the network's squared error, "errors" for each output's miss, or
-    "taught" for whether the example has any target.
+    A `broadcast` hands the method a message: True for the network's squared error (or twice its cross-entropy, if that
+    is its loss), "errors" for each output's miss, or "taught" for whether the example has any target.
     """
 
     method: str

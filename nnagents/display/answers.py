@@ -7,14 +7,16 @@ from typing import Any
 import numpy as np
 
 from ..runs.work import Respond, presenter
-from ..tasks.task import MEASURED_ROWS, Rows, Task
+from ..tasks.task import MEASURED_ROWS, Task
 from .colours import BLACK, BLUE, NEGATIVE, POSITIVE
 from .plots import Axis, Dots, Line, Plot, Series, as_points
 
 
-def activations(model: Any, table: np.ndarray, starts: np.ndarray | None = None) -> np.ndarray:
-    """Every node's, for each row of input activations. With `starts` they are rows of the task's sequences."""
-    work = Respond(all_nodes=True) if starts is None else Respond(presenter(model.task), all_nodes=True)
+def activations(
+    model: Any, table: np.ndarray, task: Task | None = None, starts: np.ndarray | None = None
+) -> np.ndarray:
+    """Every node's, for each row of input activations, or of a `task` whose sequences have these `starts`."""
+    work = Respond(all_nodes=True) if task is None else Respond(presenter(task), all_nodes=True)
     return model.on_engine(lambda engine: engine.each(work, table, starts), len(table))[0]
 
 
@@ -63,10 +65,9 @@ class Answers:
         """Of the network as it is now. If not for `every_row`, a large task is sampled."""
         task = model.task
         kind = "held-out" if len(task.held_out) else "training"
-        whole: Rows = task.test_rows if len(task.held_out) else task.training_rows
-        rows: Rows = whole if every_row else task.test_sample if len(task.held_out) else task.training_sample
-        outputs = activations(model, rows.table, rows.starts)[:, places_of(model, model.network.outputs)]
-        targets, known = rows.table[:, task.inputs : task.inputs + task.outputs], task.has_target(rows.table)
+        whole, rows = task.judged_rows, task.judged_rows if every_row else task.judged_sample
+        outputs = activations(model, rows.table, task, rows.starts)[:, places_of(model, model.network.outputs)]
+        targets, known = task.targets_of(rows.table), task.has_target(rows.table)
         count = f"all {whole.scored:,}" if rows is whole else f"{rows.scored:,} of the {whole.scored:,}"
         return cls(task, f"{count} {kind} rows", targets[known], outputs[known])
 

@@ -80,5 +80,5 @@ def _first_answer(task: Task, output: float) -> str:
 
 
 def _in_units(task: Task, inputs: np.ndarray) -> list[float]:
-    columns = getattr(task, "input_columns", None)
+    columns = task.input_columns
     return [x * c.scale + c.offset for x, c in zip(inputs, columns, strict=True)] if columns else inputs.tolist()

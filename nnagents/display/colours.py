@@ -5,7 +5,7 @@ import colorsys
 import numpy as np
 
 # Okabe and Ito's, with their yellow darkened, since it cannot be seen on white.
-BLACK, ORANGE, BLUE, GREEN, PINK, AMBER, SKY, GREY = CURVES = (
+BLACK, ORANGE, BLUE, GREEN, PINK, AMBER, SKY, GREY = (
     *("#222222", "#d55e00", "#0072b2", "#009e73"),
     *("#cc79a7", "#e69f00", "#56b4e9", "#7f7f7f"),
 )
@@ -53,3 +53,8 @@ SIGNED = scale(NEGATIVE, "#ffffff", POSITIVE)
 DEPTH = scale("#ffffff", "#56a5d8")  # pale enough for black numbers
 BRIGHTNESS = scale("#000000", "#ffffff")
 MISSING = "#d9d9d9"
+
+
+def or_missing(shades: list[str]) -> list[str]:
+    """A scale with one more colour, for the level that NaN gets."""
+    return [*shades, MISSING]

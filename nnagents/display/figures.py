@@ -16,7 +16,7 @@ from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 
 from .colours import BLACK, DEPTH, MISSING, SIGNED
-from .plots import Axis, Bars, Cells, Dots, Line, Plot
+from .plots import BARS_SHARE, MOST_EDGED, Axis, Bars, Cells, Dots, Line, Plot
 from .room import Box, Room, label_box
 
 _LETTER_INCHES = 0.07  # of a small label
@@ -47,9 +47,9 @@ def as_svg(figure: Figure) -> str:
     return picture.getvalue()[picture.getvalue().index("<svg") :]
 
 
-def figure_of(plots: Sequence[Plot], ax: Any, size: tuple[float, float], most_across: int = 3) -> Any:
+def figure_of(plots: Sequence[Plot], ax: Any, size: tuple[float, float]) -> Any:
     """A figure with a panel of this size for each plot. Given axes, it draws there and gives those back."""
-    across = min(len(plots), 2 if len(plots) == 4 else most_across)
+    across = min(len(plots), 2 if len(plots) == 4 else 3)
     down = math.ceil(len(plots) / across)
     if ax is None:
         figure = new_figure(size[0] * across, size[1] * down)
@@ -131,9 +131,9 @@ def _line(axes: Any, line: Line) -> None:
 
 
 def _bars(axes: Any, bars: Bars, number: int, count: int) -> None:
-    places = np.arange(len(bars.values)) + 0.7 * ((number + 0.5) / count - 0.5)
+    places = np.arange(len(bars.values)) + BARS_SHARE * ((number + 0.5) / count - 0.5)
     values = np.where(np.isfinite(bars.values), bars.values, np.nan)
-    axes.barh(places, values, 0.7 / count, color=bars.colour, label=bars.name)
+    axes.barh(places, values, BARS_SHARE / count, color=bars.colour, label=bars.name)
     if bars.spread is not None:
         axes.hlines(places, *bars.spread.T, color=BLACK)
     for place, text in zip(places, bars.texts, strict=True):
@@ -174,7 +174,7 @@ def _stages(axes: Any, plot: Plot) -> None:
     """Names stand above the stretches that are wide enough, and marks stand upright beside their lines."""
     limits, above = axes.get_xlim(), {"transform": axes.get_xaxis_transform(), "fontsize": "small"}
     letters_a_step = _inches(axes)[0] / _LETTER_INCHES / np.ptp(limits)
-    edge = "white" if len(plot.stretches) <= 40 else "none"
+    edge = "white" if len(plot.stretches) <= MOST_EDGED else "none"
     for each in plot.stretches:
         axes.axvspan(each.start, each.end, facecolor=each.colour, edgecolor=edge, zorder=0)
         middle, letters = (each.start + each.end) / 2, (each.end - each.start) * letters_a_step

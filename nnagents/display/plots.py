@@ -8,6 +8,9 @@ import numpy as np
 
 from .colours import BLACK
 
+BARS_SHARE = 0.7  # of a category's height
+MOST_EDGED = 40  # stretches; more get no lines between them
+
 
 @dataclass(frozen=True)
 class Axis:

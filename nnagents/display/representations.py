@@ -45,7 +45,8 @@ class Representations:
         tests = list(course.tests.values()) if course else []
         tasks = tests if tests and sum(len(task.examples) for task in tests) <= MOST_NAMED else [model.task]
         nodes, samples = places_of(model, model.network.groups[group]), [task.training_sample for task in tasks]
-        values = np.nan_to_num(np.vstack([activations(model, rows.table, rows.starts)[:, nodes] for rows in samples]))
+        found = [activations(model, rows.table, task, rows.starts) for task, rows in zip(tasks, samples, strict=True)]
+        values = np.nan_to_num(np.vstack(found)[:, nodes])
         kinds = np.concatenate([_kinds(task, by_task=len(tasks) > 1) for task in tasks])
         if len(values) > MOST_NAMED:
             every = slice(None, None, -(-len(values) // _MOST_DOTS) | 1)  # odd, as classes often take turns
@@ -117,7 +118,7 @@ def _kinds(task: Task, by_task: bool) -> np.ndarray:
     rows, names = task.training_sample.table, class_names(task)
     if by_task or not names:
         return np.full(len(rows), task.name if by_task else "")
-    targets = rows[:, task.inputs : task.inputs + task.outputs]
+    targets = task.targets_of(rows)
     names = [f"target {name}" for name in names] if len(names) == 2 else names
     return np.where(task.has_target(rows), np.array(names)[classes_of(task, targets)], "no target")
 

@@ -45,9 +45,9 @@ def round_by(start: np.ndarray, end: np.ndarray, head: float, y: float) -> Arrow
     return _through(start, np.array([start[0] + step, pull]), np.array([end[0] - step, pull]), end, head)
 
 
-def loop(node: np.ndarray, head: float, reach: float, down: bool = False) -> Arrow:
-    """From a node to itself: on its right, or else `down` below it."""
-    sides = np.array([[1.0, -0.6], [1.0, 0.6]])[:, :: -1 if down else 1]
+def loop(node: np.ndarray, head: float, reach: float) -> Arrow:
+    """From a node to itself, on its right."""
+    sides = np.array([[1.0, -0.6], [1.0, 0.6]])
     first, second = node[:2] + sides * (node[2] + reach)
     return _through(node, first, second, node, head)
 

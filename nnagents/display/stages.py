@@ -14,7 +14,7 @@ from ..models import DeltaModel
 from ..models.delta import Practice
 from ..models.schedule import KINDS
 from ..runs.course import timeline_of
-from ..runs.protocols import Protocol, described, total
+from ..runs.protocols import Protocol, described, periods_in, steps_in, total
 from ..runs.stages import Edit, Period, Rest
 from .colours import STAGES, of_stage
 from .plots import Axis, Mark, Plot, Stretch
@@ -44,8 +44,8 @@ def blocks_of(protocol: Protocol) -> list[Block]:
         parts = [[part] for part in protocol.stages] if len(protocol.stages) <= MOST_STRETCHES else [protocol.stages]
     blocks, colours, edits, first = [], dict[str, str](), list[str](), 1
     for part in parts:
-        steps = total(part, lambda stage: stage.steps if isinstance(stage, Period) else 0)
-        periods = range(first, first := first + total(part, lambda stage: isinstance(stage, Period)))
+        steps = steps_in(part)
+        periods = range(first, first := first + periods_in(part))
         if steps:
             is_one = len(part) == 1 and isinstance(part[0], Period)
             name, details = (part[0].name, _details(part[0])) if is_one else (shortened(described(part), 40), [])
@@ -105,7 +105,7 @@ def _ending_at(blocks: list[Block], ends: list[int]) -> tuple[list[Stretch], lis
 @functools.lru_cache(maxsize=16)
 def _trial_stretches(practice: Practice) -> list[Stretch]:
     """Learning, pauses and retention. Those that take turns too quickly to be seen are one stretch."""
-    kinds = practice.examples[:, -1].astype(int)[practice.order]
+    kinds = practice.kinds
     names = [*KINDS, "in quick turns"]
     starts = np.flatnonzero(np.diff(kinds, prepend=-1))
     if len(starts) > MOST_STRETCHES:

@@ -88,7 +88,10 @@ def _is_share(measure: str) -> bool:
     return measure == "success_rate" or measure.endswith("accuracy")
 
 
+def as_written(value: float, digits: int = 4) -> str:
+    """A summary's number. It is infinite for a time that too few runs have reached."""
+    return readable(value, digits) if np.isfinite(value) else "none" if np.isnan(value) else "not reached"
+
+
 def _text(measure: str, value: float) -> str:
-    if not np.isfinite(value):
-        return "none" if np.isnan(value) else "not reached"
-    return percent(value) if _is_share(measure) else readable(value, 3)
+    return percent(value) if _is_share(measure) and np.isfinite(value) else as_written(value, 3)

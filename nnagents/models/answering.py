@@ -10,12 +10,12 @@ import pandas as pd
 from ..core.parameters import Converted
 from ..runs.activities import Training
 from ..runs.work import Learn, Respond, present_with_gaps, presenter
-from ..tasks import Task, as_task
+from ..tasks import SPELLINGS, Task, as_task
 from .base import BaseModel
 from .plotted import TextTable
 
 _FEW_ROWS = 32  # are answered by the agents sooner than a recording is made
-_TASK = Converted("task", None, convert=as_task, spellings="a task, its name, a function of bits or a table's path")
+_TASK = Converted("task", None, convert=as_task, spellings=SPELLINGS)
 
 
 class AnsweringModel(BaseModel):

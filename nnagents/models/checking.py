@@ -11,6 +11,7 @@ import numpy as np
 
 from ..core.agents import Link
 from ..core.network import Network
+from ..core.parameters import Number
 from ..core.rule import Rule
 from ..engines.interface import NotCompilable
 from . import MultilayerModel, NetworkModel
@@ -74,8 +75,8 @@ class RuleReport:
 
 def check_rule(rule: Rule | str, *, seeds: int = 5, epochs: int = 200, **settings: Any) -> RuleReport:
     """Try a rule on xor with eight hidden nodes, or with any other `settings` of a model, such as a `wiring`."""
-    if seeds < 1:
-        raise ValueError(f"seeds is {seeds}, but must be 1 or more.")
+    seeds = Number("seeds", None, low=1, whole=True).check(seeds)
+    epochs = Number("epochs", None, low=0, whole=True).check(epochs)
     model_class, usual = (NetworkModel, {}) if "wiring" in settings else (MultilayerModel, {"hidden": 8})
 
     def model(**more: Any) -> NetworkModel:

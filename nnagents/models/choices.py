@@ -3,6 +3,8 @@
 No fractional number that the user gave is looked at, because a sweep makes these choices once for all such numbers.
 """
 
+import re
+
 from ..core.activations import SIGMOID, SOFTMAX, TANH
 from ..core.blueprint import CROSS_ENTROPY
 from ..core.parameters import Settings
@@ -17,7 +19,7 @@ def hidden_layers(task: Task) -> str:
     """Enough for the task."""
     if _is_gate(task):
         return "2"
-    if task.name.startswith("encoder-"):
+    if re.fullmatch(r"encoder-[0-9]+", task.name):
         return str((task.inputs - 1).bit_length())
     if task.inputs == 2 and not task.is_truth_table:
         return "8-8"

@@ -25,7 +25,7 @@ from .mesa_model import MesaModel
 
 # Attributes of a built model, and columns of a sweep.
 _TAKEN = {"diverged", "why_diverged", "network", "parameters", "progress", "runner", "datacollector", "left_out"}
-_TAKEN |= {"running", "steps", "time", "seed", "run", "status", "reporters"}
+_TAKEN |= {"running", "steps", "time", "seed", "run", "status", "reporters", "engines"}
 
 
 @dataclass(frozen=True)

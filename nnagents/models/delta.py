@@ -135,6 +135,11 @@ class Practice(Activity):
         )
 
     @property
+    def kinds(self) -> np.ndarray:
+        """Of each trial in its `order`."""
+        return self.examples[:, -1].astype(int)[self.order]
+
+    @property
     def work(self) -> Learn:
         """The links are told the kind, for their rate."""
         return Learn(_present_trial)
@@ -254,7 +259,7 @@ class DeltaModel(BaseModel):
         """Of the whole schedule, or of one round of a stage: 0 for learning, 1 for a pause and 2 for retention."""
         practice = self.runner.activity
         assert isinstance(practice, Practice)
-        return practice.examples[:, -1].astype(int)[practice.order]
+        return practice.kinds
 
     @property
     def trial_kind(self) -> str | None:

@@ -1,4 +1,4 @@
-"""Keeps Mesa's clock, ids and DataCollector right. This is the only place that relies on Mesa's private names."""
+"""Keeps Mesa's clock, ids and DataCollector right. That takes some of Mesa's private names."""
 
 from collections import deque
 from collections.abc import Callable, Iterable

@@ -9,6 +9,7 @@ from ..core.blueprint import CROSS_ENTROPY, LOSSES, SQUARED_ERROR, Blueprint
 from ..core.chance import ORDERS
 from ..core.network import Snapshot
 from ..core.parameters import Choice, Converted, Number, Settings, check_names
+from ..core.readable import counted
 from ..core.rule import Rule
 from ..core.spelling import option
 from ..core.wiring import WIRINGS, Wiring
@@ -249,9 +250,9 @@ def _require_learnable(task: Task, blueprint: Blueprint) -> None:
 
 
 def _leaves_0_to_1(task: Task) -> bool:
-    targets = task.examples[:, task.inputs :]
+    targets = task.targets_of(task.examples)
     return bool(((targets < 0) | (targets > 1)).any())
 
 
 def _shape(inputs: int, outputs: int) -> str:
-    return f"{inputs} input{'s' * (inputs != 1)} and {outputs} output{'s' * (outputs != 1)}"
+    return f"{counted(inputs, 'input')} and {counted(outputs, 'output')}"

@@ -65,11 +65,12 @@ class Signed(Task):
 
     def __init__(self, task: Task) -> None:
         super().__init__(task.name, "signs", task.inputs, [_signs(row) for row in task.examples.tolist()])
-        self.labels, self.sequences = task.labels, task.sequences
+        self.labels, self.sequences, self._in_bits = task.labels, task.sequences, task
+        self.input_names, self.column_names, self.output_names = task.input_names, task.column_names, task.output_names
 
     def encode(self, inputs: Any) -> list[float]:
         """Bits may be written either way."""
-        return _signs(super().encode(inputs))
+        return _signs(self._in_bits.encode(inputs))
 
     def encode_targets(self, targets: Any) -> list[float]:
         """So may the targets."""

@@ -20,9 +20,7 @@ def predictions(
     """
     names = model.task.column_names
     labels = [
-        column.name
-        for column in getattr(model.task, "input_columns", ())
-        if any(isinstance(level, str) for level in column.levels)
+        column.name for column in model.task.input_columns if any(isinstance(level, str) for level in column.levels)
     ]
     options = {name: reading[name] for name in READING_OPTIONS if name in reading}
     written = read_frame(path, data, verbatim=True, **options)[0]

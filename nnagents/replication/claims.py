@@ -15,6 +15,8 @@ _ROUNDING = 1e-9
 
 @dataclass(frozen=True)
 class Verdict:
+    """A claim, how we test it, and what that gave."""
+
     claim: str
     test: str
     found: str
@@ -148,6 +150,7 @@ def _surfaces(series_1: pd.DataFrame) -> Iterator[Verdict]:
 
 
 def with_noise(series_2: pd.DataFrame, series_3: pd.DataFrame, anovas: pd.DataFrame, noise: str) -> Iterator[Verdict]:
+    """The claims of series 2 and 3, under one reading of the random factor."""
     for statistic in STATISTICS:
         rows = spread(anovas, statistic, noise)
         low, high = rows["F"].quantile([0.025, 0.975])
@@ -214,6 +217,7 @@ def with_noise(series_2: pd.DataFrame, series_3: pd.DataFrame, anovas: pd.DataFr
 
 
 def conclusion(sampled: pd.DataFrame, fits: dict[str, pd.DataFrame]) -> Iterator[Verdict]:
+    """The claim that any performance can be produced, taken in four senses."""
     spans = ", ".join(f"{name} {sampled[name].min():.3f} to {sampled[name].max():.3f}" for name in SCHEDULES)
     covered = (sampled[SCHEDULES].min() < 0.05) & (sampled[SCHEDULES].max() > 0.95)
     yield Verdict(

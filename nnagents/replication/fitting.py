@@ -38,8 +38,8 @@ def fit(
     """
     answers = Number("answers", None, low=1, high=_STARTS, whole=True).check(answers)
     tolerance = Number("tolerance", None, low=0, high=1).check(tolerance)
-    low, high = (Number("bounds", None, low=1e-9, high=1e6).check(bound) for bound in bounds)
-    if low >= high:
+    limits = np.log([Number("bounds", None, low=1e-9, high=1e6).check(bound) for bound in np.ravel(bounds).tolist()])
+    if len(limits) != 2 or limits[0] >= limits[1]:
         raise refusal("bounds", bounds, "a low and then a higher number")
     schedules, wanted = schedules_of(targets, target, reading)
     performance = Performance(list(schedules.values()))
@@ -51,7 +51,6 @@ def fit(
         here, *nudged = performance(np.exp(np.vstack([point, point + _NUDGE * np.eye(len(RATES))])))
         return (np.array(nudged) - here).T / _NUDGE
 
-    limits = np.log([low, high])
     scouts = qmc.scale(qmc.Sobol(len(RATES), rng=seed).random(_SCOUTS), *limits)
     starts = scouts[np.argsort(np.square(performance(np.exp(scouts)) - wanted).sum(axis=1))[:_STARTS]]
     ends = [least_squares(misses, start, slopes, bounds=limits, max_nfev=100).x for start in starts]

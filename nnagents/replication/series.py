@@ -25,6 +25,8 @@ NOISY_DESIGNS: dict[int, dict[str, list[Any]]] = {
 
 @dataclass(frozen=True)
 class Statistic:
+    """An F value that the paper gives: once, or twice for a series that it ran twice."""
+
     name: str
     series: int
     term: str

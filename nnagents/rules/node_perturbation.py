@@ -2,8 +2,8 @@
 
     change of w_ij = rate a_i n_j (clean error - noisy error) / s^2
 
-The example is run twice, the second time with noise n_j ~ N(0, s^2) on every net input. The error (half the squared
-one) is broadcast after each, and that is all the feedback there is: nothing travels back from node to node.
+The example is run twice, the second time with noise n_j ~ N(0, s^2) on every net input. The squared error, of which
+the rule takes half, is broadcast after each. That is all the feedback: nothing travels back from node to node.
 """
 
 from collections.abc import Sequence

@@ -206,5 +206,5 @@ class Training(Activity):
 
     def _usual_error(self, first: PerRun) -> PerRun:
         """The first error, unless that happens to be small for the task."""
-        targets = self.task.examples[:, self.task.inputs :]
+        targets = self.task.targets_of(self.task.examples)
         return _plain(np.maximum(first, max(1.0, np.nansum(targets * targets) / len(targets))))

@@ -149,7 +149,7 @@ class Course:
                 prefix = "test_" if len(task.held_out) else ""
                 scores = {score: own[prefix + score] for score in ("error", "accuracy") if prefix + score in own}
             else:
-                scores = activity.score(engine, task, task.test_sample if len(task.held_out) else task.training_sample)
+                scores = activity.score(engine, task, task.judged_sample)
             measures |= {f"{name}_{score}": values for score, values in scores.items()}
         return measures | {"sampled": np.True_} if self.has_large_tests else measures
 
@@ -158,8 +158,7 @@ class Course:
         measures: Measures = {}
         for name in dict.fromkeys(self.columns[column][0] for column in names if column in self.columns):
             task = self.tests[name]
-            rows = task.test_rows if len(task.held_out) else task.training_rows
-            measures |= activity.score(engine, task, rows, f"{name}_error", f"{name}_accuracy")
+            measures |= activity.score(engine, task, task.judged_rows, f"{name}_error", f"{name}_accuracy")
         return measures
 
     @functools.cached_property

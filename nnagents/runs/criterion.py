@@ -31,7 +31,10 @@ class Criterion:
             raise refusal(keyword, text, '"solved", or a measure and a bound, as in "epoch_error < 0.01"')
         if measures is not None:
             Choice(f"The measure in {keyword}", None, options=measures).check(match[1].strip())
-        return cls(match[1].strip(), match[2], Number(f"The bound in {keyword}", None).parse(match[3]))
+        measure, bound = match[1].strip(), Number(f"The bound in {keyword}", None).parse(match[3])
+        if measure.endswith("accuracy") and bound > 1:
+            raise ValueError(f"{keyword} is {text!r}, but an accuracy is a share from 0 to 1.")
+        return cls(measure, match[2], bound)
 
     def is_met(self, measures: Mapping[str, Any]) -> Any:
         """For each run."""

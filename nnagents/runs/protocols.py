@@ -36,8 +36,8 @@ class Protocol(Pictured):
         self.tests = tuple(map(task_or_name, tests if isinstance(tests, list | tuple) else [tests]))
         self.distinct_stages = list(dict.fromkeys(_within(self.stages)))
         self.name = name or _shortened(described(self.stages))
-        self.steps = total(self.stages, lambda stage: stage.steps if isinstance(stage, Period) else 0)
-        self.periods = total(self.stages, lambda stage: isinstance(stage, Period))
+        self.steps = steps_in(self.stages)
+        self.periods = periods_in(self.stages)
         for count, things in ((self.steps, "steps"), (total(self.stages, lambda stage: 1), "stages")):
             if count > MAX_STEPS:
                 raise ValueError(f"Protocol {self.name!r} has {count:,} {things}, but may have at most {MAX_STEPS:,}.")
@@ -95,6 +95,16 @@ def _within(parts: Sequence[Any]) -> Iterator[Stage]:
 def total(parts: Sequence[Any], count: Callable[[Stage], int]) -> int:
     """Over all the stages, each as often as it comes."""
     return sum(int(p.times) * total(p.phases, count) if isinstance(p, Repeat) else count(p) for p in parts)
+
+
+def steps_in(parts: Sequence[Any]) -> int:
+    """If no stage ends early."""
+    return total(parts, lambda stage: stage.steps if isinstance(stage, Period) else 0)
+
+
+def periods_in(parts: Sequence[Any]) -> int:
+    """How many stages take steps."""
+    return total(parts, lambda stage: isinstance(stage, Period))
 
 
 def described(parts: Sequence[Any]) -> str:

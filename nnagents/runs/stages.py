@@ -9,7 +9,7 @@ from ..core.base_agent import Agent
 from ..core.chance import draws
 from ..core.network import Network
 from ..core.parameters import Number, label, refusal
-from ..tasks import Task, as_task
+from ..tasks import SPELLINGS, Task, as_task
 from .criterion import Criterion
 
 MAX_STEPS = 10_000_000
@@ -60,9 +60,8 @@ class Train(Period):
         self.tasks = tuple(map(task_or_name, task if isinstance(task, list | tuple) else [task]))
         if not self.tasks:
             raise refusal("The task of Train", task, "a task, or a list of at least one")
-        criterion = None if until is None else Criterion.parse("until", until)
-        if criterion and criterion.measure.endswith("accuracy") and criterion.bound > 1:
-            raise ValueError(f"until is {until!r}, but an accuracy is a share from 0 to 1.")
+        if until is not None:
+            Criterion.parse("until", until)
         plain = {name: value.item() if isinstance(value, np.generic) else value for name, value in settings.items()}
         self.until, self.settings = until, {name: value for name, value in plain.items() if value is not None}
         usual_name = "+".join(label(task) for task in self.tasks)
@@ -167,7 +166,7 @@ def task_or_name(value: Any) -> Task | str:
     """A name that is no task's is left to the model: the delta network has names of its own."""
     task = as_task(value)
     if task is None and not isinstance(value, str):
-        raise refusal("A protocol's task", value, "a task, its name, a function of bits or a table's path")
+        raise refusal("A protocol's task", value, SPELLINGS)
     return task or value
 
 

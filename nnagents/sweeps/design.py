@@ -23,7 +23,7 @@ _NEVER_DATA = ("tolerance",)  # the one float that the model keeps from its agen
 
 
 @dataclass
-class Group:
+class AlikeRuns:
     """Runs that can share a recording: they differ only in their seeds and in the numbers in `data`."""
 
     settings: Settings
@@ -173,7 +173,7 @@ class Design:
             columns[name] = np.array([v if isinstance(v, str | int | float) else None for v in labels], object)[which]
         return pd.DataFrame(columns | {"random_seed": self._seeds(runs)})
 
-    def groups(self, runs: np.ndarray) -> list[Group]:
+    def groups(self, runs: np.ndarray) -> list[AlikeRuns]:
         """These runs, sorted by their structure."""
         places, seeds = self._places(runs // len(self.seeds)), self._seeds(runs)
         structure = np.zeros(len(runs), np.int64)
@@ -187,10 +187,10 @@ class Design:
                 for name in first
                 if not self._kinds[name][places[name][members[0]]]
             }
-            groups.append(Group(first, data, runs[members], seeds[members]))
+            groups.append(AlikeRuns(first, data, runs[members], seeds[members]))
         return groups
 
-    def structures(self) -> Iterator[Group]:
+    def structures(self) -> Iterator[AlikeRuns]:
         """At least one run of every structure."""
         for start in range(0, self.setting_count, 100_000):
             yield from self.groups(np.arange(start, min(start + 100_000, self.setting_count)) * len(self.seeds))

@@ -25,7 +25,7 @@ from ..models.reporters import checked_reporters
 from ..runs.criterion import Criterion
 from ..runs.stopping import EACH_STAGE
 from ..tasks.dataset import Dataset
-from .design import Design, Group
+from .design import AlikeRuns, Design
 from .fingerprint import fingerprint, rounding
 from .plan import Plan
 from .rerun import require_same_runs
@@ -191,7 +191,7 @@ class Experiment:
     def _check(self, file: ResultsFile, workers: int | None, executor: Any, progress: bool) -> None:
         """Before a file's runs are taken as done."""
 
-        def run(runs: np.ndarray, groups_of: Callable[[np.ndarray], list[Group]]) -> pd.DataFrame:
+        def run(runs: np.ndarray, groups_of: Callable[[np.ndarray], list[AlikeRuns]]) -> pd.DataFrame:
             tables = []
             bar = tqdm(desc="checking", total=len(runs), unit="run", leave=False, disable=not progress)
             with bar, closing(self._in_chunks(runs, groups_of, workers, executor)) as chunks:
@@ -216,7 +216,7 @@ class Experiment:
     def _in_chunks(
         self,
         runs: range | np.ndarray,
-        groups_of: Callable[[np.ndarray], list[Group]],
+        groups_of: Callable[[np.ndarray], list[AlikeRuns]],
         workers: int | None,
         executor: Any,
     ) -> Any:
@@ -257,7 +257,7 @@ class Experiment:
             log.warning(f"Run {failed['run'].iloc[0]} failed, and the rest go on. {failed['status'].iloc[0]}")
         self._failed.update(failed["run"].astype(int))
 
-    def _farm_out(self, jobs: Iterator[list[Group]], executor: Any, window: int) -> Any:
+    def _farm_out(self, jobs: Iterator[list[AlikeRuns]], executor: Any, window: int) -> Any:
         """Only a window of chunks is ever out, so memory does not grow with the sweep."""
         pool = executor.get_executor(pure=False) if hasattr(executor, "get_executor") else executor
         waiting: deque[Future[Any]] = deque()

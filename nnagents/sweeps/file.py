@@ -108,9 +108,9 @@ def _span(name: str, written: dict[str, Any]) -> Any:
 
 def span(name: str, first: Any, last: Any, step: Any, most: int = MAX_RUNS) -> Any:
     """Both ends included, and counted in decimals, so that 0.1 to 0.3 ends on 0.3."""
-    start, end, stride = (
-        Decimal(str(Number(f"The range of {name}", None).check(x) and x)) for x in (first, last, step)
-    )
+    for number in (first, last, step):
+        Number(f"The range of {name}", None).check(number)
+    start, end, stride = (Decimal(str(number)) for number in (first, last, step))
     if stride <= 0 or end < start or (end - start) / stride >= most:
         raise ValueError(f"The range of {name} must rise by a positive step, through at most {most:,} values.")
     if all(isinstance(x, int) for x in (first, last, step)):

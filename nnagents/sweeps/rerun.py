@@ -9,7 +9,7 @@ import pandas as pd
 from ..core.parameters import label
 from ..models import MODELS
 from ..models.saving import is_own_code
-from .design import Design, Group
+from .design import AlikeRuns, Design
 from .differences import differences
 from .format_1 import without_batches
 from .results import ResultsFile, as_text
@@ -17,10 +17,10 @@ from .results import ResultsFile, as_text
 MOST_STRUCTURES = 64
 _NUDGE = 1 + 1e-13  # a few hundred last bits, so that it moves a run further than rounding does
 
-Runner = Callable[[np.ndarray, Callable[[np.ndarray], list[Group]]], pd.DataFrame]
+MakeRuns = Callable[[np.ndarray, Callable[[np.ndarray], list[AlikeRuns]]], pd.DataFrame]
 
 
-def require_same_runs(file: ResultsFile, design: Design, run: Runner, spare: int, has_reporters: bool) -> None:
+def require_same_runs(file: ResultsFile, design: Design, run: MakeRuns, spare: int, has_reporters: bool) -> None:
     """Raise unless the chosen runs come out as the file has them.
 
     `run(runs, groups_of)` gives the rows of some runs. `spare` more are drawn at random, beyond those that are needed.
@@ -117,7 +117,7 @@ def _named(design: Design) -> list[str]:
 
 
 def _beyond_rounding(
-    file: ResultsFile, design: Design, run: Runner, again: pd.DataFrame, differing: pd.DataFrame, is_ours: bool
+    file: ResultsFile, design: Design, run: MakeRuns, again: pd.DataFrame, differing: pd.DataFrame, is_ours: bool
 ) -> pd.DataFrame:
     """The differences that other last bits do not explain.
 
@@ -125,7 +125,7 @@ def _beyond_rounding(
     its rate is nudged. It is no evidence either way, so other rows of users' code have to agree.
     """
 
-    def nudged(runs: np.ndarray) -> list[Group]:
+    def nudged(runs: np.ndarray) -> list[AlikeRuns]:
         return [_nudged(design, group, file.version) for group in design.groups(runs)]
 
     moved = as_text(run(np.sort(differing["run"].astype(int)), nudged)).drop(columns="learning_rate", errors="ignore")
@@ -143,7 +143,7 @@ def _beyond_rounding(
     return unexplained
 
 
-def _nudged(design: Design, group: Group, version: int) -> Group:
+def _nudged(design: Design, group: AlikeRuns, version: int) -> AlikeRuns:
     if "learning_rate" in group.data:
         return replace(group, data=group.data | {"learning_rate": group.data["learning_rate"] * _NUDGE})
     declared = design.model_class.declared({name: v for name, v in group.settings.items() if v is not None})

@@ -16,6 +16,7 @@ from filelock import FileLock, Timeout
 from ..core.files import as_cell, require_free, require_writable, write_atomically
 from ..core.spelling import option
 from ..models import NetworkModel
+from ..runs.stopping import DIVERGED, OK
 
 VERSION = 2
 # From 3.1 on pandas reads floats to the last bit unasked, and warns of the option.
@@ -93,7 +94,7 @@ def _record_of(path: Path) -> Path:
 
 def is_failure(status: Any) -> Any:
     """Whether a status, or each of a column of them, is an error that the run raised."""
-    return (status != "ok") & (status != "diverged")
+    return (status != OK) & (status != DIVERGED)
 
 
 class ResultsFile:

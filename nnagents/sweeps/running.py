@@ -17,16 +17,16 @@ from ..models import MODELS, BaseModel
 from ..models.extensions import row_label
 from ..runs.stopping import OK, Report, run_to_end
 from .alone import Alone, status_of
-from .design import Group
+from .design import AlikeRuns
 from .format_1 import model_as_it_was
 from .plan import Plan
 from .side_by_side import UNEXPLAINED, SideBySide
 
 
-class Rows:
+class Collected:
     """A group's results as they come in."""
 
-    def __init__(self, plan: Plan, group: Group) -> None:
+    def __init__(self, plan: Plan, group: AlikeRuns) -> None:
         self.plan, self.group = plan, group
         self.status = np.full(len(group.runs), OK, dtype=object)
         self.settings: dict[str, Any] = {}  # a model's, to show what was left out
@@ -98,12 +98,12 @@ def run_pickled(job: bytes) -> tuple[pd.DataFrame, list[str]]:
     return run_groups(*cloudpickle.loads(job))
 
 
-def run_groups(plan: Plan, groups: list[Group]) -> tuple[pd.DataFrame, list[str]]:
+def run_groups(plan: Plan, groups: list[AlikeRuns]) -> tuple[pd.DataFrame, list[str]]:
     """The rows, in order, and the reasons for any that ran on the agents."""
     tables, reasons = [], []
     with quietly():
         for group in groups:
-            rows, engine, left = Rows(plan, group), plan.engine, range(len(group.runs))
+            rows, engine, left = Collected(plan, group), plan.engine, range(len(group.runs))
             try:
                 if engine != "agents" and plan.model_class in MODELS.values():  # a subclass may do anything in its step
                     left = _side_by_side(plan, rows)
@@ -111,7 +111,7 @@ def run_groups(plan: Plan, groups: list[Group]) -> tuple[pd.DataFrame, list[str]
                 if engine == "compiled":
                     raise
                 reasons.append(str(reason))
-                rows, engine = Rows(plan, group), "agents"
+                rows, engine = Collected(plan, group), "agents"
             for member in left:
                 if why_not_compiled := _alone(plan, rows, member, engine):
                     reasons.append(why_not_compiled)
@@ -137,19 +137,19 @@ def quietly() -> Iterator[None]:
         log.removeFilter(from_elsewhere)
 
 
-def model_of(plan: Plan, group: Group, member: int) -> BaseModel:
+def model_of(plan: Plan, group: AlikeRuns, member: int) -> BaseModel:
     """One run's model, before its first step."""
     settings = group.settings_of(member)
     return model_as_it_was(plan.model_class, settings) if plan.began_in_format_1 else plan.model_class(**settings)
 
 
-def _reports(plan: Plan, group: Group, model: BaseModel, batch: Alone | SideBySide) -> Iterator[Report]:
+def _reports(plan: Plan, group: AlikeRuns, model: BaseModel, batch: Alone | SideBySide) -> Iterator[Report]:
     last_step, tell = plan.last_step(model.runner.last_step), plan.watch
     watch = (lambda now: tell(group.runs[now.members], now.step / max(1, last_step))) if tell else None
     return run_to_end(batch, last_step, plan.stop, plan.every, watch)
 
 
-def _alone(plan: Plan, rows: Rows, member: int, engine: str) -> str | None:
+def _alone(plan: Plan, rows: Collected, member: int, engine: str) -> str | None:
     """Gives the reason if it ran on the agents against its will."""
     try:
         model = model_of(plan, rows.group, member)
@@ -165,7 +165,7 @@ def _alone(plan: Plan, rows: Rows, member: int, engine: str) -> str | None:
     return model.why_not_compiled
 
 
-def _side_by_side(plan: Plan, rows: Rows) -> Any:
+def _side_by_side(plan: Plan, rows: Collected) -> Any:
     """Gives the members that have to be made again by themselves."""
     group = rows.group
     try:

@@ -8,6 +8,8 @@ import pandas as pd
 
 from ..core.parameters import Choice
 from ..core.spelling import option
+from ..runs.stopping import DIVERGED, OK
+from .results import is_failure
 from .table import by_setting, has_stages, measures, numbered, tests
 
 # The summary's own columns.
@@ -34,10 +36,8 @@ def summarise(table: pd.DataFrame, by: str | Sequence[str] | None = None, averag
         last, names = _ends_of_stages(table, names), [*names, "stage", "stage_name"]
     else:
         last = table[table["step"] == table.groupby(level=0)["step"].transform("max")].sort_index()
-    ok = last["status"] == "ok"
-    runs = last[names].assign(
-        runs=1, diverged=last["status"] == "diverged", failed=~ok & (last["status"] != "diverged")
-    )
+    ok = last["status"] == OK
+    runs = last[names].assign(runs=1, diverged=last["status"] == DIVERGED, failed=is_failure(last["status"]))
     summary = by_setting(runs, names)[["runs", "diverged", "failed"]].sum()
 
     def each_setting(values: pd.Series) -> Any:
@@ -78,8 +78,8 @@ def _ends_of_stages(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     is_through = last["stage_over"].astype(bool) & ~last["finished"].astype(bool)
     known = dict(iter(by_setting(last, names)))
     # One that fails in a stage's first step has no row of that stage.
-    unseen = last[is_through & (last["status"] != "ok") & ~last.index.duplicated(keep="last")]
-    parts = [last.assign(status=last["status"].mask(is_through, "ok"))]
+    unseen = last[is_through & (last["status"] != OK) & ~last.index.duplicated(keep="last")]
+    parts = [last.assign(status=last["status"].mask(is_through, OK))]
     for setting, failed in by_setting(unseen, names):
         for stage, rows in failed.groupby("stage"):
             later = known.get(setting, last[:0]).sort_values("stage")

@@ -20,7 +20,7 @@ from ..runs.activities import Activity
 from ..runs.course import STAGE_COLUMNS, Course
 from ..runs.stages import Lesion, Train
 from ..runs.stopping import EACH_STAGE
-from .design import Design, Group
+from .design import AlikeRuns, Design
 from .plan import Plan
 from .running import model_of, quietly
 from .side_by_side import SideBySide
@@ -89,7 +89,7 @@ class Survey:
             except AttributeError as error:
                 raise ValueError(f"The reporter {name!r} cannot be read: {error}.") from None
 
-    def _take_in(self, group: Group) -> None:
+    def _take_in(self, group: AlikeRuns) -> None:
         plan, model_class = self.plan, self.plan.model_class
         undeclared = model_class.own_keywords() - model_class.declared({}).keys()
         settings = model_class.resolve({name: v for name, v in group.settings.items() if name not in undeclared})
@@ -117,7 +117,7 @@ class Survey:
         rows += min(steps, course.protocol.periods) if course and plan.every else 0
         self.chunk = max(1, int(min(self.chunk, timely, 4e6 / in_memory, 2e5 / rows)))
 
-    def _own_course(self, group: Group) -> Course | None:
+    def _own_course(self, group: AlikeRuns) -> Course | None:
         """A subclass's constructor may make a protocol. If it fails, its rows will say how."""
         with contextlib.suppress(Exception), quietly():
             return None if self._is_ours else model_of(self.plan, group, 0).runner.course
@@ -139,7 +139,7 @@ class Survey:
             if isinstance(stage, Train)
         ]
 
-    def _compiles(self, group: Group, blueprint: Blueprint) -> bool:
+    def _compiles(self, group: AlikeRuns, blueprint: Blueprint) -> bool:
         """Users' code is tried on one example, so that they hear of a problem before the wait."""
         code: list[Any] = [blueprint.rule, *blueprint.activations]
         parts = [part for part in code if part not in self.plan.model_class.FIXED.values()]

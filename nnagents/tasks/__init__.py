@@ -10,6 +10,7 @@ from .plane import SHAPES, plane
 from .task import Task
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".dat", ".arff", ".xlsx")
+SPELLINGS = "a task, its name, a function of bits or a table's path"
 _SIZED = {"parity": parity, "symmetry": symmetry, "encoder": encoder}
 
 # What choosers offer. Ours are built when first asked for.

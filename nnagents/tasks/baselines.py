@@ -40,7 +40,7 @@ def what_is_learnt(table: Dataset) -> str:
 def baseline(table: Dataset) -> Baseline:
     """For its kind of target."""
     prefix, rows = ("test_", table.held_out) if len(table.held_out) else ("", table.examples)
-    taught, targets = table.examples[:, table.inputs :], rows[:, table.inputs :]
+    taught, targets = table.targets_of(table.examples), table.targets_of(rows)
     of_rows = " of those held out" * bool(prefix)
     if not table.scoring.has_accuracy:
         error = float(np.square(targets - taught.mean(axis=0)).sum(axis=1).mean())
@@ -57,6 +57,6 @@ def has_uneven_classes(table: Dataset) -> bool:
     """Whether one is twice as common as another, so that the accuracy may hide a class that is never found."""
     if len(table.target_columns) > 1 or not table.scoring.has_accuracy:
         return False
-    counts = table.examples[:, table.inputs :].sum(axis=0)
+    counts = table.targets_of(table.examples).sum(axis=0)
     counts = np.append(counts, len(table.examples) - counts) if table.outputs == 1 else counts
     return bool(counts.max() >= 2 * counts.min())

@@ -41,7 +41,7 @@ def target_function(function: Callable[..., Any], inputs: int | None = None, nam
         if any(argument.kind is argument.VAR_POSITIONAL for argument in arguments):
             raise ValueError(f"{name} takes any number of bits. Say how many: target_function({name}, inputs=4).")
         inputs = sum(argument.default is argument.empty for argument in arguments)
-    Number(f"The number of inputs of {name}", None, low=1, high=MAX_BITS, whole=True).check(inputs)
+    inputs = Number(f"The number of inputs of {name}", None, low=1, high=MAX_BITS, whole=True).check(inputs)
     examples: list[list[Any]] = []
     for bits in itertools.product((0, 1), repeat=inputs):
         try:

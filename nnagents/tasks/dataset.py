@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.parameters import SEED, Choice, Number, did_you_mean, refusal
-from ..core.readable import readable
+from ..core.readable import counted, readable
 from ..core.spelling import option
 from ..tables.cells import lines
 from ..tables.dates import in_years
@@ -26,6 +26,10 @@ MOST_NUMBERED_CLASSES = 20
 MOST_LEVELS, MOST_LABEL_CELLS = 1_000, 20 * 10**6  # in a column; and rows times labels, in all
 SCALINGS = ("standard", "range")
 _BY_POSITION = "To pair them by position, give the targets as targets.to_numpy()."
+
+
+class UnfitTarget(ValueError):
+    """The column to be learnt is most likely the wrong one."""
 
 
 class Dataset(Task):
@@ -67,7 +71,7 @@ class Dataset(Task):
             y = y.reindex(x.index)
         x, y = self._complete_rows(x, y)
         testing = _split(x, held_out, split_seed)
-        self.input_columns = [self._input_column(column, ~testing) for _, column in x.items()]
+        self.input_columns: list[Column] = [self._input_column(column, ~testing) for _, column in x.items()]
         x = self._filled_in(x, ~testing)
         self.target_columns = self._target_columns(y, kind, ~testing)
         _require_few_labels([*self.input_columns, *self.target_columns], len(x))
@@ -168,9 +172,9 @@ class Dataset(Task):
             return [Column(name, levels=[0, 1], one_node=True) for name in y.columns]
         levels = self._levels(first)
         if len(levels) < 2 or (not numeric and len(levels) > max(TINY, len(y) / 2)):
-            raise ValueError(
-                f"The target {first.name!r} has {len(levels):,} different value{'s' * (len(levels) > 1)} in "
-                f"{len(y):,} rows, so it holds no classes to learn. Name another with {option('target', ...)}"
+            raise UnfitTarget(
+                f"The target {first.name!r} has {counted(len(levels), 'different value')} in "
+                f"{len(y):,} rows, so it holds no classes to learn."
             )
         if len(levels) == len(y) > 2:
             self.notes.append(f"Each row has its own value of the target {first.name!r}, and so is a class of its own.")

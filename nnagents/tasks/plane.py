@@ -40,7 +40,7 @@ def plane(shape: str, noise: float = 0.0, points: int = 500, seed: int = 0) -> T
     place = Choice("shape", None, options=SHAPES).check(shape)
     noise = Number("noise", None, low=0, high=1).check(noise)
     points = Number("points", None, low=10, high=1_000_000, whole=True).check(points)
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(seed := Number("seed", None, low=0, whole=True).check(seed))
     side = np.arange(points) % 2
     xy = np.column_stack(place(side, rng.random(points), rng.random(points))) + noise * _jitter(rng, points)
     rows = np.column_stack([xy, side])

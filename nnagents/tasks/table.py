@@ -11,7 +11,7 @@ import pandas as pd
 from ..core.parameters import check_names, refusal
 from ..core.spelling import option
 from ..tables.frame import MISSING, column_named, listed, read_frame
-from .dataset import MOST_LEVELS, Dataset
+from .dataset import MOST_LEVELS, Dataset, UnfitTarget
 
 _YEARS = 1500, 2200
 
@@ -83,7 +83,8 @@ def read_table(
             notes=notes,
         )
     except ValueError as error:
-        raise ValueError(f"{file}: {error}") from None
+        remedy = f" Name another with {option('target', ...)}" * isinstance(error, UnfitTarget)
+        raise ValueError(f"{file}: {error}{remedy}") from None
     options = {
         "inputs": inputs,
         "kind": kind,
@@ -111,7 +112,9 @@ def _useful(frame: pd.DataFrame, notes: list[str]) -> list[str]:
     for name, column in frame.items():
         reason = "is mostly empty" if column.isna().mean() > 0.5 else _like_an_id(column, alone=frame.shape[1] == 1)
         if reason:
-            remedy = f" To use it, list the columns in {option('inputs', ...)}" * ("like a name" not in reason)
+            remedy = f" To use it, list the columns in {option('inputs', ...)}" * (
+                column.dtype == float or column.nunique() <= MOST_LEVELS
+            )
             notes.append(f"Left out column {name!r}, which {reason}.{remedy}")
         else:
             kept.append(name)

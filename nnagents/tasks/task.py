@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.parameters import Choice, refusal
+from ..core.readable import counted
 from .kinds import KINDS
 
 MEASURED_ROWS = 500  # each step's measures of a larger task use a fixed sample of this size
@@ -35,6 +36,7 @@ class Task:
     labels: list[Any] | None = None  # of the rows
     is_held_out: np.ndarray | None = None  # for each row, in the order in which they were given
     sequences: np.ndarray | None = None  # for each row of `examples`, the number of its sequence, counted from 0
+    input_columns: Sequence[Any] = ()  # of a table, how each is coded
     origin: "Task | None" = None  # the task of which this is a recoding
 
     def __init__(self, name: str, kind: str, inputs: int, examples: Any, held_out: Any = ()) -> None:
@@ -63,9 +65,13 @@ class Task:
         """Whether any target is missing."""
         return not self.outputs or bool(np.isnan(self.examples).any() or np.isnan(self.held_out).any())
 
+    def targets_of(self, table: np.ndarray) -> np.ndarray:
+        """Those columns of some of its rows."""
+        return table[..., self.inputs : self.inputs + self.outputs]
+
     def has_target(self, table: np.ndarray) -> np.ndarray:
         """For each row, whether it has any."""
-        return ~np.isnan(table[..., self.inputs : self.inputs + self.outputs]).all(axis=-1)
+        return ~np.isnan(self.targets_of(table)).all(axis=-1)
 
     @cached_property
     def training_rows(self) -> Rows:
@@ -98,6 +104,16 @@ class Task:
     def test_sample(self) -> Rows:
         """The same of those held out."""
         return self._sample(self.test_rows)
+
+    @property
+    def judged_rows(self) -> Rows:
+        """Those held out if there are any, and otherwise the examples."""
+        return self.test_rows if len(self.held_out) else self.training_rows
+
+    @property
+    def judged_sample(self) -> Rows:
+        """All of those, or a fixed sample."""
+        return self.test_sample if len(self.held_out) else self.training_sample
 
     def _rows(self, table: np.ndarray) -> Rows:
         starts = None if self.sequences is None else table[:, -1] == 1
@@ -169,4 +185,4 @@ def numbers(name: str, values: Any, count: int, may_lack: bool = False) -> list[
             return array.tolist()
     except (TypeError, ValueError):
         pass
-    raise refusal(name, values, f"a list of {count} finite number{'s' * (count != 1)}")
+    raise refusal(name, values, f"a list of {counted(count, 'finite number')}")

@@ -31,6 +31,7 @@ from nnagents import (
 )
 from nnagents.display.diagram import Diagram
 from nnagents.display.figures import as_svg
+from nnagents.display.representations import Representations
 from nnagents.display.structure import Structure
 from nnagents.library import CLASSICS
 from nnagents.models.saving import to_text
@@ -171,3 +172,11 @@ def test_skip_links_go_round_and_grids_are_grids():
 def test_a_figure_that_there_is_not_says_why(model, method, cause):
     with pytest.raises(ValueError, match=cause):
         getattr(copy.deepcopy(model), method)()
+
+
+def test_a_tests_sequences_start_afresh_although_the_trained_task_has_none():
+    groups = [Group("in", 1, role="input"), Group("h", 2), Group("out", 1, role="output")]
+    wiring = Wiring(groups, [Connect("in", "h"), Connect("h", "h", delay=1), Connect("h", "out")])
+    stream, test = Patterns([0, 1], [1, 0], name="stream"), Patterns([1, 0, 1], [0, 1, 0], "probe", sequences=[0, 0, 1])
+    model = trained(NetworkModel(wiring=wiring, protocol=Protocol([Train(stream, 2)], tests=[test])), 1)
+    assert Representations.of(model).values[2:].tolist() == model.activations(test)[["h1", "h2"]].to_numpy().tolist()

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from sklearn import datasets
 
-from nnagents import Dataset, MultilayerModel, plane, target_function
+from nnagents import Dataset, MultilayerModel, Patterns, PerceptronModel, plane, target_function
 from nnagents.tasks import TWO_INPUT, named_task
 
 
@@ -143,3 +143,15 @@ def test_a_constant_bit_keeps_its_value(kind):
 def test_a_truth_table_with_a_context_is_not_split():
     rows = named_task("parity-6").examples
     assert len(Dataset(np.column_stack([rows[:, :-1], np.ones(64)]), rows[:, -1]).examples) == 64
+
+
+def test_a_tables_name_does_not_choose_its_layers():
+    table = Dataset(np.arange(40).reshape(10, 4), [0, 1] * 5, name="encoder-readings.csv")
+    assert MultilayerModel(target_function=table).hidden == "8"
+
+
+def test_the_perceptron_knows_the_names_of_patterns_columns():
+    rows = pd.DataFrame({"a": [0, 0, 1, 1], "b": [0, 1, 0, 1]})
+    model = PerceptronModel(target_function=Patterns(rows, [0, 0, 1, 1]), random_seed=1)
+    model.step()
+    assert model.predict(rows[["b", "a"]]) == [[-1], [-1], [1], [1]]

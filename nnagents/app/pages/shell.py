@@ -78,7 +78,7 @@ def _alert(tab: Tab) -> None:
             text(space.alert)
             if not space.message:
                 button(tab, "discard it", space.state.discard_drafts, look="small")
-            button(tab, "dismiss", lambda: None, look="small")
+            button(tab, "dismiss", lambda: None, look="small")  # any action clears the message
 
 
 def _main(tab: Tab) -> None:

@@ -23,7 +23,7 @@ _FEWEST_IN_A_SQUARE, _MOST_CELLS, _MOST_PATTERNS, _MOST_BARS = 25, 2_500, 40, 12
 def grid_of(model: Any) -> tuple[range, tuple[int, int]] | None:
     """The places and the shape of its first grid of inputs. Without one, many inputs may make a square."""
     task, first = getattr(model, "task", None), 0
-    if task is None or task.sequences is not None or any(c.levels for c in getattr(task, "input_columns", ())):
+    if task is None or task.sequences is not None or any(c.levels for c in task.input_columns):
         return None
     for group in (group for group in model.network.wiring.groups if group.role == "input"):
         if isinstance(group.size, tuple) and group.count <= _MOST_CELLS:
@@ -39,7 +39,7 @@ class Pad:
     def __init__(self, session: Session) -> None:
         self.session, self.model, self.task = session, session.model, session.model.task
         self.places, self.shape = grid_of(self.model) or (range(0), (0, 0))
-        rows, columns = self.task.training_sample.table[:, : self.task.inputs], getattr(self.task, "input_columns", ())
+        rows, columns = self.task.training_sample.table[:, : self.task.inputs], self.task.input_columns
         self._rows = rows * [c.scale for c in columns] + [c.offset for c in columns] if columns else rows
         self.low, self.high = self._rows[:, self.places].min(), self._rows[:, self.places].max()
 

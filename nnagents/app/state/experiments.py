@@ -10,6 +10,7 @@ import tomli_w
 from ...core.parameters import Number, Settings, label
 from ...core.readable import counted
 from ...models import MODELS
+from ...models.schedule import PAPER_BLOCKS
 from .page import PageState
 from .page_sweep import PageSweep
 from .session import Session
@@ -190,7 +191,7 @@ class Experiments(PageState):
 
     def _first_axis(self) -> tuple[str, str]:
         if "block" in self.parameters:
-            return "block", "100, 50, 25, 10, 4, 1"
+            return "block", ", ".join(map(str, PAPER_BLOCKS))
         if self.session.exhibit.is_netlogo:
             return "learning_rate", "0.1, 0.25, 0.5, 1, 2"
         if "protocol" in self.session.at_hand:

@@ -18,7 +18,7 @@ from ...tasks.patterns import Patterns
 from .scores import is_quick_to_measure
 from .session import Session
 from .trainer import Trainer
-from .view import as_text
+from .view import as_base64
 
 MOST_ROWS, MOST_MAPS, MOST_CLASSES = 32, 16, 40
 _MOST_COLUMNS, _MOST_BITS = 8, 16
@@ -62,7 +62,7 @@ def weights_table(matrix: Matrix, weights: np.ndarray, deepest: float) -> dict[s
     """If there is room for its numbers. They lie on the pale half of the colours."""
     if weights.shape[1] > _MOST_COLUMNS or not (texts := written(weights)):
         return None
-    shades = [*colours.SIGNED, colours.MISSING]
+    shades = colours.or_missing(colours.SIGNED)
     return {
         "caption": matrix.title,
         "head": ["from \\ to", *matrix.destinations],
@@ -82,9 +82,10 @@ def patterns_table(model: Any) -> dict[str, Any]:
     """Each row by its name, with the wrong answers marked."""
     rows, grounds, tasks = [], [], listed_tasks(model)
     for task in tasks:
-        outputs = activations(model, *task.training_rows[:2])[:, places_of(model, model.network.outputs)].tolist()
+        table, starts, _ = task.training_rows
+        outputs = activations(model, table, task, starts)[:, places_of(model, model.network.outputs)].tolist()
         for name, answer, target in zip(
-            row_names(task, len(tasks) > 1), outputs, task.examples[:, task.inputs :].tolist(), strict=True
+            row_names(task, len(tasks) > 1), outputs, task.targets_of(task.examples).tolist(), strict=True
         ):
             is_wrong = task.scoring.has_accuracy and not task.scoring.is_right(answer, target)
             rows.append([name, *_side_by_side(task, target, answer), "wrong" * is_wrong])
@@ -162,13 +163,13 @@ def maps(model: Any) -> dict[str, Any]:
     found, part = boundary(model, side, MOST_MAPS), slice(thinning // 2, None, thinning)
     hidden = sum(not node.is_input and not node.is_output for node in model.nodes)
     return {
-        "output": as_text(found.output),
+        "output": as_base64(found.output),
         "colours": found.colours,
         "key": list(found.key.items()),
         "points": [[round(x, 3), round(y, 3), int(colour)] for x, y, colour in found.points.tolist()],
         "axes": found.axes,
         "ends": [[signed(end, 3) for end in ends] for ends in found.ends],
-        "hidden": [[name, as_text(field[part, part])] for name, field in found.hidden.items()],
+        "hidden": [[name, as_base64(field[part, part])] for name, field in found.hidden.items()],
         "hiddenColours": colours.SIGNED,
         "more": hidden - len(found.hidden),
     }

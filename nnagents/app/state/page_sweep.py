@@ -38,8 +38,8 @@ class PageSweep:
         reporters = extras.pop("reporters", None)
         grid = {name: [value] for name, value in (own | extras).items()} | varied
         protocols = varied.get("protocol") or [own.get("protocol")]
-        self.stages = max(protocol.periods if protocol else 0 for protocol in protocols)
-        self.stages *= self.stages <= _MOST_STAGES
+        stages = max(protocol.periods if protocol else 0 for protocol in protocols)
+        self.stages = stages if stages <= _MOST_STAGES else 0
         more: dict[str, Any] = {"reporters": reporters, **options} | ({"every": "stage"} if self.stages > 1 else {})
         self._experiment = Experiment(exhibit.model_class, grid, **more)
         self.total = self._experiment.design.run_count

@@ -35,7 +35,7 @@ class Entry:
 def can_predict(model: Any) -> bool:
     """Whether there are any other rows to ask about."""
     task = model.task
-    has_other_rows = hasattr(task, "input_columns") or not task.is_truth_table
+    has_other_rows = bool(task.input_columns) or not task.is_truth_table
     return bool(task.outputs) and task.sequences is None and has_other_rows
 
 
@@ -43,7 +43,7 @@ def entries(session: Session) -> list[Entry]:
     """What has not been typed is as in the task's first row."""
     task = session.model.task
     usual = task.describe_inputs(task.all_rows.table[0, : task.inputs].tolist())
-    columns = getattr(task, "input_columns", None) or list(map(Column, task.column_names))
+    columns = task.input_columns or list(map(Column, task.column_names))
     found = []
     for column, text in zip(columns, usual, strict=True):
         typed, levels = session.new_row.get(column.name), list(map(str, column.levels))

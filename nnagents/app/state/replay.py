@@ -19,7 +19,7 @@ from .working import show_working
 
 
 @dataclass(frozen=True)
-class Stretch:
+class Passage:
     """Some phases of an example, with the state that they began from. A protocol's stage may have begun with them."""
 
     before: Snapshot
@@ -44,7 +44,7 @@ class Replay:
 
     def __init__(self, model: BaseModel) -> None:
         self.model, self.network = model, model.network
-        self.stretches: list[Stretch] = []  # of the latest example
+        self.stretches: list[Passage] = []  # of the latest example
         self.animated = False
         self.count = 0
 
@@ -59,7 +59,7 @@ class Replay:
         advance()
         if ended:
             example = model.runner.next_example(model.progress._replace(shown=earlier.shown))
-        stretch = Stretch(before, example, range(first, model.progress.phase or len(self.network.phases)), ended)
+        stretch = Passage(before, example, range(first, model.progress.phase or len(self.network.phases)), ended)
         is_whole = not model.diverged and not model.runner.rest and not (ended and model.stopped)
         self.stretches = [*(self.stretches if first else []), stretch] if is_whole else []
         self.animated = animate and is_whole
@@ -68,7 +68,7 @@ class Replay:
     def of_test(self, inputs: list[float]) -> "Replay":
         """Of the answer to some inputs, from the network as it is now."""
         replay = Replay(self.model)
-        replay.stretches = [Stretch(self.network.snapshot(), inputs, range(0), is_test=True)]
+        replay.stretches = [Passage(self.network.snapshot(), inputs, range(0), is_test=True)]
         return replay
 
     def messages(self, last_phase_only: bool = False) -> list[tuple[Phase, list[Message]]]:
@@ -100,7 +100,7 @@ class Replay:
 
         return list(self.network.look(work).items())
 
-    def _again(self, stretches: list[Stretch]) -> Iterator[tuple[Phase, Callable[[], Any]]]:
+    def _again(self, stretches: list[Passage]) -> Iterator[tuple[Phase, Callable[[], Any]]]:
         for stretch in stretches:
             self.network.restore(stretch.before)
             if stretch.ended:

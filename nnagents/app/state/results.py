@@ -1,17 +1,17 @@
 """What the Experiments page says of a sweep, as far as it has got."""
 
 import itertools
-import math
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
-from ...core.readable import counted, percent, readable
+from ...core.readable import counted, percent
 from ...display.plots import Plot
-from ...display.summaries import summary_plot
+from ...display.summaries import as_written, summary_plot
 from ...models import NetworkModel
+from ...runs.stopping import OK
 from ...sweeps import summarise
 from ...sweeps.summary import headline
 from ...sweeps.table import has_stages, measures
@@ -151,14 +151,12 @@ class Results:
         runs = self.runs.head(MOST_LISTED)
         measure = [self.measure] if self.measure in runs else self._columns[:1]
         columns = [*self.names, "random_seed", *["solved_at"] * self._is_about_solving, *measure]
-        return _cells(runs[[*columns, *["status"] * bool((runs["status"] != "ok").any())]])
+        return _cells(runs[[*columns, *["status"] * bool((runs["status"] != OK).any())]])
 
 
 def _cells(frame: pd.DataFrame) -> list[list[str]]:
     def cell(value: Any) -> str:
-        if not isinstance(value, float):
-            return str(value)
-        return readable(value) if math.isfinite(value) else "none" if math.isnan(value) else "not reached"
+        return as_written(value) if isinstance(value, float) else str(value)
 
     return [
         [_HEADS.get(name, caption(name)) for name in frame],

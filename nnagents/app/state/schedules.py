@@ -11,6 +11,7 @@ from ...display.colours import BLUE, ORANGE
 from ...display.plots import Axis, Bars, Plot
 from ...models import DeltaModel
 from ...models.schedule import LEARNING, PAPER_BLOCKS, RETENTION, as_protocol, trials
+from ...runs.stopping import OK
 from ...sweeps import sweep
 
 NOISY_RUNS = 20
@@ -70,4 +71,4 @@ def _ends(settings: tuple[tuple[str, Any], ...], runs: int) -> np.ndarray | str:
     except ValueError:
         return "too long"
     table = sweep(DeltaModel, [dict(settings)], seeds=runs, workers=1, progress=False)
-    return table[list(_MEASURES)].to_numpy() if (table["status"] == "ok").all() else "diverges"
+    return table[list(_MEASURES)].to_numpy() if (table["status"] == OK).all() else "diverges"

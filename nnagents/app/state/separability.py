@@ -29,7 +29,7 @@ def _is_separable(task: Task) -> bool:
     from scipy.optimize import linprog
 
     inputs = np.column_stack([task.examples[:, : task.inputs], np.ones(len(task.examples))])
-    for targets in task.examples[:, task.inputs :].T:
+    for targets in task.targets_of(task.examples).T:
         # Are there weights with side * (weights . inputs) >= 1 in every row?
         sides = np.where(targets == 1, 1.0, -1.0)[:, None]
         found = linprog(np.zeros(task.inputs + 1), -sides * inputs, -np.ones(len(inputs)), bounds=(None, None))

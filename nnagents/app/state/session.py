@@ -161,10 +161,7 @@ class Session(PageState):
 
     def before_edit(self, what: str) -> None:
         """Keep a copy of the run, for undoing an edit that would otherwise be for good."""
-        earlier = Trainer(copy.deepcopy(self.model))
-        earlier.changes, earlier.edits_at_start = self.trainer.changes, self.trainer.edits_at_start
-        earlier.is_opened, earlier.stored = self.trainer.is_opened, self.trainer.stored
-        earlier.recalls = self.trainer.recalls
+        earlier = self.trainer.copy()
         what += f" at {self.model.TICK} {self.model.progress.ticks:,}"
         self.before(what, trainer=earlier, given=self.exhibit.given_for(earlier.model))
 

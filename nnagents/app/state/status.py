@@ -32,8 +32,7 @@ def status(session: Session) -> Status:
     """The line under the view."""
     model = session.model
     if model.diverged:
-        cause = model.why_diverged.replace("The run diverged", "Diverged", 1)
-        return Status(f"{cause} Press setup to start again.", "bad")
+        return Status(f"{model.why_diverged} Press setup to start again.", "bad")
     if session.waiting:
         return Status(_waiting(session), "waiting")
     if session.linking is not None:

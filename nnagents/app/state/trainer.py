@@ -1,5 +1,6 @@
 """Trains a model a frame's worth at a time, at the speed slider's pace, so that the page never waits for long."""
 
+import copy
 import math
 import time
 from collections.abc import Sequence
@@ -167,6 +168,13 @@ class Trainer:
         """Its large parts."""
         return [self.model]
 
+    def copy(self) -> "Trainer":
+        """Of a copy of its model, with the record of what was done by hand."""
+        twin = Trainer(copy.deepcopy(self.model), self.speed, self.is_opened)
+        twin.changes, twin.edits_at_start = self.changes, self.edits_at_start
+        twin.stored, twin.recalls = self.stored, self.recalls
+        return twin
+
     def toggle(self) -> None:
         """The train button."""
         self.forever, self.until, self.dialog = not self.forever or self.model.stopped, None, []
@@ -250,8 +258,8 @@ class Trainer:
             self._look_for_plateau()
 
     def _look_for_plateau(self) -> None:
-        model, copy = self.model, self.foresight
-        if model.stopped or model.progress.phase or (copy and copy.progress.ticks >= model.progress.ticks):
+        model, ahead = self.model, self.foresight
+        if model.stopped or model.progress.phase or (ahead and ahead.progress.ticks >= model.progress.ticks):
             return
         self.foresight = None
         if self.is_on_plateau:

@@ -30,7 +30,7 @@ def short(value: float) -> str:
     return text if len(text) <= NUMBER_LETTERS else f"{value:.1e}".replace("e-0", "e-").replace("-", "−")
 
 
-def as_text(places: np.ndarray) -> str:
+def as_base64(places: np.ndarray) -> str:
     """Places in a list of colours, as they travel fastest."""
     return base64.b64encode(places.astype(np.uint8).tobytes()).decode()
 
@@ -87,7 +87,7 @@ class View:
             "matrices": [
                 {"name": matrix.title, "box": box, "shape": matrix.links.shape} for matrix, box in self._matrices
             ],
-            "colours": [*colours.SIGNED, colours.MISSING],
+            "colours": colours.or_missing(colours.SIGNED),
             "words": words,
         }
 
@@ -143,7 +143,7 @@ class View:
         """The next message on each delayed link: as a dot half-way along, and where there is room as a number."""
         links, delayed = self.model.links, self._halfway
         values = {link: links[link].waiting_1 for link in delayed}
-        shades = [*colours.SIGNED, colours.MISSING]
+        shades = colours.or_missing(colours.SIGNED)
         levels = colours.levels(np.array(list(values.values())), -1, 1)
         dots = [[*place, shades[level]] for place, level in zip(delayed.values(), levels, strict=True)]
         besides, numbered = tuple(box for _, box in of_weights.values()), tuple(filter(values.__contains__, labelled))
@@ -160,12 +160,12 @@ class View:
         if self._is_two_toned:
             return ["#ffffff" if value > 0.5 else "#000000" for value in shown]
         self._signed_groups |= set(self._groups[shown < 0])  # for good, or their zero would flicker
-        is_signed, shades = np.isin(self._groups, list(self._signed_groups)), [*colours.BRIGHTNESS, colours.MISSING]
+        is_signed, shades = np.isin(self._groups, list(self._signed_groups)), colours.or_missing(colours.BRIGHTNESS)
         return [shades[level] for level in colours.levels(np.where(is_signed, (shown + 1) / 2, shown), 0, 1)]
 
     def _shades(self, matrix: Any) -> str:
         weights = matrix.weights(self.model.links)
-        return as_text(colours.levels(weights, -reach(weights), reach(weights)))
+        return as_base64(colours.levels(weights, -reach(weights), reach(weights)))
 
     def _caption(self, show_weights: bool, labelled: int) -> str:
         trainer, count = self.trainer, len(self.structure.links)
@@ -174,7 +174,7 @@ class View:
             return f"{labelled} of {count:,} weights shown: {remedy}"
         if not self._shows_values or not (self.diagram.node_labels or trainer.tested):
             return ""
-        is_scaled = hasattr(getattr(self.model, "task", None), "input_columns")
+        is_scaled = hasattr(self.model, "task") and bool(self.model.task.input_columns)
         return (
             trainer.tested.name if trainer.tested else self._last_example()
         ) + ", as scaled for the network" * is_scaled

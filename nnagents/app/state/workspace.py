@@ -12,8 +12,11 @@ import pandas as pd
 
 from ...core.spelling import spelt
 from ...core.usercode import place_of
+from ...engines.interface import NotCompilable
 from ...models import MODELS
+from ...models.plain_data import NotPlain
 from ...rules import RULES
+from ...runs.stopping import OK
 from ...tasks.table import OPTIONS
 from . import library, sharing, shown
 from .exhibits import NETLOGO_STYLE, Exhibit
@@ -189,7 +192,7 @@ class Workspace:
         session = self.session_at(sweep.exhibit.path)
         base, keep_seed = session.base, session.keep_seed
         session.open(sweep.model_of(row), "opening a run", keep_seed)
-        session.base, session.trainer.until = base, int(row["step"]) + (row["status"] != "ok") or None
+        session.base, session.trainer.until = base, int(row["step"]) + (row["status"] != OK) or None
         self.turn_to(sweep.exhibit.path)
 
     def close(self) -> None:
@@ -218,7 +221,7 @@ def described(error: Exception) -> str:
 
 
 def _is_refusal(error: Exception) -> bool:
-    return type(error).__name__ in ("ValueError", "NotCompilable") and not place_of(error)
+    return type(error) in (ValueError, NotCompilable, NotPlain) and not place_of(error)
 
 
 def _names_on_pages() -> list[str]:

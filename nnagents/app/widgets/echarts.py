@@ -6,12 +6,11 @@ import numpy as np
 
 from ...core.readable import readable
 from ...display.colours import BLACK, DEPTH
-from ...display.plots import Axis, Bars, Cells, Dots, Line, Plot, Series
+from ...display.plots import BARS_SHARE, MOST_EDGED, Axis, Bars, Cells, Dots, Line, Plot, Series
 from ...display.room import shortened
 
 Option = dict[str, Any]
 
-_BARS_SHARE = 0.7  # of a category's height
 _ROW_PIXELS, _LETTERS_ACROSS = 13, 75
 _SMALL = {"fontSize": 11, "color": "#333"}
 
@@ -113,7 +112,7 @@ def _series(series: Series, plot: Plot) -> Option:
         return {"type": "heatmap", "name": series.name, "data": cells, "tooltip": {"formatter": "{b}"}} | label
     shared = {"name": series.name, "color": series.colour}
     if isinstance(series, Bars):
-        gaps = {"barGap": "0%", "barCategoryGap": f"{1 - _BARS_SHARE:.0%}"}
+        gaps = {"barGap": "0%", "barCategoryGap": f"{1 - BARS_SHARE:.0%}"}
         alone = {"barMaxWidth": 44} if len(plot.series) == 1 else {}
         return shared | {"type": "bar", "data": _listed(series.values)} | gaps | alone
     points = _listed(series.points)
@@ -143,7 +142,7 @@ def _whiskers(plot: Plot) -> Option:
     rows = []
     for number, series in enumerate(plot.series):
         if isinstance(series, Bars) and series.spread is not None:
-            off = _BARS_SHARE * ((number + 0.5) / len(plot.series) - 0.5)
+            off = BARS_SHARE * ((number + 0.5) / len(plot.series) - 0.5)
             rows += [[low, row, high, row, off] for row, (low, high) in enumerate(series.spread.tolist())]
         elif isinstance(series, Line) and series.spread is not None:
             rows += [[x, low, x, high, 0] for x, (low, high) in zip(series.points[:, 0], series.spread, strict=True)]
@@ -152,7 +151,7 @@ def _whiskers(plot: Plot) -> Option:
 
 
 def _background(plot: Plot) -> Option:
-    edge = {"borderColor": "white", "borderWidth": int(len(plot.stretches) <= 40)}
+    edge = {"borderColor": "white", "borderWidth": int(len(plot.stretches) <= MOST_EDGED)}
     areas = [
         [{"xAxis": each.start, "itemStyle": {"color": each.colour} | edge}, {"xAxis": each.end}]
         for each in plot.stretches

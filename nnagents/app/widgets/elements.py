@@ -9,10 +9,10 @@ import ipyvue
 import numpy as np
 import solara
 
-from ...display.colours import MISSING
+from ...display.colours import or_missing
 from ...display.plots import Plot
 from ..state.outlook import Status
-from ..state.view import as_text
+from ..state.view import as_base64
 from ..state.workspace import described
 from . import echarts
 from .components import Callback, Chart, Grid, Table
@@ -72,7 +72,7 @@ def grid(caption: str, places: np.ndarray, colours: list[str], paint: Callback |
     rows, columns = places.shape
     aspect = float(np.clip(columns / rows, 1.5 if "up" in spec and rows != columns else 0.5, 6))  # matrices lie flat
     spec = {"changes": [], "caption": caption, "shape": places.shape, "aspect": aspect, "paintable": bool(paint)} | spec
-    spec |= {"places": as_text(places), "colours": [*colours, MISSING]}
+    spec |= {"places": as_base64(places), "colours": or_missing(colours)}
     Grid(spec=json.dumps(spec), event_painted=paint or (lambda _: None)).key(caption)
 
 

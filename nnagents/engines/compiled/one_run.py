@@ -33,7 +33,7 @@ class CompiledRun:
         self._own_code = own_code(network)
         self._code = self._code_now()
         self._now: Any = None  # what the agents hold, and the parameters that go with it
-        self._writer, self._written = Writer(self.layout, self.programs.written), 0
+        self._writer, self._written_count = Writer(self.layout, self.programs.written), 0
         if not self._read(now):
             raise NotCompilable("An agent holds a whole number that is too large for a float.")
 
@@ -55,8 +55,8 @@ class CompiledRun:
         return result
 
     def _code_now(self) -> Any:
-        is_whole = NETWORK_METHODS.isdisjoint(vars(self.network))
-        return list(map(tuple, self._members)), is_whole, self._own_code and surroundings(self._own_code)
+        is_unpatched = NETWORK_METHODS.isdisjoint(vars(self.network))
+        return list(map(tuple, self._members)), is_unpatched, self._own_code and surroundings(self._own_code)
 
     def _read(self, now: Snapshot) -> bool:
         row = self.layout.read(now)
@@ -74,8 +74,8 @@ class CompiledRun:
 
     def _write(self, row: np.ndarray) -> None:
         (_, parameters), self._now, written = self._now, None, self.programs.written
-        if len(written) != self._written:
-            self._writer, self._written = Writer(self.programs.layout, written), len(written)
+        if len(written) != self._written_count:
+            self._writer, self._written_count = Writer(self.programs.layout, written), len(written)
         stepped = Stepped(self._before.roll, self._before, self._writer, row, self._writer.write(row))
         stepped.roll.known(stepped)
         self._row, self._now = row, (stepped, parameters)

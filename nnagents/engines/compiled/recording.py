@@ -29,11 +29,14 @@ class Recording:
     results: tuple[int, ...]
 
 
+GIVEN = ("given",)  # the operation of a number that comes from outside
+
+
 class Recorder:
     """Numbers the operations as they happen."""
 
     def __init__(self, given: int) -> None:
-        self.operations: list[Operation] = [("given",)] * given
+        self.operations: list[Operation] = [GIVEN] * given
         self.is_open = True
         self._known: dict[Operation, int] = {}
         self.one = self.number_of(1.0)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from ....models import MultilayerModel
+from ....tables.frame import READING_OPTIONS
 from ....tasks import TABLE_SUFFIXES
 from ....tasks.table import OPTIONS
 from ...state.typed import TABLE_CHOICES, caption
@@ -15,7 +16,7 @@ from ...widgets.tab import Tab
 TABLE_FILES = ",".join(TABLE_SUFFIXES)
 _ELSEWHERE = ("target_function", "learning_rate", "examples_per_epoch")
 _TABLE_OPTIONS = ("target", "kind", "inputs", "categorical", "held_out", "missing")
-READING = ("header", "delimiter", "decimal", "encoding", "sheet")
+READING = [name for name in READING_OPTIONS if name not in _TABLE_OPTIONS]
 
 
 def build(tab: Tab) -> None:

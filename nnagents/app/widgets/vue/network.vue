@@ -5,7 +5,7 @@
   </div>
 </template>
 <script>
-// Every place, colour and word comes from Python: `plan` has what stays, and `scene` what changes with each frame.
+// Every place and word comes from Python: `plan` has what stays, and `scene` what changes with each frame.
 const LINE = 15, SELECTED = "#ffe95c";
 
 function along(curve, share) {
@@ -52,7 +52,7 @@ module.exports = {
       pen.setTransform(size[0] / width, 0, 0, size[1] / height, 0, 0);
       Object.assign(pen, { fillStyle: world.ground, textBaseline: "middle", imageSmoothingEnabled: false });
       pen.fillRect(0, 0, width, height);
-      this.written = [];
+      this.written = []; // for the browser tests, as is the method `along`
       world.bundles.forEach((bundle, i) => this.drawArrow(bundle, 5, now.lit?.[i] || "#444"));
       for (const [i, colour] of Object.entries(now.halos)) this.drawArrow(world.links[i], now.widths[i] + 6, colour);
       world.links.forEach((link, i) => this.drawArrow(link, now.widths[i], now.inks[i]));

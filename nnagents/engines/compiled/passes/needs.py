@@ -6,9 +6,7 @@ from itertools import compress, count, repeat
 from operator import is_not
 
 from ....core.operations import MAY_RAISE
-from ..recording import Operation, Recording
-
-GIVEN = ("given",)
+from ..recording import GIVEN, Operation, Recording
 
 
 class Keeps(enum.IntEnum):
