@@ -33,7 +33,7 @@ def run(options: argparse.Namespace) -> None:
     print(
         "These rates reach the targets:"
         if table["reached"].all()
-        else "No rates were found that reach the targets. The nearest miss:"
+        else f"No rates were found within {options.tolerance:g} of every target. The nearest miss, by least squares:"
     )
     print(table.drop(columns="reached").to_string(index=False, float_format="{:.5g}".format))
 

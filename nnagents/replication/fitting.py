@@ -54,7 +54,7 @@ def fit(
     scouts = qmc.scale(qmc.Sobol(len(RATES), rng=seed).random(_SCOUTS), *limits)
     starts = scouts[np.argsort(np.square(performance(np.exp(scouts)) - wanted).sum(axis=1))[:_STARTS]]
     ends = [least_squares(misses, start, slopes, bounds=limits, max_nfev=100).x for start in starts]
-    ends.sort(key=lambda point: abs(misses(point)).max())
+    ends.sort(key=lambda point: (abs(misses(point)).max() > tolerance, np.square(misses(point)).sum()))
     kept = ends[:1]
     for point in ends:
         if (

@@ -79,6 +79,12 @@ def test_the_fit_reports_a_miss():
     assert found["miss"][0] == pytest.approx(0.3, abs=0.01)
 
 
+def test_the_nearest_miss_is_that_of_least_squares():
+    # The model cannot put B100 above the others, so the best that it can do is their mean for all three.
+    found = fit({"B100": 0.9, "B10": 0.3, "B1": 0.3})
+    assert found[["B100", "B10", "B1"]].to_numpy()[0] == pytest.approx(0.5, abs=0.02)
+
+
 def test_the_fit_takes_a_users_table(tmp_path, capsys):
     (tmp_path / "people.csv").write_text("block;retention_trials;correct\n100;0;0,3\n100;0;0,5\n1;20;0,9\n")
     assert main(["fit", str(tmp_path / "people.csv"), "--answers", "1"]) == 0
