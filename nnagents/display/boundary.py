@@ -23,6 +23,7 @@ class Boundary:
     colours: list[str]  # of the output and the points
     key: dict[str, str]  # what some of those stand for
     points: np.ndarray  # across, up, and the target's colour
+    rows: str  # which those are
     hidden: dict[str, np.ndarray]  # in the colours SIGNED, each from its lowest possible activation to its highest
 
 
@@ -56,6 +57,9 @@ def boundary(model: Any, side: int, most_hidden: int = 0) -> Boundary:
         colours,
         key,
         np.column_stack([(rows[:, :2] - low) / (high - low), of_targets]),
+        "the training rows"
+        if len(rows) == len(task.examples)
+        else f"{len(rows)} of {len(task.examples):,} training rows",
         {
             node.name: levels(field, -1.0 if field.min() < 0 else 0.0, max(1.0, field.max())).reshape(side, side)
             for node, field in zip(hidden, fields[:, places_of(model, hidden)].T, strict=True)

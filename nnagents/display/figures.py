@@ -88,8 +88,8 @@ def draw(plot: Plot, axes: Any) -> None:
         _axis(axes, name, axis)
     if plot.y.categories and not plot.y.rises:
         axes.set_ylim(len(plot.y.categories) - 0.5, -0.5)
-    for line in axes.lines if (plot.y.low, plot.y.high) == (0, 1) else ():
-        line.set_clip_on(bool(np.nanmax(abs(line.get_ydata() - 0.5), initial=0) > 0.5))  # or half of it is cut off at 1
+    if (plot.y.low, plot.y.high) == (0, 1):
+        axes.set_ylim(-0.02, 1.03)  # or a curve along an edge is hardly seen
     if plot.square:
         axes.set_aspect(1)
     axes.spines[["top", "right"]].set_visible(False)

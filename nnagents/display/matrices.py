@@ -1,6 +1,6 @@
 """The weights of each connection as a matrix of sources by destinations."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -49,7 +49,7 @@ def reach(weights: np.ndarray) -> float:
     return float(np.abs(weights[np.isfinite(weights)]).max(initial=0.0)) or 1.0
 
 
-def matrices_of(structure: Structure) -> list[Matrix]:
+def matrices_of(structure: Structure, captions: Mapping[str, str]) -> list[Matrix]:
     """Of the first connections. The links from the bias are a last row of the first that leads to their group."""
     matrices, of_bias = [], {each.destination: each for each in structure.connections if each.source == BIAS}
     for connection in [each for each in structure.connections if each.source != BIAS][:MOST_MATRICES]:
@@ -57,13 +57,14 @@ def matrices_of(structure: Structure) -> list[Matrix]:
         if connection.destination in of_bias:
             row = matrix_of(structure, of_bias.pop(connection.destination)).links
             matrix = replace(matrix, sources=[*matrix.sources, BIAS], links=np.vstack([matrix.links, row]))
-        matrices.append(matrix)
+        sources, destinations = ([captions.get(n, n) for n in side] for side in (matrix.sources, matrix.destinations))
+        matrices.append(replace(matrix, sources=sources, destinations=destinations))
     return sorted(matrices, key=lambda matrix: (matrix.links >= 0).mean() < 0.1)  # a sparse one has little to show
 
 
-def weights_plots(network: Network) -> list[Plot]:
+def weights_plots(network: Network, captions: Mapping[str, str]) -> list[Plot]:
     """One for each of those matrices, all on one scale."""
-    weights = {matrix: matrix.weights(network.links) for matrix in matrices_of(Structure.of_network(network))}
+    weights = {matrix: matrix.weights(network.links) for matrix in matrices_of(Structure.of_network(network), captions)}
     deepest = max(map(reach, weights.values()), default=1.0)
     return [_plot(each.title, each.sources, each.destinations, weights[each], deepest) for each in weights]
 

@@ -66,9 +66,12 @@ def plot(model: BaseModel, measure: str | Sequence[str] | None, ax: Any) -> Any:
 def plot_weights(model: BaseModel, ax: Any) -> Any:
     """Its weights."""
     over_data = [prototypes_plot(model)] if prototypes(model) else []
+    names = captions_of(model) | {node.name: f"{node.name} (lesioned)" for node in model.nodes if node.lesioned}
     if _room(ax) == 1:
-        return figure_of(over_data or [whole_matrix_plot(model.weights())], ax, (6, 5))
-    return figure_of([*over_data, *weights_plots(model.network)], ax, (6, 4.2) if over_data else (4.6, 3.8))
+        return figure_of(
+            over_data or [whole_matrix_plot(model.weights().rename(index=names, columns=names))], ax, (6, 5)
+        )
+    return figure_of([*over_data, *weights_plots(model.network, names)], ax, (6, 4.2) if over_data else (4.6, 3.8))
 
 
 def plot_representations(model: BaseModel, group: str | None, ax: Any) -> Any:
@@ -93,7 +96,7 @@ def plot_boundary(model: BaseModel, ax: Any) -> Any:
     inks = colours[found.points[:, 2].astype(int)]
     axes.scatter(x, y, 160 if len(x) <= 16 else 26, inks, edgecolors="white", linewidths=0.8)
     axes.set(xlabel=found.axes[0], ylabel=found.axes[1], box_aspect=1)
-    axes.set_title("Decision boundary", fontsize="medium")
+    axes.set_title(f"Decision boundary, with {found.rows}", fontsize="medium")
     dots = [Line2D([], [], color=colour, marker="o", linestyle="") for colour in found.key.values()]
     axes.legend(dots, found.key, title="target", loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     keep_as_text(axes)

@@ -94,7 +94,7 @@ class View:
     @cached_property
     def matrices(self) -> list[Matrix]:
         """Of all its connections, whether they are drawn so or not."""
-        return matrices_of(self.structure)
+        return matrices_of(self.structure, captions_of(self.model))
 
     def link_in_matrix(self, matrix: int, row: int, column: int) -> str | None:
         """The name of a cell's link, if it has one."""
