@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..core.parameters import SEED, Number, Settings, check_names, label, refusal
+from ..core.parameters import SEED, Number, Settings, check_names, did_you_mean, label, refusal
 from ..core.spelling import option
 from ..engines.interface import is_data
 from ..models import BaseModel
@@ -115,6 +115,11 @@ class Design:
             if name == "reporters":
                 raise ValueError("reporters is not a setting to vary. Give it to the sweep: sweep(..., reporters=...).")
             self.model_class.declared({name: value} | ({} if rule is None else {"rule": rule}))
+            if rule is not None:
+                hint = did_you_mean(name, self._declared[key]) or " To give each rule its own, use a list of dicts."
+                raise ValueError(
+                    f"{self.model_class.__name__} has no parameter {name!r} with rule {label(rule)!r}.{hint}"
+                )
             check_names([name], self._declared[key], self.model_class.__name__)
         if isinstance(parameter, Number):
             return parameter.check(value)

@@ -141,6 +141,11 @@ def test_a_subclass_brings_its_own_keywords_and_measures():
         ({"random_seed": [1, 1]}, {}, "random_seed has 1 twice"),
         ({"learning_rate": [1, 0.5, 1.0]}, {}, "learning_rate has 1.0 twice"),
         ({"hidden": [2, "2"]}, {}, "hidden has '2' twice"),
+        (
+            {"rule": [Rule("own", link=Link, parameters={"forgetting": 0.1}), "backprop"], "forgetting": 0.2},
+            {},
+            "no parameter 'forgetting' with rule 'backprop'. To give each rule its own, use a list of dicts",
+        ),
         ({"rule": ["backprop", "backprop"]}, {}, "rule has 'backprop' twice"),
         ([{"hidden": 2, "random_seed": 1}, {"hidden": 2, "random_seed": 2}] * 2, {}, "Setting 3 repeats"),
         (pd.DataFrame([[2, 3]], columns=["hidden", "hidden"]), {}, "Two columns are called 'hidden'"),
