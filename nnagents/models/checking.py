@@ -50,6 +50,7 @@ class RuleReport:
         solved = [epoch for epoch in self.solved_at if epoch is not None]
         when = f", at epoch {min(solved)} to {max(solved)}" if solved else ""
         tally = f"{self.task} solved in {len(solved)} of {len(self.solved_at)} seeds within {self.epochs} epochs{when}"
+        before, after = ("none" if math.isnan(angle) else f"{angle:.1f}°" for angle in self.angles)
         lines = {
             "learns": f"{'yes' if self.learns else 'NO'}: {tally}" if self.solved_at else "not judged without targets",
             "reproducible": verdict(
@@ -62,11 +63,9 @@ class RuleReport:
             "engines agree": f"not compiled. {self.why_not_compiled}"
             if self.why_not_compiled
             else verdict(self.engines_agree, "it is not pure, so take pure=True away"),
-            "angle to the gradient": "{:.1f}° at the start, {:.1f}° after training (below 90° is downhill)".format(
-                *self.angles
-            ),
+            "angle to the gradient": f"{before} at the start, {after} after training (below 90° is downhill)",
         }
-        if any(map(math.isnan, self.angles)):  # there are no targets, or no weight would move
+        if all(map(math.isnan, self.angles)):  # there are no targets, or no weight would move
             del lines["angle to the gradient"]
         return "\n".join([f"Rule {self.rule!r}", *(f"  {name:<22}{text}" for name, text in lines.items())])
 

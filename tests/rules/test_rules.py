@@ -1,5 +1,7 @@
+import math
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -150,6 +152,7 @@ def test_the_check_finds_faults():
         check_rule(Rule("x", link=link), seeds=1, epochs=1) for link in (Uphill, Unseeded, Sharing)
     )
     assert not uphill.learns and uphill.angles[0] > 179 and "not marked pure" in str(uphill)
+    assert "180.0° at the start, none after" in str(replace(uphill, angles=(180.0, math.nan)))
     assert not unseeded.reproducible
     assert sharing.reproducible and not sharing.order_independent
 
