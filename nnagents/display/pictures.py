@@ -19,6 +19,7 @@ from .histories import measures, measures_plot, run_plots
 from .matrices import weights_plots, whole_matrix_plot
 from .network_figure import draw_network, size_for
 from .networks import captions_of
+from .plots import Plot
 from .prototypes import prototypes, prototypes_plot
 from .representations import Representations
 from .stages import protocol_plot
@@ -58,6 +59,15 @@ def plot(model: BaseModel, measure: str | Sequence[str] | None, ax: Any) -> Any:
     else:
         names = map(Choice("measure", None, options=measures(model)).check, listed("measure", measure))
         plots = [measures_plot(Curves(model), list(names))]
+    return _history_figure(plots, ax)
+
+
+def history_svg(plots: Sequence[Plot]) -> str:
+    """A run's plots as one picture."""
+    return as_svg(_history_figure(plots, None))
+
+
+def _history_figure(plots: Sequence[Plot], ax: Any) -> Any:
     if not plots:
         raise ValueError("Its task has no targets, so there is no error to plot. Give the model reporters.")
     return figure_of(plots[: _room(ax)], ax, (5, 3.6) if plots[1:] else (6.4, 4))

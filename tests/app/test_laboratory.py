@@ -229,6 +229,7 @@ def test_keeping_and_sharing(open_tab, tmp_path):
         == model.datacollector.model_vars["epoch_error"]
     )
     assert tab.download("view as image").read_bytes().startswith(b"\x89PNG")
+    assert ">Error vs. Epochs</text>" in tab.download("plots as SVG").read_text()
     link, script = tab.page.locator(".copyable pre").all_inner_texts()
     exec(script, names := {})
     assert weights(names["model"]) == weights(model) and link == tab.page.url

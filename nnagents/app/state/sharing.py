@@ -1,4 +1,4 @@
-"""A model's settings as a link and as a script, and its history as a table."""
+"""A model's settings as a link and as a script, and its history as a table and a figure."""
 
 import contextlib
 import csv
@@ -12,6 +12,8 @@ import numpy as np
 
 from ...core.files import as_cell
 from ...core.parameters import SEED, check_names, label
+from ...core.pictured import pictures
+from ...display.histories import run_plots
 from ...models import BaseModel, DeltaModel
 from ...models.extensions import EXTENSIONS, LOADED, is_built_in
 from ...models.saving import to_text
@@ -110,6 +112,11 @@ def history(trainer: Trainer) -> str:
     rows = (map(as_cell, row) for row in zip_longest(*columns.values()))
     csv.writer(text).writerows([map(as_cell, columns), *rows])
     return text.getvalue()
+
+
+def plots(session: Session) -> str:
+    """The run's curves as SVG, with what was done by hand."""
+    return pictures().history_svg(run_plots(session.trainer.curves, session.trainer.marks, session.log_scale))
 
 
 def saved_run(trainer: Trainer) -> str:

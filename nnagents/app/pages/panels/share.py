@@ -14,6 +14,7 @@ def share(tab: Tab) -> None:
         button(tab, "save run", lambda: tab.offer("run.json", sharing.saved_run(session.trainer)))
         button(tab, "history as CSV", lambda: tab.offer("history.csv", sharing.history(session.trainer)))
         button(tab, "view as image", lambda: tab.offer("network.png", None))
+        button(tab, "plots as SVG", lambda: tab.offer("plots.svg", sharing.plots(session)))
     if session.kept:
         text("A saved run holds this run alone, without the curves that are kept under Compare.", "hint")
     upload(tab, "Open a saved run", ".json", tab.space.open_saved)
