@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import ScaledTranslation
 
 from .colours import BLACK, DEPTH, MISSING, SIGNED
 from .plots import BARS_SHARE, MOST_EDGED, Axis, Bars, Cells, Dots, Line, Plot
@@ -21,6 +22,7 @@ from .room import Box, Room, label_box
 
 _LETTER_INCHES = 0.07  # of a small label
 _MOST_TICKS, _MOST_NUMBERED_CELLS, _MOST_KEYED_STAGES = 24, 200, 8
+_DODGE_POINTS = 2.5
 _STYLES = {"plain": "-", "dashed": "--", "marked": "o-", "dotted": "o:"}
 _SETTINGS_LOCK = threading.Lock()  # matplotlib's are global
 
@@ -77,7 +79,7 @@ def draw(plot: Plot, axes: Any) -> None:
     """All but its key."""
     for number, series in enumerate(plot.series):
         if isinstance(series, Line):
-            _line(axes, series)
+            _line(axes, series, _DODGE_POINTS * (number - (len(plot.series) - 1) / 2))
         elif isinstance(series, Dots):
             axes.scatter(*series.points.T, s=(0.9 * series.size) ** 2, color=series.colour, label=series.name)
         elif isinstance(series, Bars):
@@ -120,12 +122,15 @@ def unnamed_stages(axes: Any, plot: Plot) -> dict[str, Patch]:
     return dict(list(key.items())[:_MOST_KEYED_STAGES])
 
 
-def _line(axes: Any, line: Line) -> None:
+def _line(axes: Any, line: Line, dodge: float) -> None:
+    """Whiskers and their points stand `dodge` points to the right, or one line's would hide another's."""
     x, y = line.points.T
     style = "o" if len(x) == 1 else _STYLES[line.style]
-    axes.plot(x, y, style, color=line.colour, label=line.name, markersize=4)
+    (drawn,) = axes.plot(x, y, style, color=line.colour, label=line.name, markersize=4)
     if line.spread is not None and line.style in ("marked", "dotted"):
-        axes.vlines(x, *line.spread.T, color=line.colour)
+        aside = axes.transData + ScaledTranslation(dodge / 72, 0, axes.figure.dpi_scale_trans)
+        for artist in (drawn, axes.vlines(x, *line.spread.T, color=line.colour)):
+            artist.set_transform(aside)
     elif line.spread is not None:
         axes.fill_between(x, *line.spread.T, color=line.colour, alpha=0.2, linewidth=0)
 

@@ -61,10 +61,18 @@ def summary_plot(
     measured = Axis(((spell(measures[0]) if len(measures) == 1 else "") + meaning).strip(), low, high)
     varied = ", ".join(map(spell, names))
     if is_curve:
-        return Plot("Summary", Axis(varied), measured, series)
+        return Plot("Summary", Axis(varied, log=_suits_log(summary[names[0]].to_numpy(float))), measured, series)
     return Plot(
         "Summary", measured, Axis(varied, categories=list(map(caption, summary[names].to_numpy(object)))), series
     )
+
+
+def _suits_log(values: np.ndarray) -> bool:
+    """Whether sorted values span a factor of 30, and lie more evenly on a logarithmic axis, as 0.01, 0.1 and 1 do."""
+    if not (values[0] > 0 and values[-1] >= 30 * values[0]) or len(values) < 3:
+        return False
+    linear, logarithmic = (np.diff(places).max() / np.ptp(places) for places in (values, np.log(values)))
+    return bool(logarithmic < linear)
 
 
 def _heat_map(summary: pd.DataFrame, names: Sequence[str], measure: str, spell: Callable[[str], str]) -> Plot:

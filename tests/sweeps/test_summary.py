@@ -54,6 +54,20 @@ def test_a_filtered_table_is_summarised_at_its_own_last_step(whole):
     )
 
 
+@pytest.mark.parametrize(
+    ("rates", "scale"), [([0.01, 0.1, 1], "log"), ([0.01, 0.5, 1], "linear"), ([0, 0.1, 10], "linear")]
+)
+def test_values_in_like_ratios_get_a_logarithmic_axis(rates, scale):
+    table = runs({"learning_rate": rates}, seeds=[0], every=None)
+    assert plot_sweep(table, "epoch_error").axes[0].get_xscale() == scale
+
+
+def test_the_whiskers_of_two_curves_stand_apart(whole):
+    axes = plot_sweep(whole, "epoch_error").axes[0]
+    first, second = (whiskers.get_transform().transform((1, 0))[0] for whiskers in axes.collections)
+    assert 2 < second - first < 10
+
+
 def test_joined_last_rows_are_drawn_as_a_map_in_rising_order():
     grid = {"learning_rate": [0.5, 1.0, 2.0], "momentum": [0.1, 0.5]}
     table = pd.concat([runs(grid, seeds=[seed], every=None) for seed in (0, 1)]).sample(frac=1, random_state=0)
