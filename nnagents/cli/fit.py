@@ -30,8 +30,10 @@ def run(options: argparse.Namespace) -> None:
     """Print the rates that were found."""
     targets, reading = _targets(options.targets), table_options(options)
     table = fit(targets, answers=options.answers, tolerance=options.tolerance, **reading)
+    scores = ", ".join(f"{score:.5g} for {name}" for name, score in table.attrs["targets"].items())
+    print(f"The targets are {scores}.")
     print(
-        "These rates reach the targets:"
+        "These rates reach them:"
         if table["reached"].all()
         else f"No rates were found within {options.tolerance:g} of every target. The nearest miss, by least squares:"
     )

@@ -34,7 +34,7 @@ def fit(
     `targets` maps schedules ("B25", or one written out) to correct identifications. Or it is a DataFrame or a file
     with a column `correct`, or another that `target` names, and any of block, pause, learning_trials, retention_trials
     and schedule. `reading` is as for `read_table`. Each row of the result has the rates, the performances that they
-    give, the largest `miss`, and whether that counts as `reached`.
+    give, the largest `miss`, and whether that counts as `reached`. Its `attrs["targets"]` has the mean scores.
     """
     answers = Number("answers", None, low=1, high=_STARTS, whole=True).check(answers)
     tolerance = Number("tolerance", None, low=0, high=1).check(tolerance)
@@ -65,9 +65,9 @@ def fit(
             kept.append(point)
     given = performance(np.exp(kept))
     miss = abs(given - wanted).max(axis=1)
-    return pd.DataFrame(np.hstack([np.exp(kept), given]), columns=[*RATES, *schedules]).assign(
-        miss=miss, reached=miss <= tolerance
-    )
+    found = pd.DataFrame(np.hstack([np.exp(kept), given]), columns=[*RATES, *schedules])
+    found.attrs["targets"] = dict(zip(schedules, wanted.tolist(), strict=True))
+    return found.assign(miss=miss, reached=miss <= tolerance)
 
 
 class Performance:

@@ -88,7 +88,9 @@ def test_the_nearest_miss_is_that_of_least_squares():
 def test_the_fit_takes_a_users_table(tmp_path, capsys):
     (tmp_path / "people.csv").write_text("block;retention_trials;correct\n100;0;0,3\n100;0;0,5\n1;20;0,9\n")
     assert main(["fit", str(tmp_path / "people.csv"), "--answers", "1"]) == 0
-    rates = [float(word) for word in capsys.readouterr().out.splitlines()[-1].split()[:4]]
+    printed = capsys.readouterr().out.splitlines()
+    assert printed[0] == "The targets are 0.4 for B100 retention_trials=0, 0.9 for B1 retention_trials=20."
+    rates = [float(word) for word in printed[-1].split()[:4]]
     assert performance(rates, block=100, retention_trials=0) == pytest.approx(0.4, abs=2e-3)
     for targets, message in [
         ({"B1": 80}, "from 0 to 1"),
