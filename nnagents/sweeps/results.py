@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import os
+import re
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -22,7 +23,8 @@ VERSION = 2
 # From 3.1 on pandas reads floats to the last bit unasked, and warns of the option.
 _EXACT: dict[str, Any] = {"float_precision": "round_trip"} if pd.__version__.startswith(("2.", "3.0")) else {}
 _BLOCK_ROWS = 100_000
-_ESCAPE = r"^'(?= *[-=+@\t\r])"
+_NUMBER_OR_TRUTH = re.compile(r"\s*([-+]?([0-9.]+(e[-+]?[0-9]+)?|inf|infinity)|true|false)\s*", re.IGNORECASE)
+_ESCAPE = re.compile(rf"^'(?= *[-=+@\t\r]|{_NUMBER_OR_TRUTH.pattern}$)", re.IGNORECASE)
 _TEXT = (
     "hidden",
     "wiring",
@@ -52,9 +54,18 @@ def read_results(path: str | os.PathLike[str]) -> pd.DataFrame:
 
 def as_csv(table: pd.DataFrame, header: bool = True) -> str:
     """Rows as text that a spreadsheet will not run."""
-    texts = {name: column.map(as_cell) for name, column in table.items() if not pd.api.types.is_numeric_dtype(column)}
+    texts = {
+        name: column.map(as_cell if name in _TEXT else _marked_if_text)
+        for name, column in table.items()
+        if not pd.api.types.is_numeric_dtype(column)
+    }
     names = [str(as_cell(name)) for name in table]
     return table.assign(**texts).to_csv(index=False, header=header and names, lineterminator="\n")
+
+
+def _marked_if_text(value: object) -> object:
+    """Without an apostrophe, a reporter's "0110" would be read as 110."""
+    return f"'{value}" if isinstance(value, str) and _NUMBER_OR_TRUTH.fullmatch(value) else as_cell(value)
 
 
 def require_cells(reported: pd.DataFrame) -> None:

@@ -3,7 +3,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from nnagents import MultilayerModel, summarise, sweep
+from nnagents import MultilayerModel, read_results, summarise, sweep
 
 GRID, QUIET = {"examples_per_epoch": 5}, {"progress": False, "workers": 1}
 
@@ -47,6 +47,13 @@ def test_a_reporter_may_give_a_table_but_not_to_a_file(tmp_path):
     assert not np.array_equal(*runs["inside"])
     with pytest.raises(ValueError, match="'inside' gives a DataFrame"):
         sweep(MultilayerModel, GRID, out=tmp_path / "runs.csv", **options)
+
+
+@pytest.mark.parametrize("text", ["0110", "-1", "1e3", " 7", "True", "inf", "=1+1", "'quoted'", "1.2.3"])
+def test_a_reporters_text_comes_back_from_a_file_as_it_was(text, tmp_path):
+    options = {"seeds": 2, "max_steps": 1, "reporters": {"said": lambda model: text}, "out": tmp_path / "runs.csv"}
+    for _ in ("written", "checked on resuming"):
+        assert list(read_results(sweep(MultilayerModel, GRID, **options, **QUIET))["said"]) == [text] * 2
 
 
 def test_a_reporter_that_reads_the_history_gets_its_own_run_s(caplog):
