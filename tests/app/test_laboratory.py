@@ -155,7 +155,9 @@ def test_building_on_an_uploaded_table(open_tab):
     tab.show("Learnt")
     rows = tab.rows("Confusion matrix")
     assert [row[0] for row in rows] == ["<img src=x>", "=three", "{{ 1 + 1 }}"]
-    assert np.trace(np.array([row[1:] for row in rows], int)) / 30 == model.test_accuracy
+    counts = np.array([row[1:-1] for row in rows], int)
+    assert np.trace(counts) / 30 == model.test_accuracy
+    assert [row[-1] for row in rows] == [f"{share:.0%}" for share in np.diag(counts) / counts.sum(axis=1)]
     assert tab.page.locator("main img, main b").count() == 0
     tab.show("Predict")
     tab.type("petal length (cm) =", "6.5")
