@@ -155,9 +155,9 @@ def test_building_on_an_uploaded_table(open_tab):
     tab.show("Learnt")
     rows = tab.rows("Confusion matrix")
     assert [row[0] for row in rows] == ["<img src=x>", "=three", "{{ 1 + 1 }}"]
-    counts = np.array([row[1:-1] for row in rows], int)
+    counts = np.array([row[2:] for row in rows], int)
     assert np.trace(counts) / 30 == model.test_accuracy
-    assert [row[-1] for row in rows] == [f"{share:.0%}" for share in np.diag(counts) / counts.sum(axis=1)]
+    assert [row[1] for row in rows] == [f"{share:.0%}" for share in np.diag(counts) / counts.sum(axis=1)]
     assert tab.page.locator("main img, main b").count() == 0
     tab.show("Predict")
     tab.type("petal length (cm) =", "6.5")
@@ -187,7 +187,7 @@ def test_comparing_two_rules(open_tab):
     tab.choose("rule", "node-perturbation")
     tab.press("rerun")
     expect(tab.status).not_to_contain_text("Press setup")
-    tab.page.wait_for_url("**rule=node-perturbation**")
+    tab.page.wait_for_url(lambda url: "rule=node-perturbation" in url)
     expect(tab.ticks).to_have_text("ticks: 3")
     curves = {name: [error for _, error in series["data"]] for name, series in tab.series("Runs compared").items()}
     for name, rule in [("this run: node-perturbation", "node-perturbation"), ("1: backprop", "backprop")]:
