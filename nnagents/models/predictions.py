@@ -2,12 +2,15 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ..core.files import as_cell
 from ..core.parameters import did_you_mean
 from ..tables.cells import lines
 from ..tables.frame import READING_OPTIONS, read_frame
+from ..tables.notation import unit_factor
+from ..tasks.columns import Column
 from ..tasks.dataset import Dataset
 
 
@@ -19,16 +22,13 @@ def predictions(
     `reading` and `data` are as for `read_frame`.
     """
     names = model.task.column_names
-    labels = [
-        column.name for column in model.task.input_columns if any(isinstance(level, str) for level in column.levels)
-    ]
     options = {name: reading[name] for name in READING_OPTIONS if name in reading}
-    written = read_frame(path, data, verbatim=True, **options)[0]
-    frame, notes = read_frame(path, data, only=[name for name in names if name not in labels], **options)
-    if list(frame) == [f"column{i + 1}" for i in range(len(names))]:  # no header, and just the inputs
-        numbers = [column for column, name in zip(frame, names, strict=True) if name not in labels]
-        frame = read_frame(path, data, only=numbers, **options)[0].set_axis(names, axis=1)
-        written = written.set_axis(names, axis=1)
+    written = read_frame(path, data, verbatim=True, **options).frame
+    places = [f"column{i + 1}" for i in range(len(names))]
+    has_no_header = list(written) == places
+    frame, notes = _read_as_learnt(model.task, places if has_no_header else names, path, data, options)
+    if has_no_header:
+        frame, written = frame.set_axis(names, axis=1), written.set_axis(names, axis=1)
     if absent := [name for name in names if name not in frame]:
         near = did_you_mean(absent[0], frame.columns).replace("Did you mean", "Should it be what is now")
         raise ValueError(f"{path} has no column {absent[0]!r}. It needs {', '.join(names)}.{near}")
@@ -38,11 +38,36 @@ def predictions(
         answers = model.predict(rows)
     except ValueError as error:
         raise ValueError(f"{path}{_place_of_refusal(model.task, rows, complete.index)}: {error}") from None
+    notes += _beyond_training(model.task, complete)
     answers = [(a[0] if len(a) == 1 else " ".join(map(str, a))) if isinstance(a, list) else a for a in answers]
     column = "prediction"
     while column in frame:
         column = f"new_{column}"
     return written.assign(**{column: pd.Series(answers, complete.index, dtype=object)}), notes
+
+
+def _read_as_learnt(
+    task: Any, names: list[str], path: str, data: bytes | None, options: dict[str, Any]
+) -> tuple[pd.DataFrame, list[str]]:
+    """The file calls the task's input columns by these `names`. They come in the units of the training rows."""
+    columns = dict(zip(names, task.input_columns or map(Column, names), strict=True))
+    numbers = [name for name, column in columns.items() if not any(isinstance(level, str) for level in column.levels)]
+    like = {name: column.notation for name, column in columns.items() if column.notation}
+    frame, notes, notations = read_frame(path, data, only=numbers, like=like, **options)
+    for name, notation in notations.items():
+        if (factor := unit_factor(columns[name].name, notation, like.get(name))) != 1:
+            frame[name] *= factor
+    return frame, notes
+
+
+def _beyond_training(task: Any, frame: pd.DataFrame) -> list[str]:
+    """A note on numbers that lie outside those of the training rows, as they do in a wrong unit."""
+    if not isinstance(task, Dataset) or frame.empty:
+        return []
+    inputs = np.hstack([column.encode(frame[column.name].tolist()) for column in task.input_columns])
+    is_beyond = task.is_beyond_training(inputs)
+    names, where = np.array(task.input_names)[is_beyond.any(axis=0)], frame.index[is_beyond.any(axis=1)]
+    return [f"Beyond all that it was trained on: {', '.join(names[:5])}, on {lines(where)}."] * bool(len(names))
 
 
 def _filled_in(frame: pd.DataFrame, task: Any, notes: list[str]) -> pd.DataFrame:

@@ -28,8 +28,8 @@ def schedules_of(targets: Any, target: str | None, reading: dict[str, Any]) -> t
     if isinstance(targets, Mapping):
         targets = pd.DataFrame({"schedule": list(map(str, targets)), "correct": list(targets.values())})
     elif isinstance(targets, str | os.PathLike):
-        used = _columns(read_frame(targets, only=[], **reading)[0], target)
-        targets, notes = read_frame(targets, only=[name for name in used if used[name] != "schedule"], **reading)
+        used = _columns(read_frame(targets, only=[], **reading).frame, target)
+        targets, notes, _ = read_frame(targets, only=[name for name in used if used[name] != "schedule"], **reading)
         for note in notes:
             log.warning(note)
     schedules: dict[str, Settings] = {}

@@ -5,7 +5,7 @@ import numbers
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,9 +14,10 @@ from ..core.parameters import Choice, refusal
 from ..core.spelling import option
 from .arff import arff_rows, is_arff
 from .cells import rectangle, require_small
+from .notation import SHARE, Notation
 from .numerals import typed
 from .text import decoded, text_rows
-from .workbooks import sheet_rows
+from .workbooks import Percentage, sheet_rows
 
 MISSING = (
     "NA",
@@ -38,6 +39,14 @@ MISSING = (
 READING_OPTIONS = ("header", "delimiter", "decimal", "encoding", "sheet", "missing")
 
 
+class Reading(NamedTuple):
+    """Columns labelled by line, notes on what was done, and how each column of numbers or dates was written."""
+
+    frame: pd.DataFrame
+    notes: list[str]
+    notations: dict[str, Notation]
+
+
 def read_frame(
     path: str | os.PathLike[str],
     data: bytes | None = None,
@@ -51,12 +60,14 @@ def read_frame(
     categorical: Sequence[str] | None = None,
     only: Sequence[str | None] | None = None,
     verbatim: bool = False,
-) -> tuple[pd.DataFrame, list[str]]:
-    """Columns of floats, dates or text, labelled by line, and notes on what was done.
+    like: Mapping[str, Notation] | None = None,
+) -> Reading:
+    """A file's table, in columns of floats, dates or text.
 
     With `data`, the path is only a name. Columns that are `categorical`, or not among `only`, stay text; None in `only`
     is the last column. Leave `categorical` out where the user has no such option. `verbatim` gives the same rows and
-    columns, with every cell and name as the text that is in the file.
+    columns, with every cell and name as the text that is in the file. `like` has the notations of an earlier table,
+    which settle what this one leaves in doubt.
     """
     if not isinstance(path, str | os.PathLike):
         raise refusal("path", path, "the name of a file. For an array or a DataFrame, use Dataset(inputs, targets)")
@@ -77,11 +88,16 @@ def read_frame(
             rows, delimiter = text_rows(text, delimiter)
         cells = rectangle(rows, header, blanks, notes, verbatim).rename_axis("line")
         if verbatim:
-            return cells, notes
+            return Reading(cells, notes, {})
         as_text = [column_named("categorical", name, cells) for name in listed("categorical", categorical)] + declared
         if only is not None:  # what is not used need not be readable
             as_text += cells.columns.difference([cells.columns[-1] if name is None else name for name in only]).tolist()
-        return typed(cells.mask(cells.isin(blanks)), decimal, delimiter, as_text, categorical is not None, notes), notes
+        cells, may_be_labels = cells.mask(cells.isin(blanks)), categorical is not None
+        frame, notations = typed(cells, decimal, delimiter, as_text, may_be_labels, like or {}, notes)
+        if not delimiter:
+            is_share = rectangle(rows, header, blanks, [], verbatim=True).map(type).eq(Percentage).any().to_numpy()
+            notations |= {name: Notation(SHARE) for name in frame.columns[is_share] if name in notations}
+        return Reading(frame, notes, notations)
     except ValueError as error:
         raise ValueError(f"{Path(path).name}: {error}") from None
     except OSError as error:

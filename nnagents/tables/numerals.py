@@ -1,13 +1,14 @@
 """Which columns of text cells are numbers, and what numbers: with a decimal point or comma, thousands and a unit."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 import numpy as np
 import pandas as pd
 
 from ..core.spelling import option
 from .dates import as_dates
+from .notation import Notation
 
 _SPACES = " \u00a0\u202f'\u2019"
 _ANY = re.compile(
@@ -52,25 +53,28 @@ def typed(
     delimiter: str,
     as_text: Collection[str],
     may_be_labels: bool,
+    like: Mapping[str, Notation],
     notes: list[str],
-) -> pd.DataFrame:
-    """Turns the columns of numbers into floats, and finds the dates.
+) -> tuple[pd.DataFrame, dict[str, Notation]]:
+    """Turns the columns of numbers into floats, and finds the dates. It also gives how each of those was written.
 
-    Missing cells are NaN already, and a workbook has no delimiter.
+    Missing cells are NaN already, and a workbook has no delimiter. `like` settles what the file leaves in doubt.
     """
-    table, readings = cells.copy(), {}
+    table, readings, notations = cells.copy(), {}, {}
     for name in cells.columns.difference(list(as_text), sort=False):
-        numerals = _numerals(cells[name], may_be_labels, notes)
+        numerals, unit = _numerals(cells[name], may_be_labels, notes)
         if numerals and not delimiter and all(map(_AS_STORED.fullmatch, numerals)):
-            table[name] = cells[name].map(float).astype(np.float64)
+            table[name], notations[name] = cells[name].map(float).astype(np.float64), Notation()
         elif numerals:
-            readings[name] = _readings(cells[name], numerals, decimal or ".,")
-        elif (dates := as_dates(cells[name], notes)) is not None:
-            table[name] = dates
-    proven = {mark for found in readings.values() if len(found) == 1 for mark in found}
-    for name, found in readings.items():
-        table[name] = cells[name].map(_settled(cells[name], found, proven, delimiter)).astype(np.float64)
-    return table
+            readings[name] = _readings(cells[name], numerals, decimal or ".,"), unit
+        elif dates := as_dates(cells[name], like.get(name, Notation()).date_format, notes):
+            table[name], notations[name] = dates[0], Notation(date_format=dates[1])
+    proven = {mark for found, _ in readings.values() if len(found) == 1 for mark in found}
+    for name, (found, unit) in readings.items():
+        mark = _decimal_mark(cells[name], found, proven, delimiter, like.get(name, Notation()))
+        table[name] = cells[name].map(found[mark or "."]).astype(np.float64)
+        notations[name] = Notation(unit, mark, delimiter)
+    return table, notations
 
 
 def _readings(column: pd.Series, numerals: dict[str, str], marks: str) -> dict[str, dict[str, float]]:
@@ -85,39 +89,41 @@ def _readings(column: pd.Series, numerals: dict[str, str], marks: str) -> dict[s
     return found
 
 
-def _settled(
-    column: pd.Series, found: dict[str, dict[str, float]], proven: set[str], delimiter: str
-) -> dict[str, float]:
-    """The one reading that the file bears out. `proven` has the marks that other columns need."""
-    first, *other = found.values()
-    doubtful = [cell for cell in first if other and first[cell] != other[0][cell]]
+def _decimal_mark(
+    column: pd.Series, found: dict[str, dict[str, float]], proven: set[str], delimiter: str, like: Notation
+) -> str:
+    """The one that the file bears out, or none if either will do. `proven` has the marks that other columns need."""
+    for marks in (found, proven):
+        if len(marks) == 1:
+            return next(iter(marks))
+    doubtful = [cell for cell, number in found["."].items() if number != found[","][cell]]
     if not doubtful:
-        return first
-    if len(proven) == 1:
-        return found[next(iter(proven))]
+        return ""
+    if like.decimal and like.delimiter == delimiter:  # another delimiter speaks of another country's settings
+        return like.decimal
     # Commas between cells speak for a decimal point. But what writes 1.2 as 1.200 does not write 950 without decimals.
-    like_thousands = len(doubtful) < len(first) and any(re.search(r"\.[0-9]{2}0", cell) for cell in doubtful)
+    like_thousands = len(doubtful) < len(found["."]) and any(re.search(r"\.[0-9]{2}0", cell) for cell in doubtful)
     if delimiter == "," and not (proven or like_thousands or any("," in cell for cell in doubtful)):
-        return found["."]
+        return "."
     odd = doubtful[0]
     raise ValueError(
-        f"{_place(column, odd)} has {odd!r}, which could be {first[odd]:g} or {other[0][odd]:g}. "
+        f"{_place(column, odd)} has {odd!r}, which could be {found['.'][odd]:g} or {found[','][odd]:g}. "
         f"Name the decimal mark: {option('decimal', '.')} or {option('decimal', ',')}."
     )
 
 
-def _numerals(column: pd.Series, may_be_labels: bool, notes: list[str]) -> dict[str, str]:
-    """Each distinct cell's numeral, or nothing for a column of text."""
+def _numerals(column: pd.Series, may_be_labels: bool, notes: list[str]) -> tuple[dict[str, str], str]:
+    """Each distinct cell's numeral and their unit, or nothing for a column of text."""
     counts = column.value_counts(sort=False)
     parts = {cell: part for cell in counts.index if (part := _split(cell))}
     units = {unit for _, unit in parts.values()}
     if counts[list(parts)].sum() <= counts.sum() / 2 or (
         "" not in units and len(units) > 1 and len(parts) <= 2 * len(units)
     ):
-        return {}  # the second case is labels such as 1st, 2nd, 3rd
+        return {}, ""  # the second case is labels such as 1st, 2nd, 3rd
     codes = [cell for cell in counts.index if cell not in parts and re.search(r"[^\W\d_].*[0-9]", cell)]
     if may_be_labels and len(codes) > 1 and counts[codes].sum() > counts.sum() / 10:
-        return {}  # such as tickets, of which some have letters
+        return {}, ""  # such as tickets, of which some have letters
     usual = pd.Series([unit for _, unit in parts.values()]).mode()[0]
     for cell in counts.index:
         if cell not in parts or parts[cell][1] != usual:
@@ -128,7 +134,7 @@ def _numerals(column: pd.Series, may_be_labels: bool, notes: list[str]) -> dict[
             )
     if usual:
         notes.append(f"Read column {column.name!r} as numbers, without the {usual!r}.")
-    return {cell: numeral for cell, (numeral, _) in parts.items()}
+    return {cell: numeral for cell, (numeral, _) in parts.items()}, usual
 
 
 def _place(column: pd.Series, cell: str) -> str:

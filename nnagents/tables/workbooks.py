@@ -1,6 +1,7 @@
 """The rows of a sheet in an xlsx workbook."""
 
 import io
+import re
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -11,6 +12,11 @@ from ..core.spelling import option
 from .cells import Rows, require_few_cells, require_small
 
 Filled = dict[int, dict[int, str]]  # by row and column
+_SHOWS_PERCENT = re.compile(r'([^"\\]|"[^"]*"|\\.)*%.*')  # a % that is quoted or escaped is only written after it
+
+
+class Percentage(str):
+    """The text of a number that the workbook shows as one, such as "0.1" for 10%."""
 
 
 def sheet_rows(data: bytes, sheet: str | None) -> Rows:
@@ -70,7 +76,8 @@ def _texts(values: Any, formulas: Any) -> Filled:
     for cell in _cells(values):
         if cell.value is not None:
             is_whole = isinstance(cell.value, float) and cell.value.is_integer()
-            rows.setdefault(cell.row, {})[cell.column] = str(int(cell.value) if is_whole else cell.value)
+            kind = Percentage if cell.data_type == "n" and _SHOWS_PERCENT.fullmatch(cell.number_format) else str
+            rows.setdefault(cell.row, {})[cell.column] = kind(int(cell.value) if is_whole else cell.value)
         elif cell.data_type == "n":  # a formula that gives "" has another type
             empty.add((cell.row, cell.column))
     for cell in _cells(formulas) if empty else ():

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..tables.notation import unit_factor
 from .columns import Column
 from .dataset import Dataset
 from .patterns import Patterns
@@ -76,9 +77,12 @@ def _recoded(role: str, nodes: np.ndarray, old: Sequence[Column], new: Sequence[
 
 
 def _column(nodes: np.ndarray, old: Column, new: Column) -> np.ndarray:
-    if old == new:
+    factor = unit_factor(old.name, old.notation, new.notation)
+    if old == new and factor == 1:
         return nodes
     values: list[Any] = [old.decode(row) for row in nodes.tolist()]
-    if new.levels and not old.levels:
+    if factor != 1:
+        values = [value * factor for value in values]
+    if new.levels and (factor != 1 or not old.levels):
         values = [round(value, 9) for value in values]  # scaling has left whole numbers a last bit off
     return new.encode(values)

@@ -1,21 +1,22 @@
 """How one column of a table becomes the activations of nodes, and back."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from ..core.parameters import refusal
 from ..tables.dates import date_of, in_years
+from ..tables.notation import Notation
 
 
 @dataclass(frozen=True)
 class Column:
     """A number, as (value - offset) / scale, or one of some `levels`, as one node each (or one node for both).
 
-    A date is a number of years.
+    A date is a number of years. Numbers and dates from a file have its `notation`.
     """
 
     name: str
@@ -24,6 +25,12 @@ class Column:
     levels: Sequence[Any] = ()
     one_node: bool = False
     is_date: bool = False
+    notation: Notation | None = field(default=None, compare=False)
+
+    @classmethod
+    def from_json(cls, saved: Mapping[str, Any]) -> Self:
+        """From what `dataclasses.asdict` gave."""
+        return cls(**{**saved, "notation": saved.get("notation") and Notation(**saved["notation"])})
 
     @property
     def node_names(self) -> list[str]:

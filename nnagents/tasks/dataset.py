@@ -250,8 +250,8 @@ class Dataset(Task):
     def from_json(cls, saved: Mapping[str, Any]) -> Self:
         """The data set that `to_json` wrote."""
         dataset = cls.__new__(cls)
-        dataset.input_columns = [Column(**column) for column in saved["input_columns"]]
-        dataset.target_columns = [Column(**column) for column in saved["target_columns"]]
+        dataset.input_columns = list(map(Column.from_json, saved["input_columns"]))
+        dataset.target_columns = list(map(Column.from_json, saved["target_columns"]))
         dataset._adopt(saved["name"], saved["examples"], saved["held_out"])
         if saved.get("is_held_out"):  # format 1 did not have it
             dataset.is_held_out, dataset.labels = np.array(saved["is_held_out"], bool), saved["labels"]

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -59,7 +60,7 @@ def read_table(
         raise refusal(option("inputs"), inputs, "one or more columns, each named once")
     only = None if inputs is None else [*named, target]
     offered: dict[str, Any] = {"categorical": ()}
-    frame, notes = read_frame(path, data, only=only, **offered | reading)
+    frame, notes, notations = read_frame(path, data, only=only, **offered | reading)
     file = Path(path).name
     try:
         if frame.shape[1] == 1:
@@ -94,6 +95,8 @@ def read_table(
         "name": name,
         **reading,
     }
+    for columns in (dataset.input_columns, dataset.target_columns):
+        columns[:] = [replace(column, notation=notations.get(column.name)) for column in columns]
     dataset.labels = frame.index.get_indexer(dataset.labels).tolist()  # counted from 0 as pandas would, not by line
     dataset.source = {"path": file, "target": target} | {
         key: value for key, value in options.items() if value is not None

@@ -11,6 +11,7 @@ from ..core.readable import counted
 from .kinds import KINDS
 
 MEASURED_ROWS = 500  # each step's measures of a larger task use a fixed sample of this size
+_SLACK = 0.01  # of a scaled input, since numbers are typed rounded
 
 
 class Rows(NamedTuple):
@@ -127,6 +128,11 @@ class Task:
             return self._rows(rows.table[np.sort(chance.choice(len(rows.table), MEASURED_ROWS, replace=False))])
         whole_sequences = chance.random(len(rows.table))[self.sequences].argsort(kind="stable")
         return self._rows(rows.table[whole_sequences[:MEASURED_ROWS]])
+
+    def is_beyond_training(self, inputs: np.ndarray) -> np.ndarray:
+        """For each of the input nodes' activations, whether it lies outside those of the examples."""
+        seen = self.examples[:, : self.inputs]
+        return (inputs < seen.min(axis=0) - _SLACK) | (inputs > seen.max(axis=0) + _SLACK)
 
     def is_one_row(self, rows: Any) -> bool:
         """Whether what looks like several rows of inputs is one."""

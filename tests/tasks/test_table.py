@@ -83,7 +83,9 @@ VARIANTS = {
 
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_a_variant_gives_the_clean_result(variant):
-    assert read(VARIANTS[variant]).to_json() | {"notes": []} == read(CLEAN).to_json()
+    found, clean = read(VARIANTS[variant]), read(CLEAN)
+    assert found.input_columns == clean.input_columns  # which may differ in their notation
+    assert found.to_json() | {"notes": [], "input_columns": []} == clean.to_json() | {"input_columns": []}
 
 
 def test_no_header():

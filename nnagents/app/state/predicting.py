@@ -8,13 +8,14 @@ import numpy as np
 from ...core.parameters import Number
 from ...core.readable import counted
 from ...models.predictions import as_csv, predictions
+from ...tables.notation import SHARE
 from ...tasks.columns import Column
+from ...tasks.dataset import Dataset
 from .session import Session
 from .typed import shown
 from .uploads import Upload
 
 MOST_BOXES = 60
-_SLACK = 0.01  # of a scaled input, since the boxes round
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Entry:
     text: str
     levels: list[str]
     is_date: bool = False
+    unit: str = ""  # that the training table had, and that may be typed too
 
     @property
     def caption(self) -> str:
@@ -48,16 +50,26 @@ def entries(session: Session) -> list[Entry]:
     for column, text in zip(columns, usual, strict=True):
         typed, levels = session.new_row.get(column.name), list(map(str, column.levels))
         is_fitting = typed in levels if levels else isinstance(typed, str if column.is_date else float)
-        found.append(Entry(column.name, shown(typed) if is_fitting else text, levels, column.is_date))
+        unit = column.notation.unit if column.notation else ""
+        found.append(Entry(column.name, shown(typed) if is_fitting else text, levels, column.is_date, unit))
     return found
 
 
 def set_entry(session: Session, entry: Entry, text: str) -> None:
-    """A label, a date or a number."""
+    """A label, a date or a number. A table's emptied box gets what a missing value would."""
+    task, text = session.model.task, text.strip()
+    if not text and isinstance(task, Dataset):
+        text = task.describe_inputs(task.encode(task.usual_row()))[task.column_names.index(entry.name)]
     if entry.is_date:
         Column(entry.name, is_date=True).encode([text])
-    is_text = entry.levels or entry.is_date
-    session.new_row = session.new_row | {entry.name: text if is_text else Number(entry.name, None).parse(text)}
+    session.new_row = session.new_row | {entry.name: text if entry.levels or entry.is_date else _number(entry, text)}
+
+
+def _number(entry: Entry, text: str) -> float:
+    parse = Number(entry.name, None).parse
+    if entry.unit == SHARE and text.endswith("%"):
+        return parse(text.removesuffix("%").strip()) / 100
+    return parse(text.removeprefix(entry.unit).removesuffix(entry.unit).strip())
 
 
 def answered(model: Any) -> str:
@@ -76,8 +88,7 @@ def answer(session: Session) -> str:
 def beyond_training(session: Session) -> str:
     """A word on any numbers that lie outside those of the training rows."""
     task = session.model.task
-    inputs, seen = np.array(task.encode(_row(session))), task.examples[:, : task.inputs]
-    is_beyond = (inputs < seen.min(axis=0) - _SLACK) | (inputs > seen.max(axis=0) + _SLACK)
+    is_beyond = task.is_beyond_training(np.array(task.encode(_row(session))))
     names = ", ".join(np.array(task.input_names)[is_beyond][:5])
     return f"Beyond all that it was trained on: {names}." * bool(names)
 

@@ -56,7 +56,7 @@ def learn_table(session: Session, upload: Upload) -> None:
         session.before(f"uploading {upload.name}")
     with contextlib.suppress(ValueError):
         reading = {name: value for name, value in upload.options.items() if name in READING_OPTIONS}
-        upload = replace(upload, columns=tuple(read_frame(upload.name, upload.data, only=[], **reading)[0].columns))
+        upload = replace(upload, columns=tuple(read_frame(upload.name, upload.data, only=[], **reading).frame.columns))
     session.upload = upload
     try:
         dataset = read_table(upload.name, data=upload.data, **upload.options)

@@ -15,6 +15,7 @@ from nnagents.app.state.view import View
 from nnagents.display.histories import error_plot
 from nnagents.models.extensions import LOADED
 from nnagents.rules import RULES
+from nnagents.tables.notation import SHARE
 from nnagents.tasks import TASKS, named_task
 
 
@@ -133,6 +134,14 @@ def test_new_rows_are_predicted_typed_or_uploaded(estate_agent):
     assert head.startswith("kind,area,") and float(row.split(",")[2]) == pytest.approx(expected, rel=1e-5)
     with pytest.raises(ValueError, match="a point for decimals"):
         predicting.set_entry(session, area, "1,5")
+    predicting.set_entry(session, area, "")
+    assert float(predicting.entries(session)[0].text) == pytest.approx(session.model.task.usual_row()[0], rel=1e-4)
+
+
+@pytest.mark.parametrize(("unit", "typed", "meant"), [("%", "95%", 95), ("$", "$7", 7), (SHARE, "95 %", 0.95)])
+def test_a_box_takes_its_columns_unit(estate_agent, unit, typed, meant):
+    predicting.set_entry(estate_agent, predicting.Entry("area", "", [], unit=unit), typed)
+    assert estate_agent.new_row["area"] == meant
 
 
 def test_a_sum_names_its_senders(visit):
