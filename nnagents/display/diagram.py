@@ -16,6 +16,7 @@ MOST_ARROWS = 300  # more are a tangle, so their connections are drawn as wholes
 MOST_LABELLED = 40
 NUMBER_LETTERS, _CAPTION_LETTERS, _VALUE_LETTERS = 8, 18, 14
 _BESIDE_LETTERS = 7  # for a value on the same line as its caption
+_FEW_LEFT_OUT = 2  # labels
 _SHARES = np.linspace(0.08, 0.92, 29)
 
 
@@ -167,9 +168,22 @@ class Diagram:
         if source == destination:
             return routing.loop(start, 0.6 * head, 22 + 8 * delay)
         if groups[0] == BIAS:
-            return routing.straight(start, end, head)
+            return self._from_bias(destination, head)
         rank = (start[1] - self.boxes[groups[0]].top + end[1] - self.boxes[groups[1]].top) / self.height
         return self._route(Connection(*groups, delay), start, end, head, 18 + 30 * rank + 8 * delay)
+
+    def _from_bias(self, destination: int, head: float) -> Arrow:
+        """Straight, unless it would seem to end at a node on its way and a bow would not."""
+        start, end = self.spots[0], self.spots[destination]
+        straight, others = routing.straight(start, end, head), np.delete(self.spots, [0, destination], axis=0)
+
+        def is_clear(arrow: Arrow) -> bool:
+            away = np.linalg.norm(arrow.along(_SHARES)[:, None] - others[:, :2], axis=2)
+            return bool((away > others[:, 2] + 4).all())
+
+        if self.is_netlogo or self.is_dense or is_clear(straight):
+            return straight
+        return next(filter(is_clear, (routing.bowed(start, end, head, most) for most in (25, 50, 75))), straight)
 
     def _route(
         self, connection: Connection, start: np.ndarray, end: np.ndarray, head: float, clearance: float
@@ -216,6 +230,15 @@ class Diagram:
         self, links: Sequence[int], share: float, besides: Sequence[Box] = ()
     ) -> dict[int, tuple[float, Box]]:
         """Room for a number on each of these arrows that has any, near that share of its way and clear of others."""
+        found = self._labels_in_turn(links, share, besides)
+        if 0 < len(links) - len(found) <= _FEW_LEFT_OUT:  # all may fit if those choose first
+            again = self._labels_in_turn(sorted(links, key=found.__contains__), share, besides)
+            return again if len(again) == len(links) else found
+        return found
+
+    def _labels_in_turn(
+        self, links: Sequence[int], share: float, besides: Sequence[Box]
+    ) -> dict[int, tuple[float, Box]]:
         room, found = self._room.copy(), {}
         room.taken += besides
         for link in links:

@@ -156,9 +156,9 @@ def test_no_label_covers_another_in_any_phase(open_tab, size):
     for phase in ("propagate", "backpropagate", "update"):
         tab.press("one phase")
         expect(tab.page.locator(".phase")).to_contain_text(phase)
-        tab.page.locator(".view").evaluate("view => { view.__vue__.began = 0.1; view.__vue__.draw(); }")  # all arrive
+        tab.page.locator(".view").evaluate("view => { view.__vue__.began = -1e9; view.__vue__.draw(); }")  # all arrive
         labels = tab.written()
-        assert len(tab.weights()) == 9 and len(labels) >= 6 + 9 + 6
+        assert len(tab.weights()) == 9 and len(labels) == 6 + 9 + 9
         assert any("target" in line for label in labels for line in label["lines"])
         for one, other in itertools.combinations(labels, 2):
             (x, y, wide, tall), (left, top, width, height) = one["box"], other["box"]

@@ -180,3 +180,15 @@ def test_a_tests_sequences_start_afresh_although_the_trained_task_has_none():
     stream, test = Patterns([0, 1], [1, 0], name="stream"), Patterns([1, 0, 1], [0, 1, 0], "probe", sequences=[0, 0, 1])
     model = trained(NetworkModel(wiring=wiring, protocol=Protocol([Train(stream, 2)], tests=[test])), 1)
     assert Representations.of(model).values[2:].tolist() == model.activations(test)[["h1", "h2"]].to_numpy().tolist()
+
+
+@pytest.mark.parametrize("hidden", [2, 3, 4, 5])
+def test_the_bias_link_to_the_output_passes_through_no_hidden_node(hidden):
+    model = MultilayerModel(hidden=hidden)
+    diagram = Diagram(Structure.of_network(model.network), 570, 360, {}, with_values=True)
+    (link,) = (
+        place for place, link in enumerate(model.links) if link.source.name == "bias" and link.destination.is_output
+    )
+    spots = diagram.spots[[node.group == "h" for node in model.nodes]]
+    points = diagram.arrows[link].along(np.linspace(0, 1, 200))
+    assert (np.linalg.norm(points[:, None] - spots[:, :2], axis=2) > spots[:, 2]).all()

@@ -24,10 +24,11 @@ _GROUND, _CAPTION_HEIGHT = "#a6a6a6", 32
 _numbers = itertools.count()
 
 
-def short(value: float) -> str:
-    """In the letters that a label has room for."""
-    text = signed(value, 3)
-    return text if len(text) <= NUMBER_LETTERS else f"{value:.1e}".replace("e-0", "e-").replace("-", "−")
+def short(value: float, plus: str = "") -> str:
+    """In the letters that a label has room for, with `plus` before a positive one."""
+    sign = plus * (value > 0)
+    text = sign + signed(value, 3)
+    return text if len(text) <= NUMBER_LETTERS else sign + f"{value:.1e}".replace("e-0", "e-").replace("-", "−")
 
 
 def as_base64(places: np.ndarray) -> str:
@@ -253,9 +254,7 @@ class View:
                 for i, link in enumerate(network.links)
                 if i in ahead
             }
-            words = words + [
-                _words(Label(ahead[i][1]), ["+" * (x > 0) + short(x)], _CHANGE) for i, x in changes.items()
-            ]
+            words = words + [_words(Label(ahead[i][1]), [short(x, plus="+")], _CHANGE) for i, x in changes.items()]
         number = trainer.replay.stretches[-1].phases[-1] + 1
         caption = f"{phase.method.replace('_', ' ')} (phase {number} of {len(network.phases)})"
         return {

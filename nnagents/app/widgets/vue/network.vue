@@ -104,6 +104,7 @@ module.exports = {
       const isSelected = name && name === this.now.selected;
       if (isSelected) shape(square ? radius : radius + 5, SELECTED);
       if (mark === "1") shape(radius + 2.5, "black");
+      else if (name && !square) shape(radius + 1, "#555"); // or one as grey as the ground would vanish
       shape(square ? radius - (isSelected ? 3 : 0.5) : radius, lesioned ? "#a03030" : fill);
       if (radius < 6 || !(mark || lesioned)) return;
       const ink = lesioned ? "white" : mark === "1" ? "black" : "#8d8d8d";
