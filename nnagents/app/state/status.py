@@ -9,6 +9,7 @@ from ...tasks.baselines import baseline, what_is_learnt
 from ...tasks.dataset import Dataset
 from .foresight import GOOD_ACCURACY
 from .outlook import Status, outlook, task_name
+from .scores import Scores
 from .separability import cannot_be_split
 from .session import Session
 from .typed import caption, on_page, shown
@@ -49,12 +50,22 @@ def status(session: Session) -> Status:
         return Status(f"{finished}{session.trainer.scores}")
     scores, trainer = session.trainer.scores, session.trainer
     if model.solved_at is not None and scores.is_learnt(model.tolerance):
-        return Status(f"Learnt {task_name(model)} at epoch {model.solved_at:,}. {scores}", "good")
+        return _learnt(model, scores)
     has_tried = trainer.has_met_plateau or (model.epoch >= _EPOCHS_TO_TRY and cannot_be_split(model))
     if has_tried and scores.measures["accuracy"] <= GOOD_ACCURACY:
         words, tone = _outlook(session)
         return Status(f"{scores} {words}".strip(), tone)
     return Status(str(scores))
+
+
+def _learnt(model: Any, scores: Scores) -> Status:
+    """A table's training rows can be learnt by heart, which says nothing of the others."""
+    task, when = model.task, f"at epoch {model.solved_at:,}"
+    if not isinstance(task, Dataset) or not len(task.held_out):
+        return Status(f"Learnt {task_name(model)} {when}. {scores}", "good")
+    if baseline(task).is_beaten_by(scores.measures):
+        return Status(f"Learnt the training rows {when}. {scores}", "good")
+    return Status(f"Learnt the training rows {when}, but does no better than a fixed guess on the others. {scores}")
 
 
 def _waiting(session: Session) -> str:
@@ -63,6 +74,8 @@ def _waiting(session: Session) -> str:
     still = ", ".join(f"{name} {value}" if value else f"no {name}" for name, value in values.items())
     if session.panel == "Compare" and (session.kept or session.model.progress.ticks):
         return f"Press rerun to apply {', '.join(values)}, with the same seed."
+    if names == ["target_function"] and shown(session.wanted["target_function"]) in values.values():
+        return "Press setup to train on the table as it is now read. This run still has it as it was."
     return f"Press setup to apply {', '.join(values)}. This run still has {still}."
 
 

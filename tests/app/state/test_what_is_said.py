@@ -17,6 +17,7 @@ from nnagents.models.extensions import LOADED
 from nnagents.rules import RULES
 from nnagents.tables.notation import SHARE
 from nnagents.tasks import TASKS, named_task
+from nnagents.tasks.baselines import baseline
 
 
 def outlook(user):
@@ -218,3 +219,15 @@ def test_every_message_has_a_label_beside_the_weights(visit):
         trainer.step("phase")
         messages = View(trainer, (530, 470), netlogo=True).scene(True, None)["messages"]
         assert len(messages) == 9 and all(message["texts"] for message in messages)
+
+
+def test_rows_that_are_learnt_by_heart_are_no_success(visit):
+    answers = "aababbbaabbabaabbbabaabbabaaab"
+    rows = "".join(f"{n * 7 % 11},{n * 5 % 13},{n * n % 17},{answer}\n" for n, answer in enumerate(answers))
+    user = visit()
+    learn_table(user.session, Upload("survey.csv", f"x,y,z,answer\n{rows}".encode()))
+    user.session.set_seed("1")
+    user.train(100)
+    model, (words, tone) = user.session.model, status(user.session)
+    assert model.accuracy == 1 and model.test_accuracy <= baseline(model.task).value
+    assert "no better than a fixed guess" in words and tone != "good"
