@@ -180,6 +180,8 @@ class Answer:
         pad, outputs = self.pad, self.states[-1]
         if not pad.is_memory:
             return f"Its answer: {pad.task.describe(outputs.tolist())[:80]}" * bool(pad.task.outputs and not self.shape)
+        if not pad.in_memory and not self.changes:
+            return "Nothing is stored yet, and no node changes in its turn."
         result, lesioned = self._likeness(), sum(node.lesioned for node in pad.model.network.outputs)
         result += f" {counted(lesioned, 'node')} cannot answer, being lesioned." * bool(lesioned)
         if len(self.states) == 1:
@@ -218,7 +220,8 @@ class Answer:
             values = values[: max(last_change + last_change // 4, len(values) // 6) + 2]  # the rest is flat
             line = Line(name, np.column_stack([np.arange(len(values)), values]))
             plots.append(Plot(name, Axis(whole=True), Axis(), [line]))
-        return [*plots, *filter(None, [pad.recall_plot()])]
+        recall = list(filter(None, [pad.recall_plot()]))
+        return [*recall, *plots] if pad.session.trainer.stored else [*plots, *recall]  # there is room for one
 
 
 def _changes(states: np.ndarray) -> list[tuple[int, float]]:
