@@ -89,6 +89,10 @@ def load_extensions(path: str | os.PathLike[str]) -> dict[str, Any]:
             f"{path} defines nothing to load. Give your rule or model a name there, as in "
             "MINE = Rule('mine', link=MyLink)."
         )
+    for kind in (Protocol, Wiring) if models_in(names) else ():  # its page offers them by name
+        called = [each.name for each in {id(each): each for each in found if isinstance(each, kind)}.values()]
+        if twice := [name for name in called if called.count(name) > 1]:
+            raise ValueError(f"{path} has two {kind.__name__.lower()}s called {twice[0]!r}. Give each its own name=.")
     for extension in found:
         register(extension)  # type: ignore[type-var]
     LOADED[file] = names

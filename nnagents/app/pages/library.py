@@ -17,6 +17,9 @@ from ..widgets.tab import Tab
 def library_page(tab: Tab) -> None:
     """A card for each model, the user's own first."""
     exhibits = [exhibit for exhibit in tab.space.exhibits.values() if not exhibit.is_netlogo]
+    for words in library.without_cards():
+        with box("card"):
+            text(words, "hint")
     for exhibit in sorted(exhibits, key=lambda each: bool(each.call and each.call.imported == "classic")):
         with box("card", tag="section", label=exhibit.title):
             button(tab, exhibit.title, partial(tab.space.turn_to, exhibit.path), look="card-title")

@@ -14,12 +14,22 @@ from ...models.extensions import LOADED, models_in
 from .exhibits import Call, Exhibit
 
 LIBRARY = "library"
-_HEADING = re.compile(r"(What it is|Things to notice|Things to try)\. ")
+_HEADING = re.compile(r"(What it is|Things to notice|Things to try)[.:]( |$)")
+_BREAK = re.compile(r"\n\s*\n|\n(?= *(?:[-*]|[0-9]{1,2}[.)]) )")
 
 
 def exhibits() -> dict[str, Exhibit]:
     """By their paths."""
     return _exhibits(tuple((file, id(names)) for file, names in LOADED.items()))
+
+
+def without_cards() -> list[str]:
+    """A word on each loaded file that has protocols or wirings, but no model to show them in."""
+    return [
+        f"{file.name} has no card, since it has no model, nor a function called model that makes one."
+        for file, names in LOADED.items()
+        if any(choices_in(names).values()) and not models_in(names)
+    ]
 
 
 def unused(title: str, others: dict[str, Exhibit]) -> tuple[str, str]:
@@ -38,8 +48,8 @@ def sentence(exhibit: Exhibit) -> str:
 
 
 def paragraphs(exhibit: Exhibit) -> Iterator[tuple[str, str]]:
-    """The rest, each paragraph with its heading if it has one."""
-    for paragraph in exhibit.about.partition("\n")[2].split("\n\n"):
+    """The rest, each paragraph with its heading if it has one. An item of a list is a paragraph."""
+    for paragraph in _BREAK.split(exhibit.about.partition("\n")[2]):
         words = " ".join(paragraph.split())
         if heading := _HEADING.match(words):
             yield heading[1], words[heading.end() :]

@@ -203,7 +203,8 @@ class Workspace:
     def _show(self, page: str, info: bool) -> None:
         if page not in (EXPERIMENTS, library.LIBRARY):
             if page not in NETLOGO_STYLE and page not in self.exhibits:
-                raise ValueError(f"There is no page {page!r}.")
+                remedy = " For a model in someone's file, start with nnagents --load FILE." * ("/" in page)
+                raise ValueError(f"There is no page {page!r}.{remedy}")
             session = self.session_at(page)
             if not session.exhibit.is_netlogo and not session.panel:
                 session.panel = panels_for(session.model)[0]

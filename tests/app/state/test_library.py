@@ -15,6 +15,7 @@ from nnagents.app.state.timeline import timeline
 from nnagents.library import CLASSICS, hopfield
 from nnagents.models.extensions import LOADED
 from nnagents.models.saving import to_text
+from nnagents.runs.protocols import PROTOCOLS
 
 pytestmark = pytest.mark.slow
 
@@ -232,3 +233,29 @@ def test_an_experiment_that_would_miss_a_functions_changes_is_refused(visit, nam
     user.turn_to("experiments")
     user.run(user.experiments.run)
     assert "changes the model after making it" in user.alert
+
+
+@pytest.fixture
+def load_lesson(tmp_path):
+    def load(code):
+        (tmp_path / "lesson.py").write_text(
+            code + "\nfrom nnagents import *\nA = Protocol([Train('or', 1)], name='a')\n"
+        )
+        load_extensions(tmp_path / "lesson.py")
+
+    yield load
+    LOADED.pop(tmp_path / "lesson.py", None)
+    PROTOCOLS.pop("a", None)
+
+
+def test_a_lessons_slips_are_pointed_out(load_lesson):
+    with pytest.raises(ValueError, match="two protocols called 'a'"):
+        load_lesson("from nnagents import *\nB = Protocol([Train('xor', 1)], name='a')\ndef model(**settings): ...")
+    load_lesson("def lesson(**settings): ...")
+    assert "lesson.py has no card" in library.without_cards()[-1]
+
+
+def test_a_list_in_a_docstring_keeps_its_items(load_lesson):
+    load_lesson('"""Title\n\nThings to try:\n1. Press\n   train.\n2. Look.\n"""\ndef model(**settings): ...')
+    found = list(library.paragraphs(library.exhibits()["library/lesson"]))
+    assert found == [("Things to try", ""), ("", "1. Press train."), ("", "2. Look.")]
