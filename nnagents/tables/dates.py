@@ -16,6 +16,7 @@ def as_dates(column: pd.Series, usual_format: str, notes: list[str]) -> tuple[pd
     with warnings.catch_warnings(action="ignore"):  # that a day cannot be first
         formats = {guess_datetime_format(cell, dayfirst) for cell in cells[:1] for dayfirst in (False, True)}
     formats = {"ISO8601" if each.startswith("%Y-") else each for each in formats if each and "%Y" in each}
+    formats |= {each.replace("%B", "%b") for each in formats}  # May is both a month's name and its short form
     formats -= {"%Y", "%Y/%d/%m", "%m.%d.%Y"}
     parsed = {each: pd.to_datetime(column, format=each, errors="coerce", utc=True) for each in sorted(formats)}
     readings = [(dates.dt.tz_localize(None), each) for each, dates in parsed.items() if dates.count() == len(cells)]

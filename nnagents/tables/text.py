@@ -3,6 +3,7 @@
 import contextlib
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Iterable
 
@@ -13,6 +14,7 @@ from .cells import Rows
 from .numerals import looks_numeric
 
 _BLANKS = " "
+_WORDY_DATE = re.compile(r"^\s*(\d\d?\.? [^\W\d]+\.?|[^\W\d]+\.? \d\d?,?) \d{4}\b")  # 1 May 2024, or May 1, 2024
 
 
 def decoded(data: bytes, encoding: str | None) -> str:
@@ -71,4 +73,4 @@ def _sniff(text: str) -> str:
 
 
 def _holds_several_numbers(cell: str) -> bool:
-    return sum(map(looks_numeric, cell.split())) > 1 and not looks_numeric(cell.strip())
+    return sum(map(looks_numeric, cell.split())) > 1 and not (looks_numeric(cell.strip()) or _WORDY_DATE.search(cell))

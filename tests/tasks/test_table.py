@@ -203,6 +203,11 @@ def test_dates_are_numbers(spelling):
     assert table.describe_inputs(table.encode(["2021-02-28"])) == ["2021-02-28"]
 
 
+def test_a_month_s_name_neither_parts_columns_nor_hides_the_dates():
+    table = read("day of sale,y\n1 May 2024,0.5\n14 Mar 2024,0.7\n3 Feb 2024,0.1\n")
+    assert table.describe_inputs(table.examples[1, :1]) == ["2024-03-14"]
+
+
 def test_dates_that_could_be_either_are_not_guessed():
     table = read("day,x,y\n" + "".join(f"01/{n:02}/2020,{n % 5},{n / 7}\n" for n in range(1, 13)))
     assert table.column_names == ["x"] and "the day or the month could be first" in table.notes[0]
