@@ -14,10 +14,10 @@ from ..core.parameters import Choice, refusal
 from ..core.spelling import option
 from .arff import arff_rows, is_arff
 from .cells import rectangle, require_small
-from .notation import SHARE, Notation
+from .notation import Notation
 from .numerals import typed
 from .text import decoded, text_rows
-from .workbooks import Percentage, sheet_rows
+from .workbooks import sheet_rows
 
 MISSING = (
     "NA",
@@ -95,8 +95,9 @@ def read_frame(
         cells, may_be_labels = cells.mask(cells.isin(blanks)), categorical is not None
         frame, notations = typed(cells, decimal, delimiter, as_text, may_be_labels, like or {}, notes)
         if not delimiter:
-            is_share = rectangle(rows, header, blanks, [], verbatim=True).map(type).eq(Percentage).any().to_numpy()
-            notations |= {name: Notation(SHARE) for name in frame.columns[is_share] if name in notations}
+            shown = rectangle(rows, header, blanks, [], verbatim=True).map(lambda cell: getattr(cell, "unit", ""))
+            units = dict(zip(frame, shown.max(), strict=True))
+            notations |= {name: Notation(units[name]) for name in notations if units[name]}
         return Reading(frame, notes, notations)
     except ValueError as error:
         raise ValueError(f"{Path(path).name}: {error}") from None

@@ -6,9 +6,10 @@ from collections.abc import Collection, Mapping
 import numpy as np
 import pandas as pd
 
+from ..core.parameters import Number
 from ..core.spelling import option
 from .dates import as_dates
-from .notation import Notation
+from .notation import Notation, unit_factor
 
 _SPACES = " \u00a0\u202f'\u2019"
 _ANY = re.compile(
@@ -45,6 +46,16 @@ def _read(numerals: dict[str, str], decimal: str) -> dict[str, float] | None:
         return None
     plain = str.maketrans(decimal, ".", _SPACES + ".,".replace(decimal, ""))
     return {cell: float(numeral.translate(plain)) for cell, numeral in numerals.items()}
+
+
+def typed_number(name: str, text: str, like: Notation) -> float:
+    """One that is typed for a column, with a decimal point or as its table had them, and in that table's unit."""
+    numeral, unit = _split(text) or (text, "")
+    marks = ".," if like.decimal == "," else "." * (like.decimal == "." or "," not in numeral)
+    readings = sorted({found[text] for mark in marks if _split(text) and (found := _read({text: numeral}, mark))})
+    if len(readings) > 1:
+        raise ValueError(f"{text} could be read in two ways. Type {readings[0]:.4f} or {readings[1]:.0f}.")
+    return Number(name, None).parse(str(readings[0]) if readings else numeral) * unit_factor(name, Notation(unit), like)
 
 
 def typed(

@@ -1,5 +1,6 @@
 """The rows of a sheet in an xlsx workbook."""
 
+import functools
 import io
 import re
 import warnings
@@ -10,13 +11,16 @@ from typing import Any
 from ..core.parameters import Choice
 from ..core.spelling import option
 from .cells import Rows, require_few_cells, require_small
+from .notation import SHARE
 
 Filled = dict[int, dict[int, str]]  # by row and column
 _SHOWS_PERCENT = re.compile(r'([^"\\]|"[^"]*"|\\.)*%.*')  # a % that is quoted or escaped is only written after it
 
 
-class Percentage(str):
-    """The text of a number that the workbook shows as one, such as "0.1" for 10%."""
+class Formatted(str):
+    """The text of a number that the workbook shows with a `unit`, such as "0.1" for 10%."""
+
+    unit: str
 
 
 def sheet_rows(data: bytes, sheet: str | None) -> Rows:
@@ -76,8 +80,11 @@ def _texts(values: Any, formulas: Any) -> Filled:
     for cell in _cells(values):
         if cell.value is not None:
             is_whole = isinstance(cell.value, float) and cell.value.is_integer()
-            kind = Percentage if cell.data_type == "n" and _SHOWS_PERCENT.fullmatch(cell.number_format) else str
-            rows.setdefault(cell.row, {})[cell.column] = kind(int(cell.value) if is_whole else cell.value)
+            text = str(int(cell.value) if is_whole else cell.value)
+            if cell.data_type == "n" and (unit := _unit(cell.number_format)):
+                text = Formatted(text)
+                text.unit = unit
+            rows.setdefault(cell.row, {})[cell.column] = text
         elif cell.data_type == "n":  # a formula that gives "" has another type
             empty.add((cell.row, cell.column))
     for cell in _cells(formulas) if empty else ():
@@ -87,6 +94,14 @@ def _texts(values: Any, formulas: Any) -> Filled:
                 "spreadsheet and save it again."
             )
     return rows
+
+
+@functools.lru_cache
+def _unit(number_format: str) -> str:
+    if _SHOWS_PERCENT.fullmatch(number_format):
+        return SHARE
+    currency = re.search("[$€£¥]", number_format.replace("[$", "["))  # [$€-407] is euros, and [$-407] only German
+    return currency[0] if currency else ""
 
 
 def _unreadable(error: Exception) -> ValueError:

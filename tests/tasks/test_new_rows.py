@@ -8,6 +8,8 @@ import pytest
 
 from nnagents import MultilayerModel, load, read_table
 from nnagents.models.predictions import predictions
+from nnagents.tables.notation import SHARE, Notation
+from nnagents.tables.numerals import typed_number
 
 PERCENTS = [n * 7 % 40 + 5 for n in range(30)]
 
@@ -82,3 +84,34 @@ def test_a_doubtful_decimal_mark_is_too_unless_the_delimiter_is_another(trained)
     assert predicted(model, b"name;income\na;3.500\nb;3.500\n") == [model.predict([3500])] * 2
     with pytest.raises(ValueError, match=r"could be 3\.5 or 3500"):
         predicted(model, b"name\tincome\na\t3.500\nb\t3.500\n")
+
+
+@pytest.mark.parametrize("dollars", ['"$"#,##0.00', "[$$-409]#,##0"])
+def test_a_workbooks_currency_is_a_unit(trained, dollars):
+    model = trained(workbook(PERCENTS, "#,##0 [$€-407]", per=1))
+    assert predicted(model, text([20, 20], "{} €")) == [model.predict([20])] * 2
+    with pytest.raises(ValueError, match=r"is in \$, but the training rows had it in €"):
+        predicted(model, workbook([20, 20], dollars, per=1))
+
+
+@pytest.mark.parametrize(
+    ("typed", "like", "meant"),
+    [
+        ("95%", Notation("%"), 95),
+        ("50 %", Notation(SHARE), 0.5),
+        ("£1,200.50", Notation("£", "."), 1200.5),
+        ("1.200,5 €", Notation("€", ","), 1200.5),
+        ("1.5", Notation("€", ","), 1.5),
+        ("-1e3", Notation(), -1000),
+        ("1.200 €", Notation("€", ","), "Type 1.2000 or 1200"),
+        ("1,200", Notation(), "a point for decimals"),
+        ("$5", Notation("£"), "had it in £"),
+        ("much", Notation(), "must be a number"),
+    ],
+)
+def test_a_typed_number_may_be_written_as_in_its_table(typed, like, meant):
+    if isinstance(meant, str):
+        with pytest.raises(ValueError, match=meant):
+            typed_number("fee", typed, like)
+    else:
+        assert typed_number("fee", typed, like) == meant

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ...core.parameters import Number
 from ...core.readable import counted
 from ...models.predictions import as_csv, predictions
-from ...tables.notation import SHARE
+from ...tables.notation import Notation
+from ...tables.numerals import typed_number
 from ...tasks.columns import Column
 from ...tasks.dataset import Dataset
 from .session import Session
@@ -26,7 +26,7 @@ class Entry:
     text: str
     levels: list[str]
     is_date: bool = False
-    unit: str = ""  # that the training table had, and that may be typed too
+    notation: Notation | None = None
 
     @property
     def caption(self) -> str:
@@ -50,8 +50,7 @@ def entries(session: Session) -> list[Entry]:
     for column, text in zip(columns, usual, strict=True):
         typed, levels = session.new_row.get(column.name), list(map(str, column.levels))
         is_fitting = typed in levels if levels else isinstance(typed, str if column.is_date else float)
-        unit = column.notation.unit if column.notation else ""
-        found.append(Entry(column.name, shown(typed) if is_fitting else text, levels, column.is_date, unit))
+        found.append(Entry(column.name, shown(typed) if is_fitting else text, levels, column.is_date, column.notation))
     return found
 
 
@@ -59,17 +58,12 @@ def set_entry(session: Session, entry: Entry, text: str) -> None:
     """A label, a date or a number. A table's emptied box gets what a missing value would."""
     task, text = session.model.task, text.strip()
     if not text and isinstance(task, Dataset):
-        text = task.describe_inputs(task.encode(task.usual_row()))[task.column_names.index(entry.name)]
+        session.new_row = session.new_row | {entry.name: task.usual_row()[task.column_names.index(entry.name)]}
+        return
     if entry.is_date:
         Column(entry.name, is_date=True).encode([text])
-    session.new_row = session.new_row | {entry.name: text if entry.levels or entry.is_date else _number(entry, text)}
-
-
-def _number(entry: Entry, text: str) -> float:
-    parse = Number(entry.name, None).parse
-    if entry.unit == SHARE and text.endswith("%"):
-        return parse(text.removesuffix("%").strip()) / 100
-    return parse(text.removeprefix(entry.unit).removesuffix(entry.unit).strip())
+    value = text if entry.levels or entry.is_date else typed_number(entry.name, text, entry.notation or Notation())
+    session.new_row = session.new_row | {entry.name: value}
 
 
 def answered(model: Any) -> str:
