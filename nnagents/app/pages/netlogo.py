@@ -69,7 +69,7 @@ def delta_page(tab: Tab) -> None:
             switch(tab, "show-weights?", "show_weights")
         laboratory(tab, "Schedules" * session.exhibit.is_netlogo)
         if session.exhibit.is_netlogo and not session.panel:
-            text(about_schedules(session.given), "hint")
+            text(about_schedules(session.given, bool(session.trainer.changes.made)), "hint")
             chart(schedules_plot(session.given))
 
 

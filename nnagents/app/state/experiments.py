@@ -123,10 +123,13 @@ class Experiments(PageState):
     @property
     def about_the_rest(self) -> str:
         """The settings that are not varied."""
-        fixed = self._fixed([name for name, _ in self.form.axes if name])
+        varied = [name for name, _ in self.form.axes if name]
+        fixed = self._fixed(varied)
+        dropped = ", ".join(caption(name) for name in self.session.base if name not in (*fixed, *varied))
         given = ", ".join(f"{caption(name)} {shown(value)}" for name, value in fixed.items()) or "the defaults"
         opened = ", before you opened a run there" * (self.session.base != self.session.given)
-        return f"Other settings are as you set them on that model's page{opened}: {given}."
+        unused = f" Your {dropped} cannot go with what is varied, and will not be used." * bool(dropped)
+        return f"Other settings are as you set them on that model's page{opened}: {given}.{unused}"
 
     def run(self) -> None:
         """Start a sweep, in place of the last."""
@@ -162,6 +165,8 @@ class Experiments(PageState):
         return tomli_w.dumps({"model": model, **options, "grid": written})
 
     def _design(self) -> tuple[dict[str, list[Any]], Settings, dict[str, int]]:
+        if refused := " ".join(draft.message for draft in self.session.drafts.values()):
+            raise ValueError(f"Nothing runs until this is mended on the page {self.session.exhibit.title}: {refused}")
         form = self.form
         axes = [(name, text) for name, text in form.axes if name]
         if len(dict(axes)) < len(axes):

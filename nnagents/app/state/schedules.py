@@ -33,13 +33,14 @@ def schedules_plot(given: Settings) -> Plot:
     return Plot("Six schedules, at the end", Axis(what, 0, 1), Axis(categories=list(rows)), series)
 
 
-def about_schedules(given: Settings) -> str:
-    """How far they are alike."""
+def about_schedules(given: Settings, is_changed: bool) -> str:
+    """How far they are alike, and like the page's run, which may have been changed by hand."""
     six = {name: parameter.default for name, parameter in DeltaModel.PARAMETERS.items()} | _of_the_six(given)
     pauses = "as many pause trials" if six["pause"] is None else f"{six['pause']:,} pause trials after each block"
     unequal = ", so their totals differ" * bool(six["pause"])
     retention = counted(six["retention_trials"], "retention trial")
-    return f"The six have {counted(six['learning_trials'], 'learning trial')}, {pauses} and {retention}{unequal}."
+    anew = " Each bar is a new run, without your changes by hand." * is_changed
+    return f"The six have {counted(six['learning_trials'], 'learning trial')}, {pauses} and {retention}{unequal}.{anew}"
 
 
 def _of_the_six(given: Settings) -> Settings:

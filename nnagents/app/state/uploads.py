@@ -4,9 +4,12 @@ import contextlib
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
+
 from ...core.parameters import Number
 from ...tables.frame import READING_OPTIONS, read_frame
 from ...tasks.baselines import what_is_learnt
+from ...tasks.dataset import Dataset
 from ...tasks.table import read_table
 from .page import Draft
 from .session import Session
@@ -19,13 +22,18 @@ LISTS = ("inputs", "missing", "categorical")
 
 @dataclass(frozen=True)
 class Upload:
-    """A file with its options as their widgets show them, and what came of reading it."""
+    """A file with its options as their widgets show them, and what came of reading it.
+
+    If it could not be read, it has no `task`, and `last_read` is the last one that could.
+    """
 
     name: str
     data: bytes
     typed: dict[str, str] = field(default_factory=dict)
     columns: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    task: Dataset | None = None
+    last_read: "Upload | None" = None
 
     @property
     def options(self) -> dict[str, Any]:
@@ -35,7 +43,7 @@ class Upload:
     @property
     def holdings(self) -> list[Any]:
         """Its large parts."""
-        return [self.data]
+        return [self.data, self.task, self.last_read]
 
     def with_option(self, name: str, text: str) -> "Upload":
         """To be read again."""
@@ -50,6 +58,25 @@ def _option(name: str, text: str) -> Any:
     return [word.strip().strip("“”") for word in text.split(",")] if name in LISTS else text.strip("“”")
 
 
+def table_on_show(session: Session) -> Upload | None:
+    """The upload that is being mended, or else the one that the next setup will learn, read just so."""
+    if TABLE in session.drafts:
+        return session.upload
+    upload, wanted = _last_read(session.upload), session.wanted["target_function"]
+    return upload if upload and _is_same(upload.task, wanted.origin or wanted) else None
+
+
+def _last_read(upload: Upload | None) -> Upload | None:
+    return upload.last_read if upload and not upload.task else upload
+
+
+def _is_same(table: Any, other: Any) -> bool:
+    """A run that was opened has a copy of its own."""
+    return table is other or (
+        table.source == getattr(other, "source", None) and np.array_equal(table.examples, other.examples)
+    )
+
+
 def learn_table(session: Session, upload: Upload) -> None:
     """Make it the task. If it cannot be read it stays on the page with the reason, for its options to be mended."""
     if session.upload and session.upload.data is not upload.data:
@@ -57,13 +84,13 @@ def learn_table(session: Session, upload: Upload) -> None:
     with contextlib.suppress(ValueError):
         reading = {name: value for name, value in upload.options.items() if name in READING_OPTIONS}
         upload = replace(upload, columns=tuple(read_frame(upload.name, upload.data, only=[], **reading).frame.columns))
-    session.upload = upload
+    session.upload = replace(upload, task=None, last_read=_last_read(session.upload))
     try:
         dataset = read_table(upload.name, data=upload.data, **upload.options)
         session.set_value("target_function", dataset)
     except ValueError as error:
         session.drafts = session.drafts | {TABLE: Draft("", str(error))}
         return
-    session.upload = replace(upload, notes=(what_is_learnt(dataset), *dataset.notes))
+    session.upload = replace(upload, notes=(what_is_learnt(dataset), *dataset.notes), task=dataset, last_read=None)
     session.tables = session.tables | {dataset.name: dataset}
     session.drop_draft(TABLE)

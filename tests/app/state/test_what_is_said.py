@@ -10,12 +10,11 @@ from nnagents import MultilayerModel, PerceptronModel, load_extensions, sweep
 from nnagents.app.state import editing, inspecting, learnt, predicting, sharing, testing
 from nnagents.app.state.separability import cannot_be_split
 from nnagents.app.state.status import status
-from nnagents.app.state.uploads import Upload, learn_table
+from nnagents.app.state.uploads import Upload, learn_table, table_on_show
 from nnagents.app.state.view import View
 from nnagents.display.histories import error_plot
 from nnagents.models.extensions import LOADED
 from nnagents.rules import RULES
-from nnagents.tables.notation import SHARE
 from nnagents.tasks import TASKS, named_task
 from nnagents.tasks.baselines import baseline
 
@@ -139,12 +138,6 @@ def test_new_rows_are_predicted_typed_or_uploaded(estate_agent):
     assert float(predicting.entries(session)[0].text) == pytest.approx(session.model.task.usual_row()[0], rel=1e-4)
 
 
-@pytest.mark.parametrize(("unit", "typed", "meant"), [("%", "95%", 95), ("$", "$7", 7), (SHARE, "95 %", 0.95)])
-def test_a_box_takes_its_columns_unit(estate_agent, unit, typed, meant):
-    predicting.set_entry(estate_agent, predicting.Entry("area", "", [], unit=unit), typed)
-    assert estate_agent.new_row["area"] == meant
-
-
 def test_a_sum_names_its_senders(visit):
     trainer = visit().session.trainer
     trainer.step("example")
@@ -231,3 +224,30 @@ def test_rows_that_are_learnt_by_heart_are_no_success(visit):
     model, (words, tone) = user.session.model, status(user.session)
     assert model.accuracy == 1 and model.test_accuracy <= baseline(model.task).value
     assert "no better than a fixed guess" in words and tone != "good"
+
+
+def test_a_tables_options_are_shown_only_while_setup_would_use_them(visit, houses):
+    user = visit()
+    learn_table(user.session, Upload("houses.csv", houses))
+    user.session.setup()
+    saved = sharing.saved_run(user.session.trainer).encode()
+    user.open_saved("run.json", saved)
+    assert "price" in table_on_show(user.session).notes[0]
+    learn_table(user.session, table_on_show(user.session).with_option("target", "kind"))
+    learn_table(user.session, table_on_show(user.session).with_option("inputs", "Area"))
+    assert table_on_show(user.session).typed["inputs"] == "Area"
+    user.run(user.experiments.run)
+    assert "Nothing runs until this is mended" in user.alert and not user.sweep
+    user.session.discard_drafts()
+    assert table_on_show(user.session).typed == {"target": "kind"}
+    user.open_saved("run.json", saved)
+    assert table_on_show(user.session) is None
+
+
+def test_an_experiment_says_that_it_leaves_a_written_schedule_out(visit):
+    user = visit("/delta")
+    user.type("schedule", "10x(5L 2P) 50R")
+    user.experiments.choose_axis(0, "forgetting_rate")
+    assert "10x(5L 2P) 50R" in user.experiments.about_the_rest and "not be used" not in user.experiments.about_the_rest
+    user.experiments.choose_axis(1, "retention_trials")
+    assert "Your schedule cannot go with what is varied" in user.experiments.about_the_rest

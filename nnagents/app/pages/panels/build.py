@@ -8,7 +8,7 @@ from ....tables.frame import READING_OPTIONS
 from ....tasks import TABLE_SUFFIXES
 from ....tasks.table import OPTIONS
 from ...state.typed import TABLE_CHOICES, caption
-from ...state.uploads import LISTS, TABLE, WORK_IT_OUT, Upload, learn_table
+from ...state.uploads import LISTS, TABLE, WORK_IT_OUT, Upload, learn_table, table_on_show
 from ...widgets.controls import button, control, setting, upload
 from ...widgets.elements import box, text
 from ...widgets.tab import Tab
@@ -46,8 +46,8 @@ def _own_table(tab: Tab) -> None:
         )
         if TABLE in session.drafts:
             text(session.drafts[TABLE].message, "status bad")
-        if session.upload:
-            table_options(tab, session.upload, (*_TABLE_OPTIONS, *READING), learn)
+        if table := table_on_show(session):
+            table_options(tab, table, (*_TABLE_OPTIONS, *READING), learn)
 
 
 def table_options(tab: Tab, table: Upload, names: Iterable[str], read: Callable[[Upload], None]) -> None:
