@@ -6,7 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from nnagents import MultilayerModel
+from nnagents import MultilayerModel, load
 
 pytestmark = pytest.mark.slow
 
@@ -163,3 +163,32 @@ def test_no_label_covers_another_in_any_phase(open_tab, size):
         for one, other in itertools.combinations(labels, 2):
             (x, y, wide, tall), (left, top, width, height) = one["box"], other["box"]
             assert x + wide <= left or left + width <= x or y + tall <= top or top + height <= y, (one, other)
+
+
+def test_a_double_click_presses_nothing_that_moves_under_it(open_tab):
+    tab = open_tab("/multilayer?random_seed=1")
+    tab.train_once(1)
+    tab.show("Inspect")
+    tab.choose("node", "h1")
+    tab.choose("link", "in1->h1")
+    tab.button("remove it").hover()
+    for count in (1, 2):
+        tab.page.mouse.down(click_count=count)
+        tab.page.mouse.up(click_count=count)
+        tab.settle()
+    tab.show("Share")
+    model = load(tab.download("save run"))
+    assert len(model.links) == 8 and not any(node.lesioned for node in model.nodes)
+    tab.button("train once").click(click_count=3)
+    expect(tab.ticks).to_have_text("ticks: 4")
+
+
+def test_undo_covers_no_tab_in_a_narrow_window(open_tab):
+    tab = open_tab("/multilayer?random_seed=1")
+    tab.page.set_viewport_size({"width": 900, "height": 700})
+    tab.show("Inspect")
+    tab.choose("node", "h1")
+    tab.press("add a node to h")
+    undo, last = tab.page.locator(".undoing .button").bounding_box(), tab.page.get_by_label("Pages").bounding_box()
+    assert tab.page.locator(".undoing .button").evaluate("button => button.scrollWidth > button.clientWidth")
+    assert undo["x"] >= last["x"] + last["width"] and undo["width"] > 50

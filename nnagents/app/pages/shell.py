@@ -14,7 +14,7 @@ from ..state.exhibits import NETLOGO_STYLE
 from ..state.library import LIBRARY
 from ..state.tabs import TABS
 from ..state.workspace import EXPERIMENTS
-from ..widgets.components import Address, Download, Ticker
+from ..widgets.components import Address, DoubleClickGuard, Download, Ticker
 from ..widgets.controls import button
 from ..widgets.elements import box, text
 from ..widgets.tab import Tab
@@ -44,6 +44,7 @@ def Shell() -> None:
         place = tab and {"token": tab.token, "address": tab.space.address, "visits": tab.space.visits}
         moved = tab.handler(tab.space.return_to) if tab else lambda _: None
         Address(place=json.dumps(place), event_arrived=arrive, event_moved=moved)
+        DoubleClickGuard()
         if tab:
             with tab.space.lock:
                 _header(tab)
@@ -63,7 +64,8 @@ def _header(tab: Tab) -> None:
                 button(tab, caption, partial(space.turn_to, page), down=page == space.page, look="tab")
         with box("undoing"):
             if state.undoable and space.page != LIBRARY:
-                button(tab, f"undo {state.undoable[-1].what}", state.undo, look="small")
+                words = f"undo {state.undoable[-1].what}"
+                button(tab, words, state.undo, look="small long", help=words)
             if state.redoable and space.page != LIBRARY:
                 button(tab, "redo", state.redo, look="small", help=state.redoable[-1].what)
         with box("tabs", tag="nav", label="Views"):

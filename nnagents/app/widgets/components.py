@@ -23,6 +23,11 @@ def Chart(frame: str, option: str) -> None:
     """An ECharts `option`, in a `frame` of heading, key and axes' names."""
 
 
+@solara.component_vue("vue/clicks.vue")
+def DoubleClickGuard() -> None:
+    """Keeps the second click of a double one from whatever the first has brought under the pointer."""
+
+
 @solara.component_vue("vue/control.vue")
 def Control(spec: str, event_changed: Callback) -> None:
     """A slider, chooser, switch or box."""
