@@ -2,6 +2,7 @@
 
 import random
 import signal
+import subprocess
 import sys
 
 import pytest
@@ -86,3 +87,39 @@ def test_a_thousand_interrupts_tear_no_run(model_class, interrupt, engine, tmp_p
             model.save(tmp_path / "run.json")
             assert whole(load(tmp_path / "run.json", model=model_class)) == whole(model)
     assert model.epoch > 100 and model.datacollector.model_vars == unbroken.datacollector.model_vars
+
+
+COMPILING = """
+import contextlib, gc, itertools, sys
+from nnagents import MultilayerModel
+from nnagents.engines.compiled.backend import machine
+
+real, given = machine._Module, []
+machine._Module = lambda *arguments: given.append(arguments) or real(*arguments)
+MultilayerModel(engine="compiled")
+processor, functions = given[0]
+sys.unraisablehook = lambda _: None  # one that lands in a finaliser is lost
+gc.freeze()
+
+def count_down(frame, event, argument):
+    global left
+    left -= event in ("call", "c_return")
+    if not left:
+        raise KeyboardInterrupt
+
+for moment in itertools.count(1):
+    left = moment
+    with contextlib.suppress(KeyboardInterrupt):
+        sys.setprofile(count_down)
+        real(processor, functions[:1])
+        sys.setprofile(None)
+    gc.collect()
+    if left > 0:
+        sys.exit(print(moment))
+"""
+
+
+def test_no_interrupt_while_compiling_crashes_the_process():
+    done = subprocess.run([sys.executable, "-c", COMPILING], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert int(done.stdout) > 100

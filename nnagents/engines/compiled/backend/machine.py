@@ -38,6 +38,8 @@ class Code(NamedTuple):
 
 
 _recent: OrderedDict[Hashable, Code] = OrderedDict()
+# After Ctrl-C a context stays here. Closing it would free its module, which would later free itself again and crash.
+_contexts: list[Any] = []
 
 
 @functools.cache
@@ -103,12 +105,21 @@ class _Module:
 
     def __init__(self, processor: Processor, functions: list[Function]) -> None:
         # In a context of its own, because LLVM frees a module's constants only with that.
-        with llvm().create_context() as context, parsed(functions, context) as module:
-            module.triple, module.data_layout = processor.triple, str(_generator(processor).target_data)
-            code = llvm().ObjectFileRef.from_data(_generator(processor).emit_object(module))
+        _contexts.append(llvm().create_context())
+        code = llvm().ObjectFileRef.from_data(_object_code(processor, parsed(functions, _contexts[-1])))
+        _contexts.pop()
         self.engine = llvm().create_mcjit_compiler(llvm().parse_assembly(""), target_machine(processor))
         self.engine.add_object_file(code)
         self.engine.finalize_object()
 
 
-_generator = functools.cache(target_machine)
+def _object_code(processor: Processor, module: Any) -> bytes:
+    generator, module.data_layout = _generator(processor)
+    module.triple = processor.triple
+    return generator.emit_object(module)
+
+
+@functools.cache
+def _generator(processor: Processor) -> tuple[Any, str]:
+    generator = target_machine(processor)
+    return generator, str(generator.target_data)
