@@ -10,7 +10,7 @@ from ..core.parameters import did_you_mean
 from ..tables.cells import lines
 from ..tables.frame import READING_OPTIONS, read_frame
 from ..tables.notation import unit_factor
-from ..tasks.columns import Column
+from ..tasks.columns import Column, encode_frame
 from ..tasks.dataset import Dataset
 
 
@@ -64,8 +64,7 @@ def _beyond_training(task: Any, frame: pd.DataFrame) -> list[str]:
     """A note on numbers that lie outside those of the training rows, as they do in a wrong unit."""
     if not isinstance(task, Dataset) or frame.empty:
         return []
-    inputs = np.hstack([column.encode(frame[column.name].tolist()) for column in task.input_columns])
-    is_beyond = task.is_beyond_training(inputs)
+    is_beyond = task.is_beyond_training(encode_frame(task.input_columns, frame))
     names, where = np.array(task.input_names)[is_beyond.any(axis=0)], frame.index[is_beyond.any(axis=1)]
     return [f"Beyond all that it was trained on: {', '.join(names[:5])}, on {lines(where)}."] * bool(len(names))
 

@@ -60,6 +60,11 @@ class Column:
         return date_of(number) if self.is_date else number
 
 
+def encode_frame(columns: Sequence[Column], frame: pd.DataFrame) -> np.ndarray:
+    """For each of its rows, the activations of all these columns' nodes."""
+    return np.hstack([column.encode(frame[column.name].tolist()) for column in columns])
+
+
 def as_level(value: Any) -> Any:
     """A label in its one spelling, so that 1.0 is 1."""
     value = value.item() if isinstance(value, np.generic) else value

@@ -16,7 +16,7 @@ from ..core.spelling import option
 from ..tables.cells import lines
 from ..tables.dates import in_years
 from ..tables.frame import require_distinct_columns
-from .columns import Column, as_level
+from .columns import Column, as_level, encode_frame
 from .task import Task, plain_labels
 
 log = logging.getLogger("nnagents")
@@ -75,7 +75,7 @@ class Dataset(Task):
         x = self._filled_in(x, ~testing)
         self.target_columns = self._target_columns(y, kind, ~testing)
         _require_few_labels([*self.input_columns, *self.target_columns], len(x))
-        table = np.hstack([_encode(self.input_columns, x), _encode(self.target_columns, y)])
+        table = np.hstack([encode_frame(self.input_columns, x), encode_frame(self.target_columns, y)])
         self._adopt(name, table[~testing], table[testing])
         self.is_held_out, self.labels = testing, plain_labels(x.index)
         for note in self.notes:
@@ -315,10 +315,6 @@ def _split(x: pd.DataFrame, share: float | None, seed: int) -> np.ndarray:
 
 def _text(value: Any) -> str:
     return readable(value, 5) if isinstance(value, float) else str(value)
-
-
-def _encode(columns: Sequence[Column], frame: pd.DataFrame) -> np.ndarray:
-    return np.hstack([column.encode(frame[column.name].tolist()) for column in columns])
 
 
 def _encode_row(what: str, columns: Sequence[Column], row: Any) -> list[float]:
