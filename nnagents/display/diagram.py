@@ -175,13 +175,16 @@ class Diagram:
     def _from_bias(self, destination: int, head: float) -> Arrow:
         """Straight, unless it would seem to end at a node on its way and a bow would not."""
         start, end = self.spots[0], self.spots[destination]
-        straight, others = routing.straight(start, end, head), np.delete(self.spots, [0, destination], axis=0)
+        straight = routing.straight(start, end, head)
+        if self.is_netlogo or self.is_dense:
+            return straight
+        others = np.delete(self.spots, [0, destination], axis=0)
 
         def is_clear(arrow: Arrow) -> bool:
             away = np.linalg.norm(arrow.along(_SHARES)[:, None] - others[:, :2], axis=2)
             return bool((away > others[:, 2] + 4).all())
 
-        if self.is_netlogo or self.is_dense or is_clear(straight):
+        if is_clear(straight):
             return straight
         return next(filter(is_clear, (routing.bowed(start, end, head, most) for most in (25, 50, 75))), straight)
 

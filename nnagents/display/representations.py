@@ -53,7 +53,8 @@ class Representations:
             rows = f"{len(values[every]):,} of {len(model.task.examples):,} training rows"
             return cls(group, rows, values[every], kinds[every], [])
         labels = [label for task in tasks for label in row_labels(task)]
-        inputs = np.vstack([rows.table[:, _inputs_reaching(model, group)] for rows in samples])
+        reaching = _inputs_reaching(model, group)
+        inputs = np.vstack([rows.table[:, reaching] for rows in samples])
         has_memory = any(rows.starts is not None for rows in samples)
         alike = pd.DataFrame(np.arange(len(values)) if has_memory else inputs).assign(all=0)
         sets = sorted(alike.groupby(list(alike)).indices.values(), key=min)  # rows that the group cannot tell apart

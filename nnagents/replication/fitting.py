@@ -51,10 +51,14 @@ def fit(
         here, *nudged = performance(np.exp(np.vstack([point, point + _NUDGE * np.eye(len(RATES))])))
         return (np.array(nudged) - here).T / _NUDGE
 
+    def rank(point: np.ndarray) -> tuple[bool, float]:
+        off = misses(point)
+        return abs(off).max() > tolerance, np.square(off).sum()
+
     scouts = qmc.scale(qmc.Sobol(len(RATES), rng=seed).random(_SCOUTS), *limits)
     starts = scouts[np.argsort(np.square(performance(np.exp(scouts)) - wanted).sum(axis=1))[:_STARTS]]
     ends = [least_squares(misses, start, slopes, bounds=limits, max_nfev=100).x for start in starts]
-    ends.sort(key=lambda point: (abs(misses(point)).max() > tolerance, np.square(misses(point)).sum()))
+    ends.sort(key=rank)
     kept = ends[:1]
     for point in ends:
         if (
