@@ -50,12 +50,17 @@ def _read(numerals: dict[str, str], decimal: str) -> dict[str, float] | None:
 
 def typed_number(name: str, text: str, like: Notation) -> float:
     """One that is typed for a column, with a decimal point or as its table had them, and in that table's unit."""
-    numeral, unit = _split(text) or (text, "")
-    marks = ".," if like.decimal == "," else "." * (like.decimal == "." or "," not in numeral)
-    readings = sorted({found[text] for mark in marks if _split(text) and (found := _read({text: numeral}, mark))})
+    number, parts = Number(name, None), _split(text)
+    if parts is None:
+        return number.parse(text)
+    numeral, unit = parts
+    has_doubtful_comma = "," in numeral and not like.decimal  # which `parse` refuses
+    marks = () if has_doubtful_comma else {".", like.decimal or "."}
+    readings = sorted({found[text] for mark in marks if (found := _read({text: numeral}, mark))})
     if len(readings) > 1:
         raise ValueError(f"{text} could be read in two ways. Type {readings[0]:.4f} or {readings[1]:.0f}.")
-    return Number(name, None).parse(str(readings[0]) if readings else numeral) * unit_factor(name, Notation(unit), like)
+    value = number.check(readings[0]) if readings else number.parse(numeral)
+    return value * unit_factor(name, Notation(unit), like)
 
 
 def typed(

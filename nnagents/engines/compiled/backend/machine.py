@@ -114,8 +114,8 @@ class _Module:
 
 
 def _object_code(processor: Processor, module: Any) -> bytes:
-    generator, module.data_layout = _generator(processor)
-    module.triple = processor.triple
+    generator, data_layout = _generator(processor)
+    module.triple, module.data_layout = processor.triple, data_layout
     return generator.emit_object(module)
 
 
