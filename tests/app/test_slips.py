@@ -52,7 +52,7 @@ def test_a_duplicated_tab_is_separate(open_tab):
 def test_a_slow_reconnect_loses_nothing(open_tab):
     tab = open_tab()
     tab.train_once(2)
-    with tab.page.expect_websocket():
+    with tab.page.expect_websocket(timeout=60_000):  # Jupyter's client waits a random 10 to 30 s when it is offline
         tab.page.context.set_offline(True)
         tab.page.evaluate("solara.debug.dropConnection()")
         tab.page.wait_for_timeout(3_000)
