@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
@@ -46,6 +47,18 @@ class Engines:
         """What was not tried out of caution is now."""
         if not self.asked_for_speed:
             self.asked_for_speed, self.why_not_compiled = True, None
+
+    def compile_ahead(self, rehearse: Callable[[], object]) -> None:
+        """Compile what `rehearse` does, though it would not pay. Like models share most of the cost.
+
+        Unlike asking for speed, this does not have every later edit compiled.
+        """
+        from .compiled import CompiledRun
+
+        with suppress(NotCompilable):
+            self._compiled = CompiledRun(self.network, self.network.snapshot(with_streams=False), is_cautious=True)
+            self._compiled.share_recordings()
+            rehearse()
 
     def run(
         self, wanted: str, action: Callable[[Engine], Result], examples: int = 0, now: Snapshot | None = None

@@ -255,3 +255,22 @@ def test_the_history_s_columns_may_be_rearranged():
     model.datacollector.model_vars = dict(sorted(model.datacollector.model_vars.items()))
     model.step(), twin.step()
     assert model.datacollector.model_vars == twin.datacollector.model_vars
+
+
+def test_compiling_ahead_records_once_for_like_models_and_anew_for_another():
+    from nnagents.engines.compiled import programs
+
+    def recordings(seed, edit=lambda model: None):
+        model, plain = (MultilayerModel(hidden=7, random_seed=seed, **more) for more in ({}, {"engine": "agents"}))
+        edit(model), edit(plain)
+        with mock.patch.object(programs, "record", wraps=programs.record) as record:
+            model.engines.compile_ahead(lambda: model._undone(model.step))
+            assert whole(model) == whole(plain)
+            model.step(), plain.step()
+        assert is_compiled(model) and whole(model) == whole(plain)
+        return record.call_count
+
+    assert [recordings(1), recordings(2)] == [2, 0]
+    assert recordings(3, lambda model: model.links[0].freeze()) == 2
+    assert recordings(3, lambda model: model.links[1].freeze()) == 2
+    assert [recordings(3, lambda model, n=n: model.links[n].remove()) for n in (0, 1, 1)] == [2, 2, 0]

@@ -195,7 +195,7 @@ def test_a_long_run_goes_through_every_effort_with_the_agents_numbers(monkeypatc
     for model in (agents, compiled) * 4:
         model.step()
     assert agents.datacollector.model_vars == compiled.datacollector.model_vars
-    styles = [style for kernels in compiled.engines._compiled.programs._kernels.values() for style in kernels._made]
+    styles = [style for kernels in compiled.engines._compiled.programs._recorded.values() for style in kernels._made]
     assert len(styles) == 4 and any(s.is_straight for s in styles) and any(s.is_one_run for s in styles)
     grid = {"hidden": 2, "examples_per_epoch": 50}
     tables = [sweep(MultilayerModel, grid, seeds=70, max_steps=5, engine=e, workers=1) for e in ("agents", "compiled")]

@@ -69,7 +69,7 @@ def _Pacer(tab: Tab, version: int) -> None:
     trainer, frame = tab.session.trainer, tab.frame.get()
 
     def state() -> Any:
-        return trainer.running, trainer.running or trainer.is_foreseeing, trainer.stage_settings
+        return trainer.running, trainer.needs_frames, trainer.stage_settings
 
     def next_frame(after: int) -> None:
         if after == tab.frame.peek():

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ...core.surroundings import own_code
 from ...display.plots import Mark
 from ...display.thinning import Curves
 from ...models import BaseModel
@@ -22,6 +23,7 @@ FRAME_SECONDS = 0.008  # of training; the rest of a frame is for drawing
 LIVE_LINKS = 20_000  # a larger network has no slow motion, and no history of its agents
 _FEW_TICKS = 60  # in a protocol, which at normal speed would be over before it was seen
 _FEW_EXAMPLES = 100  # in a whole run, which the agents finish before it could be compiled
+_TURNS_IN_A_FRAME = 20_000  # links times examples, on the agents
 _FEW_LINKS = 50  # whose frames have time to spare, for training a copy ahead
 
 
@@ -73,8 +75,10 @@ class Trainer:
     def __init__(self, model: Any, speed: int | None = None, is_opened: bool = False) -> None:
         self.model, self.is_opened, runner = model, is_opened, model.runner
         self.speed = NORMAL - (bool(runner.course) and runner.last_step <= _FEW_TICKS) if speed is None else speed
-        if (runner.last_step or math.inf) * runner.examples_in(math.inf) > _FEW_EXAMPLES:
+        is_short = (runner.last_step or math.inf) * runner.examples_in(math.inf) <= _FEW_EXAMPLES
+        if not is_short:
             model.engines.ask_for_speed()  # frames are too short for compiling ever to seem worth it
+        self._is_to_compile = is_short and _is_worth_compiling_ahead(model)
         self.forever = False
         self.until: int | None = None  # the tick that "train once", or a rerun, is heading for
         self.replay, self.history, self.curves = Replay(model), History(model), Curves(model)
@@ -105,6 +109,11 @@ class Trainer:
     def is_foreseeing(self) -> bool:
         """Whether a copy is being trained ahead."""
         return self.foresight is not None and self.foresight.is_busy
+
+    @property
+    def needs_frames(self) -> bool:
+        """Whether it has anything to do in the next."""
+        return self.running or self.is_foreseeing or self._is_to_compile
 
     @property
     def stage_settings(self) -> dict[str, Any]:
@@ -192,7 +201,9 @@ class Trainer:
 
     def frame(self) -> None:
         """What is due between two drawings."""
-        if self.running and self.until is None:
+        if self._is_to_compile:
+            self._compile_ahead()
+        elif self.running and self.until is None:
             self._advance(SPEEDS[self.speed].unit, SPEEDS[self.speed].ticks)
         elif self.running and self.until:
             self._advance("tick", min(self.until - self.model.progress.ticks, math.ceil(self.until / REPLAY_FRAMES)))
@@ -227,6 +238,12 @@ class Trainer:
     def shown_replay(self) -> Replay:
         """Of the example on show."""
         return self.replay.of_test(self.tested.inputs) if self.tested else self.replay
+
+    def _compile_ahead(self) -> None:
+        """In the first frame, so that the page is up and being read meanwhile."""
+        model, self._is_to_compile = self.model, False
+        if not self.has_work and not self.has_own_step:
+            model.engines.compile_ahead(lambda: model._undone(model.step))
 
     def _advance(self, unit: str, ticks: float) -> None:
         model, began = self.model, self.model.progress.ticks
@@ -309,6 +326,12 @@ class Trainer:
                 break
         if model.progress.shown > shown:
             self._pace = (model.progress.shown - shown) / (time.perf_counter() - began)
+
+
+def _is_worth_compiling_ahead(model: Any) -> bool:
+    """Whether a short run's steps are too slow on the agents. Users' code would be compiled anew at each setup."""
+    turns = len(model.links) * model.runner.examples_in(math.inf)
+    return turns > _TURNS_IN_A_FRAME and model.engine == "auto" and not own_code(model.network)
 
 
 def _table_options(task: Any) -> dict[str, Any]:

@@ -79,6 +79,16 @@ class Layout:
         """Whether one recording serves both."""
         return are_equal(self._structure, other._structure)
 
+    def outline(self) -> Any:
+        """The structure without the agents themselves. It is equal for two networks that one recording serves."""
+        network = self.network
+        stand_ins = {id(agent): agent.name for agent in network.agents} | {id(network): "", id(network.model): ""}
+
+        def plain(value: Any) -> Any:
+            return list(map(plain, value)) if type(value) in (list, tuple) else stand_ins.get(id(value), value)
+
+        return network.blueprint, network.phases, plain(self._structure)
+
     def read(self, now: Snapshot) -> np.ndarray | None:
         """The row of a snapshot that has just been taken, unless something else has changed since this was made."""
         if not are_equal(self._frame_of(now), self._frame):

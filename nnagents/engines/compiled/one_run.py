@@ -37,6 +37,10 @@ class CompiledRun:
         if not self._read(now):
             raise NotCompilable("An agent holds a whole number that is too large for a float.")
 
+    def share_recordings(self) -> None:
+        """With the next network that is built alike, or the last."""
+        self.programs.share(self._code)
+
     def take_in(self, now: Snapshot) -> bool:
         """Read any edits to the agents' numbers. False if anything else has changed, so that it is of no more use."""
         if not are_equal(self._code_now(), self._code):

@@ -1,11 +1,12 @@
 """Records each kind of work when it is first asked for, and trusts it only once it has matched the agents."""
 
-from typing import NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from ...core.bulk import in_bulk
 from ...core.chance import RandomRows, RowNumbers
+from ...core.state import are_equal
 from ...core.surroundings import own_code
 from ..agents import AgentEngine
 from ..interface import PerRun, Work
@@ -38,26 +39,38 @@ class Job(NamedTuple):
 class Programs:
     """The programs of one layout."""
 
+    _shared: ClassVar[tuple[Any, dict[Any, Kernels]]] = None, {}  # an outline, and what was recorded for it
+
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
         self._has_own_code = bool(own_code(layout.network))
-        self._kernels: dict[tuple[Work, Keeps, int], Kernels] = {}
+        self._recorded: dict[tuple[Work, Keeps, int], Kernels] = {}
+        self._tried: set[tuple[Work, Keeps, int]] = set()
         self.written = np.zeros(0, int)  # the places in the row that any of them changes
         self._untried = 0  # examples since the last trial
+
+    def share(self, code: Any) -> None:
+        """Use the recordings of the last network to share its own, if it had this structure and code, and that is all
+        ours. They are still tried.
+        """
+        if not self._has_own_code:
+            outline, (known, recorded) = (code, self.layout.outline()), Programs._shared
+            self._recorded = recorded if are_equal(outline, known) else {}
+            Programs._shared = outline, self._recorded
 
     def run(self, job: Job, state: np.ndarray, totals: PerRun | None) -> Outcome:
         """The results are added to `totals` or, without those, given for each row. Training changes `state`."""
         key = (job.work, job.keeps, job.table.shape[1])
-        known = self._kernels.get(key)
-        kernels = known or kernels_for(record(self.layout, job.work, job.table.shape[1]), job.keeps)
-        count = job.rows.shape[1]
+        known, count = key in self._tried, job.rows.shape[1]
+        kernels = self._recorded.get(key) or kernels_for(record(self.layout, job.work, job.table.shape[1]), job.keeps)
         kernel = kernels.for_job(len(state), count)
         if not known or (self._has_own_code and self._untried >= _BETWEEN_TRIALS and job.keeps is Keeps.ALL):
             half = 1 if known else min(4, max(1, _TRIED_LINKS // 2 // (1 + len(self.layout.weights))))
             self._try(kernel, _few_rows(job, half), state[:1])
             if job.keeps is Keeps.ALL:
                 self.written = np.union1d(self.written, np.array(kernels.recording.written_places, int))
-            self._kernels[key], self._untried = kernels, 0
+            self._recorded[key], self._untried = kernels, 0
+            self._tried.add(key)
         self._untried += count
         return kernel.run(state, job.table, job.rows, totals, job.starts, job.keeps is Keeps.ALL)
 

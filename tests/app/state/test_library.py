@@ -259,3 +259,15 @@ def test_a_list_in_a_docstring_keeps_its_items(load_lesson):
     load_lesson('"""Title\n\nThings to try:\n1. Press\n   train.\n2. Look.\n"""\ndef model(**settings): ...')
     found = list(library.paragraphs(library.exhibits()["library/lesson"]))
     assert found == [("Things to try", ""), ("", "1. Press train."), ("", "2. Look.")]
+
+
+def test_hopfields_few_slow_steps_are_compiled_while_the_page_is_read(visit):
+    user, plain = visit("/library/hopfield?random_seed=1"), stepped(classic("hopfield", random_seed=1), 3)
+    trainer = user.session.trainer
+    assert trainer.needs_frames
+    user.frame()
+    assert not (trainer.needs_frames or trainer.has_work or user.message) and trainer.model.engines._compiled
+    user.train(3)
+    assert weights(trainer.model) == weights(plain)
+    assert trainer.model.datacollector.model_vars == plain.datacollector.model_vars
+    assert not visit("/library/blocking").session.trainer.needs_frames
