@@ -9,17 +9,27 @@ from ..state import comparing, testing
 from ..state.status import about_table, status
 from ..widgets.components import Dialog
 from ..widgets.controls import button, control, switch
-from ..widgets.elements import box, chart, monitor, status_line, text
+from ..widgets.elements import box, chart, live, monitor, status_line, text
 from ..widgets.tab import Tab
 
 
 def go_buttons(tab: Tab, verb: str) -> None:
     """For ever, and once. Stopping never has to wait."""
     trainer = tab.session.trainer
-    is_down, is_off = trainer.forever and not trainer.model.stopped, trainer.model.stopped
     with box("strip"):
-        button(tab, verb, trainer.toggle, runs=not is_down, down=is_down, forever=True, disabled=is_off)
-        button(tab, f"{verb} once", partial(trainer.step, "tick"), runs=True, disabled=is_off)
+        live(tab, partial(_forever_button, verb), at_each=tab.toggling)
+        button(tab, f"{verb} once", partial(trainer.step, "tick"), runs=True, disabled=trainer.model.stopped)
+
+
+def _forever_button(verb: str, tab: Tab) -> None:
+    trainer = tab.session.trainer
+    is_down, is_off = trainer.forever and not trainer.model.stopped, trainer.model.stopped
+
+    def toggle() -> None:
+        trainer.toggle()
+        tab.toggling.value += 1  # so that it answers before the whole page is drawn
+
+    button(tab, verb, toggle, runs=not is_down, down=is_down, forever=True, disabled=is_off)
 
 
 def seed_controls(tab: Tab) -> None:

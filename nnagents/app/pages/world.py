@@ -27,13 +27,13 @@ def world(tab: Tab) -> None:
         trainer.speed = range(len(SPEEDS))[int(stop)]
 
     with box("strip above-view"):
-        live(tab, _ticks, every_frame=True)
+        live(tab, _ticks, at_each=tab.frame)
         control(tab, "speed", "speed", trainer.speed, set_speed, stops=[speed.name for speed in SPEEDS])
         for unit in ("example", "phase") if trainer.model.TICK == "epoch" else ("phase",):
             is_off = trainer.model.stopped or trainer.has_own_step or (unit == "phase" and trainer.is_large)
             button(tab, f"one {unit}", partial(trainer.step, unit), runs=True, look="small", disabled=is_off)
     with box("world"):
-        live(tab, _view, every_frame=True)
+        live(tab, _view, at_each=tab.frame)
         _Pacer(tab, tab.version)
 
 

@@ -19,14 +19,14 @@ from .components import Callback, Chart, Grid, Table
 from .tab import Tab
 
 
-def live(tab: Tab, draw: Callable[[Tab], Any], every_frame: bool = False) -> None:
-    """A part that is drawn again while the model trains, unlike the rest of the page."""
-    _Live(tab, draw, every_frame, tab.version)
+def live(tab: Tab, draw: Callable[[Tab], Any], at_each: solara.Reactive[int] | None = None) -> None:
+    """A part that is drawn again without the rest of the page: by default, at each moment of training."""
+    _Live(tab, draw, tab.moment if at_each is None else at_each, tab.version)
 
 
 @solara.component
-def _Live(tab: Tab, draw: Callable[[Tab], Any], every_frame: bool, version: int) -> None:
-    (tab.frame if every_frame else tab.moment).get()
+def _Live(tab: Tab, draw: Callable[[Tab], Any], counter: solara.Reactive[int], version: int) -> None:
+    counter.get()
     with box("live"), tab.space.lock:
         try:
             draw(tab)

@@ -13,13 +13,13 @@ from ..state.workspace import Workspace
 
 class Tab:
     """`version` counts the drawings of the whole page, and `frame` those of the view. `moment` moves on a few times a
-    second while the model trains, which is enough for curves and tables.
+    second while the model trains, which is enough for curves and tables. `toggling` counts starts and stops.
     """
 
     def __init__(self, token: str, space: Workspace, show_version: Callable[[int], None]) -> None:
         self.token, self.space, self._show_version = token, space, show_version
         self.version = 0
-        self.frame, self.moment = solara.Reactive(0), solara.Reactive(0)
+        self.frame, self.moment, self.toggling = (solara.Reactive(0) for _ in range(3))
         self.answered: dict[str, int] = {}  # for each control, the number of the last change that has been dealt with
         self.arriving = bytearray()  # an upload, so far
         self.download = "null"

@@ -32,7 +32,7 @@ def learnt(tab: Tab) -> None:
 def _answers(tab: Tab) -> None:
     model = tab.session.model
     if has_boundary(model):
-        live(tab, _maps, every_frame=len(model.links) <= _QUICK_LINKS)
+        live(tab, _maps, at_each=tab.frame if len(model.links) <= _QUICK_LINKS else tab.moment)
     live(tab, _answers_table)
     switch(tab, "log-scale? (for the error's plot)", "log_scale")
 
