@@ -17,8 +17,7 @@ from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import ScaledTranslation
 
 from .colours import BLACK, DEPTH, MISSING, SIGNED
-from .plots import BARS_SHARE, MOST_EDGED, Axis, Bars, Cells, Dots, Line, Plot
-from .room import Box, Room, label_box
+from .plots import BARS_SHARE, MOST_EDGED, Axis, Bars, Cells, Dots, Line, Plot, label_offsets
 
 _LETTER_INCHES = 0.07  # of a small label
 _MOST_TICKS, _MOST_NUMBERED_CELLS, _MOST_KEYED_STAGES = 24, 200, 8
@@ -96,7 +95,7 @@ def draw(plot: Plot, axes: Any) -> None:
         axes.set_aspect(1)
     axes.spines[["top", "right"]].set_visible(False)
     _stages(axes, plot)
-    _dot_labels(axes, [each for each in plot.series if isinstance(each, Dots)])
+    _dot_labels(axes, plot)
     axes.set_title(plot.title, fontsize="medium", pad=16 if plot.stretches else 6)
 
 
@@ -194,18 +193,17 @@ def _stages(axes: Any, plot: Plot) -> None:
         axes.text(mark.place, 0.98, mark.text, rotation=90, ha=side, va="top", **above)
 
 
-def _dot_labels(axes: Any, series: list[Dots]) -> None:
+def _dot_labels(axes: Any, plot: Plot) -> None:
     """Each takes a side of its dot that is free, or else is left out."""
-    labelled = [(point, label) for dots in series for point, label in zip(dots.points, dots.labels, strict=False)]
-    size = 100 * (np.full(2, _inches(axes).min()) if axes.get_aspect() == 1 else _inches(axes))
-    spots = [axes.transLimits.transform(point) * size for point, _ in labelled]
-    room = Room(size[0], size[1], (Box(x, y, 5, 5) for x, y in spots))
-    for (point, label), (x, y) in zip(labelled, spots, strict=True):
-        beside = label_box(0, 0, len(label)).width / 2 + 3
-        sides = [(0, 12), (0, -13), (beside, 0), (-beside, 0), (beside, 15), (-beside, 15), (beside, -15), (0, 27)]
-        if box := room.take(label_box(x + across, y + up, len(label)) for across, up in sides):
-            offset = {"xytext": (0.72 * (box.x - x), 0.72 * (box.y - y)), "textcoords": "offset points"}
-            axes.annotate(label, point, ha="center", va="center", fontsize="small", **offset)
+    size = 100 * (np.full(2, _inches(axes).min()) if plot.square else _inches(axes))
+    offsets = label_offsets(plot, np.array([axes.get_xlim(), axes.get_ylim()]), size)
+    for dots, of_series in zip(plot.series, offsets, strict=True):
+        for place, offset in enumerate(of_series):
+            if offset and isinstance(dots, Dots):
+                aside = {"xytext": (0.72 * offset[0], -0.72 * offset[1]), "textcoords": "offset points"}
+                axes.annotate(
+                    dots.labels[place], dots.points[place], ha="center", va="center", fontsize="small", **aside
+                )
 
 
 def _inches(axes: Any) -> np.ndarray:

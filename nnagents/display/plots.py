@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .colours import BLACK
+from .room import Box, Room
 
 BARS_SHARE = 0.7  # of a category's height
 MOST_EDGED = 40  # stretches; more get no lines between them
@@ -43,7 +44,7 @@ class Line:
 
 @dataclass(frozen=True)
 class Dots:
-    """Rows of x and y, perhaps with a label each. The `size` is a diameter in pixels."""
+    """Rows of x and y, perhaps with a label each. The `size` is a diameter in pixels. At 0 it has only labels."""
 
     name: str
     points: np.ndarray
@@ -109,6 +110,21 @@ class Plot:
     square: bool = False
     is_keyed: bool = False
     key_title: str = ""
+
+
+def label_offsets(plot: Plot, limits: np.ndarray, size: np.ndarray) -> list[list[tuple[float, float] | None]]:
+    """For each series' labels: how many pixels across and down from its dot each one has room, if it has any.
+
+    The axes are of that `size` in pixels, and the rows of `limits` are the ends of x and of y.
+    """
+    all_dots = [each if isinstance(each, Dots) else Dots("", as_points([])) for each in plot.series]
+    corner, span = (limits[0, 0], limits[1, 1]), np.ptp(limits, axis=1) * (1, -1)
+    spots = [((each.points[: len(each.labels)] - corner) / span * size).tolist() for each in all_dots]
+    room = Room(size[0], size[1], (Box(x, y, 7, 7) for of_series in spots for x, y in of_series))
+    return [
+        [room.beside(x, y, len(label)) if each.size else (0, 0) for (x, y), label in zip(at, each.labels, strict=True)]
+        for at, each in zip(spots, all_dots, strict=True)
+    ]
 
 
 def as_points(rows: Sequence[Sequence[float]] | np.ndarray) -> np.ndarray:

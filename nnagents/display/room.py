@@ -66,6 +66,14 @@ class Room:
                 return box
         return None
 
+    def beside(self, x: float, y: float, letters: int) -> tuple[float, float] | None:
+        """How far across and down from a dot its label has room, if it has any."""
+        aside = label_box(0, 0, letters).width / 2 + 4
+        near = [(0, -13), (0, 13), (aside, 0), (-aside, 0)]
+        further = [(side, down) for down in (-16, 16, -32, 32) for side in (aside, -aside, 0)]
+        box = self.take(label_box(x + across, y + down, letters) for across, down in near + further)
+        return box and (box.x - x, box.y - y)
+
     def copy(self) -> "Room":
         """For labels that are never shown together with some others."""
         return Room(self.width, self.height, self.taken)

@@ -31,7 +31,9 @@ from nnagents import (
 )
 from nnagents.display.diagram import Diagram
 from nnagents.display.figures import as_svg
+from nnagents.display.plots import Axis, Dots, Plot, label_offsets
 from nnagents.display.representations import Representations
+from nnagents.display.room import Box, label_box
 from nnagents.display.structure import Structure
 from nnagents.library import CLASSICS
 from nnagents.models.saving import to_text
@@ -192,3 +194,13 @@ def test_the_bias_link_to_the_output_passes_through_no_hidden_node(hidden):
     spots = diagram.spots[[node.group == "h" for node in model.nodes]]
     points = diagram.arrows[link].along(np.linspace(0, 1, 200))
     assert (np.linalg.norm(points[:, None] - spots[:, :2], axis=2) > spots[:, 2]).all()
+
+
+def test_labels_of_dots_that_lie_close_cover_no_dot_and_no_other_label():
+    points = np.array([[0, 0], [0.03, 0.02], [0, 0.08], [0.97, 0.97]])
+    plot = Plot("", Axis("", -1, 1), Axis("", -1, 1), [Dots("", points, labels=["tulip", "poppy", "birch", "canary"])])
+    (offsets,) = label_offsets(plot, np.array([[-1, 1], [-1, 1]]), np.array([200, 200]))
+    dots = [Box(100 + 100 * x, 100 - 100 * y, 7, 7) for x, y in points]
+    labels = [label_box(dot.x + across, dot.y + down, 5) for dot, (across, down) in zip(dots, offsets, strict=True)]
+    assert all(sum(map(label.meets, labels + dots)) == 1 for label in labels)
+    assert labels[3].top >= 0 and labels[3].right <= 200

@@ -6,12 +6,13 @@ import numpy as np
 
 from ...core.readable import readable
 from ...display.colours import BLACK, DEPTH
-from ...display.plots import BARS_SHARE, MOST_EDGED, Axis, Bars, Cells, Dots, Line, Plot, Series
+from ...display.plots import BARS_SHARE, MOST_EDGED, Axis, Bars, Cells, Dots, Line, Plot, Series, label_offsets
 from ...display.room import shortened
 
 Option = dict[str, Any]
 
 _ROW_PIXELS, _LETTERS_ACROSS = 13, 75
+_SQUARE_PIXELS = 180  # the least that a square plot's axes have
 _SMALL = {"fontSize": 11, "color": "#333"}
 
 
@@ -46,6 +47,8 @@ def option(plot: Plot) -> Option:
     if bars:  # their values stand in a column on the right, where no whisker crosses them
         texts = ["\n".join(row) for row in zip(*(each.texts for each in bars), strict=True)]
         y_axes.append(_axis(Axis(categories=texts)) | {"inverse": True, "axisLine": {"show": False}})
+    limits = np.array([[axis.low, axis.high] for axis in (plot.x, plot.y)], float)
+    offsets = label_offsets(plot, limits, np.full(2, _SQUARE_PIXELS))
     found: Option = {
         "animation": False,
         "grid": {
@@ -58,10 +61,15 @@ def option(plot: Plot) -> Option:
         "tooltip": {"trigger": "axis" if by_axis else "item", "renderMode": "richText", "confine": True},
         "xAxis": _axis(plot.x) | ({"splitLine": {"show": False}} if plot.stretches else {}),
         "yAxis": y_axes,
-        "series": [*(_series(each, plot) for each in plot.series), _whiskers(plot), _background(plot)],
+        "series": [
+            *(_series(each, plot, at) for each, at in zip(plot.series, offsets, strict=True)),
+            _whiskers(plot),
+            _background(plot),
+        ],
     }
     for axis in (found["xAxis"], y_axes[0]) if plot.square and not plot.x.whole else ():
         axis["axisLabel"] |= {"showMinLabel": False, "showMaxLabel": False}  # which are no round numbers
+        axis["splitNumber"] = 4
     for number, each in enumerate(plot.series):
         if isinstance(each, Cells):
             ends = {"min": each.low, "max": each.high + (each.high == each.low), "dimension": 2}
@@ -101,7 +109,7 @@ def _axis(axis: Axis) -> Option:
     }
 
 
-def _series(series: Series, plot: Plot) -> Option:
+def _series(series: Series, plot: Plot, offsets: list[Any]) -> Option:
     if isinstance(series, Cells):
         cells = [
             {"value": [column, row, value if np.isfinite(value) else series.low], "name": series.texts[row][column]}
@@ -117,15 +125,12 @@ def _series(series: Series, plot: Plot) -> Option:
         return shared | {"type": "bar", "data": _listed(series.values)} | gaps | alone
     points = _listed(series.points)
     if isinstance(series, Dots):
-        data = [{"value": p, "name": name} for p, name in zip(points, series.labels, strict=False)] or points
-        label = _SMALL | {
-            "show": bool(len(series.labels)),
-            "formatter": "{b}",
-            "position": "top" if series.size else "inside",
-        }
-        is_crowded = sum(len(getattr(each, "labels", ())) for each in plot.series) > 8
-        layout = {"labelLayout": {"hideOverlap": True} if is_crowded else {"moveOverlap": "shiftY"}}
-        return shared | {"type": "scatter", "data": data, "symbolSize": series.size or 0.01, "label": label} | layout
+        data = [
+            {"value": point, "name": name, "label": {"show": bool(offset), "offset": offset or (0, 0)}}
+            for point, name, offset in zip(points, series.labels, offsets, strict=False)
+        ]
+        label = _SMALL | {"formatter": "{b}", "position": "inside"}
+        return shared | {"type": "scatter", "data": data or points, "symbolSize": series.size or 0.01, "label": label}
     stroke = {
         "width": 0 if series.style == "dotted" else 1.6,
         "type": "dashed" if series.style == "dashed" else "solid",
