@@ -5,6 +5,7 @@ from typing import Any
 from ...core.readable import counted
 from ...display.stages import Block, blocks_of
 from ...runs.protocols import Protocol
+from .typed import caption
 
 
 def stages(protocol: Protocol) -> list[dict[str, Any]]:
@@ -31,10 +32,17 @@ def timeline(model: Any) -> dict[str, Any]:
     return found | {
         "present": present,
         "done": round(done, 3),
-        "words": ", ".join([words, *block.details * (not model.stopped)]) + ".",
+        "words": ", ".join([words, *map(_as_on_sliders, block.details * (not model.stopped))]) + ".",
     }
 
 
+def _as_on_sliders(detail: str) -> str:
+    name, _, value = detail.partition(" ")
+    return f"{caption(name)} {value}"
+
+
 def _help(block: Block) -> str:
-    stage = ", ".join([f"{block.name}: {counted(block.steps, 'step')}", *block.details]) * bool(block.steps)
+    stage = ", ".join([f"{block.name}: {counted(block.steps, 'step')}", *map(_as_on_sliders, block.details)]) * bool(
+        block.steps
+    )
     return ", then ".join(filter(None, [block.edits, stage]))
