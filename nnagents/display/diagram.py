@@ -13,9 +13,10 @@ from .routing import Arrow
 from .structure import BIAS, Connection, Structure
 
 MOST_ARROWS = 300  # more are a tangle, so their connections are drawn as wholes
-MOST_LABELLED = 40
+MOST_LABELLED, _FEW_ARROWS = 40, 20
 NUMBER_LETTERS, _CAPTION_LETTERS, _VALUE_LETTERS = 8, 18, 14
 _BESIDE_LETTERS = 7  # for a value on the same line as its caption
+_FRAME_GAP = 4
 _FEW_LEFT_OUT = 2  # labels
 _SHARES = np.linspace(0.08, 0.92, 29)
 
@@ -62,6 +63,12 @@ class Diagram:
         self.captions = [shortened(captions.get(name, name), _CAPTION_LETTERS) for name in structure.names]
         self.is_dense = len(structure.links) > MOST_ARROWS
         self.is_netlogo = netlogo and not self.is_dense
+        self._knots = [
+            each
+            for each, links in structure.connections.items()
+            if each.source == each.destination
+            and len(links) > max(_FEW_ARROWS, len(structure.groups[each.source].nodes))
+        ]  # a group's many links to itself, which are a tangle in the smallest network
         self._place(max((box.bottom for box in taken), default=0))
         drawn = (
             [Box(x, y, 2 * r, 2 * r) for x, y, r in self.spots.tolist()] if not self.is_dense else self.boxes.values()
@@ -69,7 +76,7 @@ class Diagram:
         self._room = Room(width, height, [*taken, *drawn])
         self.group_labels = {} if self.is_netlogo else self._group_labels()
         self.node_labels = self._node_labels()
-        whole = [each for each in structure.connections if self.is_dense and not self._is_clear(each)]
+        whole = [each for each in structure.connections if self.is_dense and not self._is_clear(each)] or self._knots
         single = [links for each, links in structure.connections.items() if each not in whole]
         self.crowding = min(1.0, (12 / max(1, sum(map(len, single)))) ** 0.42)  # arrows are thinner by this
         self.arrows = {link: self.arrow(link) for link in sorted(link for links in single for link in links.tolist())}
@@ -86,10 +93,17 @@ class Diagram:
             has_bias = BIAS in structure.groups and not self.is_dense
             goes_under = any(step > 1 or (self.is_dense and step == 0) for step in steps)
             top = max(headroom, 16 * has_bias) + 14 * has_bias + 0.1 * self.height * any(step < 0 for step in steps)
-            bottom = self.height * (0.66 if self.is_dense else 0.86) if goes_under else self.height
+            has_matrix_under = (goes_under and self.is_dense) or self._knots
+            bottom = self.height * (0.66 if has_matrix_under else 0.86 if goes_under else 1)
             area = Box((left + self.width - right) / 2, (top + bottom) / 2, self.width - left - right, bottom - top)
             places = in_columns(structure, area, max(16, headroom) if has_bias else None)
         self.spots, self.boxes, self.columns = places.spots, places.boxes, places.columns
+
+    @property
+    def frames(self) -> list[Box]:
+        """Around each group with a bundle to itself, which would otherwise seem to be its last node's."""
+        boxes = [self.boxes[each.source] for each in self.bundles if each.source == each.destination]
+        return [box._replace(width=box.width + 2 * _FRAME_GAP, height=box.height + 2 * _FRAME_GAP) for box in boxes]
 
     def _margin(self, role: str) -> float:
         """For the captions beside the inputs or the outputs, and for their groups' names."""
@@ -158,7 +172,7 @@ class Diagram:
         ends = [self.structure.groups[name] for name in connection[:2]]
         if connection.source == BIAS or any(part.grid or not self.spots[part.nodes[0], 2] for part in ends):
             return False
-        return len(self.structure.connections[connection]) <= max(20, *(len(part.nodes) for part in ends))
+        return len(self.structure.connections[connection]) <= max(_FEW_ARROWS, *(len(part.nodes) for part in ends))
 
     def arrow(self, link: int) -> Arrow:
         """Of any link, even one that is part of a bundle."""
@@ -211,12 +225,14 @@ class Diagram:
         step = self.columns[connection.destination] - self.columns[connection.source]
         if step == 1:
             arrow = routing.straight(np.array([start.right, start.y, 4]), np.array([end.left, end.y, 4]), 12)
+        elif start is end:
+            reach = min(70, start.width / 2)
+            ends = [np.array([start.x + side * reach, start.bottom + _FRAME_GAP, 2]) for side in (1, -1)]
+            arrow = routing.hanging(ends[0], ends[1], 12, 0.55 * min(self.height - start.bottom, 0.45 * self.height))
         else:
             ends = [np.array([box.x, box.bottom if step >= 0 else box.top - LINE, 4]) for box in (start, end)]
             ends[0][0], ends[1][0] = ends[0][0] - 8, ends[1][0] + 8
             below = (self.height - start.bottom) * 0.55
-            if start is end:
-                ends[0][0], ends[1][0] = max(start.x - 70, start.left), min(start.x + 70, start.right)
             y = self.height - 0.17 * self.height if step >= 0 else min(start.top, end.top) - 2 * LINE
             arrow = routing.round_by(ends[0], ends[1], 12, min(y, start.bottom + below) if step == 0 else y)
         sizes = [len(self.structure.groups[name].nodes) for name in connection[:2]]
@@ -227,7 +243,11 @@ class Diagram:
         tall = float(np.clip(sizes[0] / sizes[1], 1 / 3, 3)) ** 0.5
         widest = abs(end.left - start.right) - 56 if step == 1 else 84 if start is end else self.width
         shapes = [(side / tall, side * tall) for side in range(190, 20, -12) if side / tall <= widest] or [(20, 40)]
-        return Bundle(arrow, self._room.take(Box(x, y, *shape) for shape in shapes for x, y in points), is_matrix)
+        if start is end:  # a loop's matrix looks astray anywhere but in its middle
+            boxes = (Box(x, y, *shape) for x, y in points for shape in shapes)
+        else:
+            boxes = (Box(x, y, *shape) for shape in shapes for x, y in points)
+        return Bundle(arrow, self._room.take(boxes), is_matrix)
 
     def link_labels(
         self, links: Sequence[int], share: float, besides: Sequence[Box] = ()

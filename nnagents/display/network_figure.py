@@ -86,6 +86,8 @@ def _bundles(axes: Any, diagram: Diagram, network: Any) -> float:
     structure, bundles = diagram.structure, diagram.bundles
     arrows = [bundle.arrow for bundle in bundles.values()]
     _arrows(axes, arrows, np.full(len(arrows), 4.0), ["#555555"] * len(arrows), [each.delay for each in bundles])
+    for box in diagram.frames:
+        axes.add_patch(_rectangle(box, fill=False, edgecolor="#555555"))
     matrices = {}
     for connection, bundle in bundles.items():
         if bundle.box and bundle.is_matrix and network:
@@ -117,13 +119,14 @@ def _nodes(axes: Any, diagram: Diagram, network: Any) -> None:
 
 
 def _key(axes: Any, diagram: Diagram, network: Any, deepest: float) -> None:
-    up_to = f", to {signed(deepest, 2)} in the matrices" if deepest else ""
+    up_to = f", to {signed(deepest, 2)} in matrices" if deepest else ""
     key = {"negative": Line2D([], [], color=NEGATIVE), f"positive{up_to}": Line2D([], [], color=POSITIVE)}
     key = key if network else {}
     if diagram.structure.links[:, 2].any():
         key["delayed"] = Line2D([], [], color=GREY, linestyle="--")
     if key:
-        axes.legend(key.values(), key.keys(), loc="lower center", ncols=3, frameon=False, fontsize=9, borderpad=0)
+        tight = {"borderpad": 0, "handlelength": 1.4, "handletextpad": 0.4, "columnspacing": 1}
+        axes.legend(key.values(), key.keys(), loc="lower center", ncols=3, frameon=False, fontsize=9, **tight)
 
 
 def _rectangle(box: Box, **style: Any) -> Rectangle:

@@ -45,6 +45,13 @@ def round_by(start: np.ndarray, end: np.ndarray, head: float, y: float) -> Arrow
     return _through(start, np.array([start[0] + step, pull]), np.array([end[0] - step, pull]), end, head)
 
 
+def hanging(start: np.ndarray, end: np.ndarray, head: float, depth: float) -> Arrow:
+    """From right to left, in a loop that hangs so far below its ends, and is wider than a matrix that lies on it."""
+    aside = max(40, 230 - 2.5 * (start[0] - end[0]) / 2)
+    pull = np.array([aside, depth / 0.75])
+    return _through(start, start[:2] + pull, end[:2] + pull * (-1, 1), end, head)
+
+
 def loop(node: np.ndarray, head: float, reach: float) -> Arrow:
     """From a node to itself, on its right."""
     sides = np.array([[1.0, -0.6], [1.0, 0.6]])

@@ -80,6 +80,7 @@ class View:
             "bars": [
                 box for name, box in diagram.boxes.items() if not diagram.spots[structure.groups[name].nodes[0], 2]
             ],
+            "frames": diagram.frames,
             "links": [
                 _arrow(arrow) | {"name": structure.link_name(link), "dashed": bool(structure.links[link, 2])}
                 for link, arrow in diagram.arrows.items()
@@ -141,8 +142,8 @@ class View:
         return {"fills": self._fills(start), "changes": changes, "seconds": seconds, "take": hash(tuple(test.inputs))}
 
     def _waiting(self, labelled: tuple[int, ...], of_weights: Any) -> tuple[list[Any], list[dict[str, Any]]]:
-        """The next message on each delayed link: as a dot half-way along, and where there is room as a number."""
-        links, delayed = self.model.links, self._halfway
+        """The next message on each delayed link: as a dot, and where there is room as a number."""
+        links, delayed = self.model.links, self._waiting_places
         values = {link: links[link].waiting_1 for link in delayed}
         shades = colours.or_missing(colours.SIGNED)
         levels = colours.levels(np.array(list(values.values())), -1, 1)
@@ -152,9 +153,15 @@ class View:
         return dots, [_words(Label(box), [short(values[link])], WAITING) for link, (_, box) in room.items()]
 
     @cached_property
-    def _halfway(self) -> dict[int, list[float]]:
+    def _waiting_places(self) -> dict[int, list[float]]:
+        """Half-way along an arrow. The links in a row of a matrix all hold one message, which stands beside it."""
         arrows = {link: arrow for link, arrow in self.diagram.arrows.items() if self.structure.links[link, 2]}
-        return {link: arrow.along(np.array([0.5]))[0].round(1).tolist() for link, arrow in arrows.items()}
+        places = {link: arrow.along(np.array([0.5]))[0].round(1).tolist() for link, arrow in arrows.items()}
+        for matrix, box in self._matrices:
+            for row, link in enumerate(matrix.links.max(axis=1).tolist()):
+                if link >= 0 and self.structure.links[link, 2]:
+                    places[link] = [round(box.right + 6), round(box.top + box.height * (row + 0.5) / len(matrix.links))]
+        return places
 
     def _fills(self, values: list[float]) -> list[str]:
         shown = np.array(values, float)[self._drawn]

@@ -12,6 +12,8 @@ from nnagents.app.state.drawing import Answer, Pad
 from nnagents.app.state.results import Results
 from nnagents.app.state.status import status
 from nnagents.app.state.timeline import timeline
+from nnagents.app.state.view import View
+from nnagents.display import colours
 from nnagents.library import CLASSICS, hopfield
 from nnagents.models.extensions import LOADED
 from nnagents.models.saving import to_text
@@ -271,3 +273,14 @@ def test_hopfields_few_slow_steps_are_compiled_while_the_page_is_read(visit):
     assert weights(trainer.model) == weights(plain)
     assert trainer.model.datacollector.model_vars == plain.datacollector.model_vars
     assert not visit("/library/blocking").session.trainer.needs_frames
+
+
+def test_a_groups_many_links_to_itself_are_one_arc_with_each_waiting_message_in_sight(visit):
+    trainer = visit("/library/elman?random_seed=1").session.trainer
+    trainer.step("example")
+    view = View(trainer, (600, 360), netlogo=False)
+    assert [each["dashed"] for each in view.plan["bundles"]] == [True]
+    assert not any(each["dashed"] for each in view.plan["links"])
+    sent = np.array([node.activation for node in trainer.model.network.groups["h"]])
+    dots = sorted(view.scene(False, None)["dots"], key=lambda dot: dot[1])
+    assert [colour for *_, colour in dots] == [colours.SIGNED[level] for level in colours.levels(sent, -1, 1)]

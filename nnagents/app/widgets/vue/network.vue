@@ -53,6 +53,9 @@ module.exports = {
       Object.assign(pen, { fillStyle: world.ground, textBaseline: "middle", imageSmoothingEnabled: false });
       pen.fillRect(0, 0, width, height);
       this.written = []; // for the browser tests, as is the method `along`
+      pen.setLineDash([]);
+      Object.assign(pen, { strokeStyle: "#444", lineWidth: 1.5 });
+      for (const [x, y, wide, tall] of world.frames) pen.strokeRect(x - wide / 2, y - tall / 2, wide, tall);
       world.bundles.forEach((bundle, i) => this.drawArrow(bundle, 5, now.lit?.[i] || "#444"));
       for (const [i, colour] of Object.entries(now.halos)) this.drawArrow(world.links[i], now.widths[i] + 6, colour);
       world.links.forEach((link, i) => this.drawArrow(link, now.widths[i], now.inks[i]));
@@ -105,6 +108,7 @@ module.exports = {
       if (isSelected) shape(square ? radius : radius + 5, SELECTED);
       if (mark === "1") shape(radius + 2.5, "black");
       else if (name && !square) shape(radius + 1, "#555"); // or one as grey as the ground would vanish
+      else if (square && !isSelected) shape(radius, this.world.ground); // or links show between the cells
       shape(square ? radius - (isSelected ? 3 : 0.5) : radius, lesioned ? "#a03030" : fill);
       if (radius < 6 || !(mark || lesioned)) return;
       const ink = lesioned ? "white" : mark === "1" ? "black" : "#8d8d8d";
