@@ -1,5 +1,6 @@
 """Measures against steps, with a band for the spread of the runs and a shade for each stage of a protocol."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,8 +24,13 @@ class Panels(NamedTuple):
     across: int
 
 
-def curve_panels(table: pd.DataFrame, names: list[str], wanted: list[str], average: str) -> Panels:
-    """Several measures get a panel for each setting. One has a curve for each, in a panel for each protocol."""
+def curve_panels(
+    table: pd.DataFrame, names: list[str], wanted: list[str], average: str, spell: Callable[[str], str] = str
+) -> Panels:
+    """Several measures get a panel for each setting. One has a curve for each, in a panel for each protocol.
+
+    `spell` gives a column's name as it is to be shown.
+    """
     of_panels = names if len(wanted) > 1 else [name for name in names if name == "protocol"]
     of_curves = [name for name in names if name not in of_panels]
     panels, curves = by_setting(table, of_panels), by_setting(table, of_curves).ngroups * len(wanted)
@@ -35,15 +41,15 @@ def curve_panels(table: pd.DataFrame, names: list[str], wanted: list[str], avera
     if panels.ngroups > MOST_PANELS:
         raise ValueError(f"{panels.ngroups} panels would be unreadable: pick at most {MOST_PANELS} settings.")
     endings = {name.rpartition("_")[2] for name in wanted}
-    what = wanted[0] if len(wanted) == 1 else endings.pop() if len(endings) == 1 else "value"
+    what = spell(wanted[0]) if len(wanted) == 1 else endings.pop() if len(endings) == 1 else "value"
     plots, colours, shades = [], dict[str, str](), dict[str, str]()
-    key: dict[str, Any] = {"is_keyed": curves > 1, "key_title": ", ".join(of_curves)}
+    key: dict[str, Any] = {"is_keyed": curves > 1, "key_title": ", ".join(map(spell, of_curves))}
     for setting, rows in panels:
         places, stretches = _lined_up(rows, shades) if has_stages(rows) else (rows["step"], [])
         lines = []
         for values, of_curve in by_setting(rows.assign(step=places), of_curves):
             for measure in (name for name in wanted if len(wanted) == 1 or of_curve[name].notna().any()):
-                label = measure if len(wanted) > 1 else caption(values if of_curves else ())
+                label = spell(measure) if len(wanted) > 1 else caption(values if of_curves else ())
                 colour = colours.setdefault(label, of_series(len(colours)))
                 lines.append(_curve(of_curve, measure, average, label, colour))
         x = Axis("step" + ", with each stage as long as its slowest run" * bool((places != rows["step"]).any()))
@@ -64,11 +70,19 @@ def _curve(rows: pd.DataFrame, measure: str, average: str, label: str, colour: s
     # A run that stopped early keeps its last value, or the curve would show only the stragglers.
     # At a step that only other runs report, it lies on its own line.
     runs = _in_stages(runs, by_step["stage"].unstack(0).sort_index()) if has_stages(rows) else runs.interpolate("index")
+    runs = _with_breaks(runs, rows["step"].sort_values().groupby(level=0).diff().max())
     low, middle, high = averages(runs.T, average, measure)
     # Of the way between the stages' ends, nothing is known.
     has_only_ends = has_stages(rows) and rows["stage_over"].astype(bool).all() and rows["stage_step"].max() > 1
     style = "dotted" if has_only_ends else "marked" if len(runs) <= 12 else "plain"
     return Line(label, np.column_stack([runs.index, middle]), colour, style, np.column_stack([low, high]))
+
+
+def _with_breaks(runs: pd.DataFrame, stride: float) -> pd.DataFrame:
+    """Where the runs have no reported step in common for longer than their stride, a line would be invented."""
+    steps = runs.index.to_numpy()
+    breaks = steps[:-1][np.diff(steps) > stride] + 0.5
+    return runs.reindex(np.union1d(steps, breaks)) if len(breaks) else runs
 
 
 def _in_stages(runs: pd.DataFrame, stages: pd.DataFrame) -> pd.DataFrame:

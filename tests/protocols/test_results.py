@@ -77,6 +77,7 @@ def test_a_plot_of_fewer_rows_shows_only_points_of_the_whole_curve(every, measur
         )
         for each in (1, every)
     )
+    sparse = {step: y for step, y in sparse.items() if step.is_integer() or not np.isnan(y)}  # less the line's breaks
     assert len(sparse) >= 4 and sparse == pytest.approx({step: whole[step] for step in sparse}, nan_ok=True)
 
 
@@ -112,6 +113,13 @@ def test_stages_that_end_at_a_criterion_are_lined_up(runs):
     assert list(line.get_xdata()) == list(range(longest + 5))
     assert line.get_ydata()[longest] == pytest.approx(ends["or_error"].mean())
     assert line.get_ydata()[-4:] == pytest.approx(rows.query("stage == 2").groupby("stage_step")["or_error"].mean())
+
+
+def test_no_line_is_invented_where_runs_report_different_steps():
+    protocol = Protocol([UNTIL.stages[0], Train("and", 30)])
+    rows = sweep(MultilayerModel, {"protocol": protocol, "examples_per_epoch": 40}, seeds=6, every=4, progress=False)
+    x, y = plot_sweep(rows, "or_error").axes[0].lines[0].get_data()
+    assert np.diff(x[np.isfinite(y)]).max() == 30 and np.diff(x)[np.isfinite(np.diff(y))].max() <= 4
 
 
 def test_a_rest_is_a_gap_in_the_epoch_error(runs):
