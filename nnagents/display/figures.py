@@ -126,7 +126,7 @@ def _line(axes: Any, line: Line, dodge: float) -> None:
     x, y = line.points.T
     style = "o" if len(x) == 1 else _STYLES[line.style]
     (drawn,) = axes.plot(x, y, style, color=line.colour, label=line.name, markersize=4)
-    if line.spread is not None and line.style in ("marked", "dotted"):
+    if line.spread is not None and line.has_whiskers:
         aside = axes.transData + ScaledTranslation(dodge / 72, 0, axes.figure.dpi_scale_trans)
         for artist in (drawn, axes.vlines(x, *line.spread.T, color=line.colour)):
             artist.set_transform(aside)

@@ -41,6 +41,11 @@ class Line:
     style: str = "plain"
     spread: np.ndarray | None = None
 
+    @property
+    def has_whiskers(self) -> bool:
+        """Whether its points are marked, and so would have them."""
+        return self.style in ("marked", "dotted")
+
 
 @dataclass(frozen=True)
 class Dots:

@@ -82,8 +82,8 @@ def _summary(tab: Tab, sweep: PageSweep, results: Results) -> None:
         sweep.measure = measures[chosen]
 
     measures = {caption(name): name for name in results.measures}
+    text(results.description, "hint")
     with box("strip above-plot"):
-        text(results.description, "hint")
         if sweep.stages > 1:
             ends = {"the run": None} | {f"stage {number}": number for number in range(1, sweep.stages)}
             end = next(name for name, number in ends.items() if number == sweep.stage)
@@ -96,6 +96,10 @@ def _summary(tab: Tab, sweep: PageSweep, results: Results) -> None:
                 options=list(ends),
             )
         control(tab, "chooser", "measure", caption(results.measure), choose_measure, options=list(measures))
-    chart(results.plot())
+        if results.offers_curves:
+            control(tab, "switch", "curves?", sweep.shows_curves, partial(setattr, sweep, "shows_curves"))
+    with box("panels"):
+        for plot in results.plots():
+            chart(plot)
     head, *rows = results.settings_table
     table("Each setting (click one to list its runs)", head, rows, tab.handler(choose_setting), chosen=sweep.setting)

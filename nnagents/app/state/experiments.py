@@ -142,7 +142,7 @@ class Experiments(PageState):
                 f"That is {settings:,} settings and {settings * self.form.seeds:,} runs, but the page takes "
                 f"{MOST_VALUES} and {MOST_RUNS:,}. {remedy}."
             )
-        sweep = PageSweep(self.session.exhibit, varied, fixed, options)
+        sweep = PageSweep(self.session.exhibit, varied, fixed, options, bool(self.sweep and self.sweep.shows_curves))
         if self.sweep and self.sweep.done:
             self.before("run")
         sweep.measure = self.sweep.measure if self.sweep else None

@@ -1,6 +1,7 @@
 """A sweep in a thread of its own, which never touches the page: that asks how far it has got."""
 
 import inspect
+import math
 import threading
 import time
 from typing import Any
@@ -9,6 +10,8 @@ import numpy as np
 import pandas as pd
 
 from ...core.parameters import Settings, label
+from ...display.stages import has_fixed_length
+from ...display.sweep_curves import MOST_CURVES
 from ...models import BaseModel
 from ...models.extensions import row_label
 from ...models.saving import to_data
@@ -18,6 +21,8 @@ from .exhibits import Exhibit
 
 UNWATCHED_SECONDS = 180  # then it waits for its tab to come back. A hidden tab still asks once a minute
 _MOST_STAGES = 12  # whose ends are all kept
+_FEWEST_POINTS, _MOST_POINTS, _MOST_ROWS, _MOST_PANELS = 10, 200, 100_000, 4
+_MOST_REPORTS = 30  # points, where each calls reporters on a whole model
 _TURN_SECONDS = 0.002  # after which it lets a page's thread in
 
 
@@ -26,10 +31,18 @@ class _Cancelled(BaseException):
 
 
 class PageSweep:
-    """It goes in rounds of a few seeds for every setting, and keeps whole rounds only."""
+    """It goes in rounds of a few seeds for every setting, and keeps whole rounds only.
+
+    Reporters make curves slow to measure, so with those it has them only if `curves` are asked for at its start.
+    """
 
     def __init__(
-        self, exhibit: Exhibit, varied: dict[str, list[Any]], fixed: Settings, options: dict[str, int]
+        self,
+        exhibit: Exhibit,
+        varied: dict[str, list[Any]],
+        fixed: Settings,
+        options: dict[str, int],
+        curves: bool = False,
     ) -> None:
         self.exhibit, self.varied, self.fixed, self.options = exhibit, varied, fixed, options
         first = fixed | {name: values[0] for name, values in varied.items()}
@@ -40,10 +53,16 @@ class PageSweep:
         protocols = varied.get("protocol") or [own.get("protocol")]
         stages = max(protocol.periods if protocol else 0 for protocol in protocols)
         self.stages = stages if stages <= _MOST_STAGES else 0
-        more: dict[str, Any] = {"reporters": reporters, **options} | ({"every": "stage"} if self.stages > 1 else {})
+        settings = math.prod(map(len, varied.values()))
+        stride = _stride(protocols, settings, options, bool(reporters)) if stages <= _MOST_STAGES else None
+        self.offers_curves, self.shows_curves = bool(stride), curves
+        self.stride = stride if curves or not reporters else None
+        every = self.stride or ("stage" if self.stages > 1 else None)
+        more: dict[str, Any] = {"reporters": reporters, "every": every, **options}
         self._experiment = Experiment(exhibit.model_class, grid, **more)
         self.total = self._experiment.design.run_count
-        self.table = pd.DataFrame()
+        self.table = pd.DataFrame()  # the ends of the runs, and of their stages
+        self.history = pd.DataFrame()  # those, and a row for every `stride` steps
         self.is_running = False
         self.failure: Exception | None = None
         self.setting: int | None = None  # the one whose runs are listed
@@ -62,7 +81,7 @@ class PageSweep:
     @property
     def holdings(self) -> list[Any]:
         """Its large parts."""
-        return [self.table, self.fixed]
+        return [self.table, self.history, self.fixed]
 
     def start(self) -> None:
         """Its thread."""
@@ -94,14 +113,21 @@ class PageSweep:
     def _work(self) -> None:
         try:
             for rows in rounds(self._experiment, self._watch):
-                table = pd.concat([self.table, rows]).sort_values("run", kind="stable", ignore_index=True)
+                history = pd.concat([self.history, rows]).sort_values("run", kind="stable", ignore_index=True)
+                table = self._ends(history)
                 self._watch(rows["run"].to_numpy(), 1.0)
-                self.table = table
+                self.history, self.table = history, table
         except _Cancelled:
             pass
         except Exception as error:
             self.failure = error
         self.is_running = False
+
+    def _ends(self, rows: pd.DataFrame) -> pd.DataFrame:
+        is_end = ~rows.duplicated("run", keep="last")
+        if self.stages > 1:
+            is_end |= rows["stage_over"].eq(True) | (rows["step"] == 0)
+        return rows[is_end].reset_index(drop=True)
 
     def _watch(self, runs: np.ndarray, share: Any) -> None:
         self._shares[runs] = share
@@ -112,6 +138,18 @@ class PageSweep:
             continue
         if self._cancelled.is_set():
             raise _Cancelled
+
+
+def _stride(protocols: list[Any], settings: int, options: dict[str, int], has_reporters: bool) -> int | None:
+    """The steps between the points of the settings' curves, unless those would be too many to read or to keep."""
+    steps = max(protocol.steps if protocol else options.get("max_steps", 0) for protocol in protocols)
+    points = min(_MOST_REPORTS if has_reporters else _MOST_POINTS, _MOST_ROWS // (settings * options["seeds"]))
+    if not steps or settings > MOST_CURVES or len(protocols) > _MOST_PANELS or points < _FEWEST_POINTS:
+        return None
+    if all(map(has_fixed_length, filter(None, protocols))):
+        return math.ceil(steps / points)
+    # Runs that change stage at different times have no steps in common unless they report them all.
+    return None if has_reporters or steps * settings * options["seeds"] > _MOST_ROWS else 1
 
 
 def _require_made_by_keywords(exhibit: Exhibit, given: Settings) -> None:

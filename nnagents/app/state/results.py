@@ -2,19 +2,21 @@
 
 import itertools
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
 from ...core.readable import counted, percent
-from ...display.plots import Plot
+from ...display.plots import Axis, Line, Plot
 from ...display.summaries import as_written, summary_plot
+from ...display.sweep_curves import MOST_CURVES, curve_panels
 from ...models import NetworkModel
 from ...runs.stopping import OK
 from ...sweeps import summarise
 from ...sweeps.summary import headline
-from ...sweeps.table import has_stages, measures
+from ...sweeps.table import has_stages, measures, numbered, tests
 from .outlook import Status
 from .page_sweep import PageSweep
 from .typed import caption, shown
@@ -41,6 +43,7 @@ class Results:
 
     def __init__(self, sweep: PageSweep) -> None:
         self.sweep, self.table, self.names = sweep, sweep.table, list(sweep.varied)
+        self._history, self._curves = sweep.history, dict[str, list[Plot]]()
         if sweep.stages > 1:
             so_far = self.table[self.table["stage"].fillna(0) <= (sweep.stage or sweep.stages)]
             self.table = so_far.drop_duplicates("run", keep="last")
@@ -61,6 +64,11 @@ class Results:
     def _cautions(self, first: dict[str, Any]) -> Iterator[str]:
         if self.sweep.stage:
             yield f"These are from the end of stage {self.sweep.stage}, or of a protocol that has fewer."
+        if self.shows_curves:
+            every = f", every {counted(self.sweep.stride or 1, self.sweep.exhibit.model_class.TICK)}"
+            yield f"The curves are means with their 95% intervals{every * (self.sweep.stride != 1)}."
+        elif self.offers_curves and self.sweep.shows_curves:
+            yield "For the curves, press run again: this model's reporters make them slow to measure."
         if self._chosen:
             yield f"The model chose {', '.join(map(caption, self._chosen))} to suit each setting: see the table."
         if first.get("schedule"):
@@ -90,7 +98,18 @@ class Results:
         """Those that can be drawn, the usual one first."""
         solving = ["success_rate", "median_solved_at"] * self._is_about_solving
         found = [headline(self.table), *solving, *self._columns]
-        return [name for name in dict.fromkeys(found) if name in self.summary]
+        found = [name for name in dict.fromkeys(found) if name in self.summary]
+        return [name for name in found if name in measures(self.table)] if self.shows_curves else found
+
+    @property
+    def offers_curves(self) -> bool:
+        """Whether they would be few enough, and have a measure."""
+        return bool(self.sweep.offers_curves and set(self._columns) - {"stage_step"})
+
+    @property
+    def shows_curves(self) -> bool:
+        """In place of the summary."""
+        return self.offers_curves and self.sweep.shows_curves and bool(self.sweep.stride)
 
     @cached_property
     def _columns(self) -> list[str]:
@@ -106,9 +125,29 @@ class Results:
         """The chosen one, or else the usual one."""
         return next(name for name in [self.sweep.measure, *self.measures] if name and name in self.measures)
 
-    def plot(self) -> Plot:
-        """Of that measure."""
-        return summary_plot(self.summary, self.names, [self.measure], "mean", as_bars=True, spell=caption)
+    def plots(self) -> list[Plot]:
+        """Of that measure: its summary, or its mean curves in a plot for each protocol."""
+        if not self.shows_curves:
+            return [summary_plot(self.summary, self.names, [self.measure], "mean", as_bars=True, spell=caption)]
+        if self.measure not in self._curves:
+            self._curves[self.measure] = self._curves_of(self.measure)
+        return self._curves[self.measure]
+
+    def _curves_of(self, measure: str) -> list[Plot]:
+        """If only the protocol varies, there is room for its other tests too."""
+        alike = [name for name in tests(self._history) if name.rpartition("_")[2] == measure.rpartition("_")[2]]
+        is_with_others = self.names == ["protocol"] and measure in alike and len(alike) <= MOST_CURVES
+        rows, names = numbered(self._history, self.names)
+        plots = curve_panels(rows, names, alike if is_with_others else [measure], "mean", caption).plots
+        ticks = f"{self.sweep.exhibit.model_class.TICK.title()}s"
+        what = measure.rpartition("_")[2] if is_with_others else caption(measure)
+        y = Axis(what, 0, 1) if measure.endswith("accuracy") else Axis(what)
+
+        def x(plot: Plot) -> Axis:
+            ends = [float(each.points[-1, 0]) for each in plot.series if isinstance(each, Line) and len(each.points)]
+            return Axis(plot.x.name.replace("step", ticks, 1), 0, max(ends, default=None))
+
+        return [replace(plot, title=plot.title or "Mean curves", x=x(plot), y=y) for plot in plots if plot.series]
 
     @cached_property
     def settings_table(self) -> list[list[str]]:

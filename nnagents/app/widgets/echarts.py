@@ -1,5 +1,6 @@
 """A plot as ECharts takes it. Its heading, key and axes' names are HTML around that, where text can wrap."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ Option = dict[str, Any]
 
 _ROW_PIXELS, _LETTERS_ACROSS = 13, 75
 _SQUARE_PIXELS = 180  # the least that a square plot's axes have
+_SHAPES: Option = {"type": "custom", "encode": {"x": [0, 2], "y": [1, 3]}, "tooltip": {"show": False}}
 _SMALL = {"fontSize": 11, "color": "#333"}
 
 
@@ -30,6 +32,7 @@ def frame(plot: Plot) -> Option:
         "heading": plot.title,
         "more": measure,
         "key": key,
+        "keyTitle": plot.key_title,
         "across": plot.x.name,
         "up": plot.y.name,
         "square": plot.square,
@@ -63,6 +66,7 @@ def option(plot: Plot) -> Option:
         "yAxis": y_axes,
         "series": [
             *(_series(each, plot, at) for each, at in zip(plot.series, offsets, strict=True)),
+            *_bands(plot),
             _whiskers(plot),
             _background(plot),
         ],
@@ -136,7 +140,7 @@ def _series(series: Series, plot: Plot, offsets: list[Any]) -> Option:
         "type": "dashed" if series.style == "dashed" else "solid",
     }
     axis = {"yAxisIndex": int(bool(plot.y.categories))}
-    marked = series.style in ("marked", "dotted") or len(points) == 1
+    marked = series.has_whiskers or len(points) == 1
     return (
         shared | {"type": "line", "data": points, "symbol": "circle", "showSymbol": marked, "lineStyle": stroke} | axis
     )
@@ -149,10 +153,21 @@ def _whiskers(plot: Plot) -> Option:
         if isinstance(series, Bars) and series.spread is not None:
             off = BARS_SHARE * ((number + 0.5) / len(plot.series) - 0.5)
             rows += [[low, row, high, row, off] for row, (low, high) in enumerate(series.spread.tolist())]
-        elif isinstance(series, Line) and series.spread is not None:
+        elif isinstance(series, Line) and series.spread is not None and series.has_whiskers:
             rows += [[x, low, x, high, 0] for x, (low, high) in zip(series.points[:, 0], series.spread, strict=True)]
     data = [row for row in np.array(rows).tolist() if np.isfinite(row).all()]
-    return {"type": "custom", "data": data, "encode": {"x": [0, 2], "y": [1, 3]}, "tooltip": {"show": False}, "z": 9}
+    return _SHAPES | {"data": data, "z": 9}
+
+
+def _bands(plot: Plot) -> Iterator[Option]:
+    """Each is one shape with an `outline`. Its data only make the axes reach it."""
+    for line in plot.series:
+        if isinstance(line, Line) and line.spread is not None and not line.has_whiskers:
+            x, low, high = np.column_stack([line.points[:, 0], line.spread]).T
+            outline = np.column_stack([[*x, *x[::-1]], [*low, *high[::-1]]])
+            if len(outline := outline[np.isfinite(outline).all(axis=1)]):
+                corners = [[*outline.min(axis=0).tolist(), *outline.max(axis=0).tolist()]]
+                yield _SHAPES | {"data": corners, "outline": outline.tolist(), "color": line.colour, "clip": True}
 
 
 def _background(plot: Plot) -> Option:

@@ -2,10 +2,11 @@
 
 import time
 
+import numpy as np
 import pandas as pd
 import pytest
 
-from nnagents import DeltaModel, MultilayerModel, sweep
+from nnagents import DeltaModel, MultilayerModel, classic, sweep
 from nnagents.app.state.results import Results, progress
 from nnagents.app.state.schedules import schedules_plot
 
@@ -85,3 +86,29 @@ def test_what_the_model_would_choose_is_held_or_else_shown(visit, name, values, 
     results = Results(user.finish_sweep())
     assert set(results.sweep.fixed) == held
     assert ("learning-rate" in results.settings_table[0]) == ("The model chose" in results.description) == chosen
+
+
+def test_curves_are_the_means_of_the_single_runs_and_the_table_keeps_only_the_ends(visit):
+    user = visit("/library/interference")
+    user.turn_to("experiments")
+    user.experiments.set_values(0, "blocked")
+    user.experiments.set_seeds("3")
+    sweep = user.finish_sweep()
+    assert list(sweep.table["step"]) == [0, 200, 400] * 3
+    sweep.shows_curves = True
+    (plot,) = Results(sweep).plots()
+    models = [classic("interference", random_seed=seed) for seed in range(3)]
+    for model in models:
+        model.run_model()
+    assert [line.name for line in plot.series] == ["AB-accuracy", "AC-accuracy"]
+    means = np.mean([model.datacollector.model_vars["AB_accuracy"][::2] for model in models], axis=0)
+    assert plot.series[0].points == pytest.approx(np.column_stack([range(0, 401, 2), means]))
+
+
+def test_slow_reporters_give_curves_only_when_asked(visit):
+    user = visit("/library/oja")
+    user.turn_to("experiments")
+    user.experiments.set_seeds("2")
+    user.finish_sweep().shows_curves = True
+    assert "press run again" in Results(user.sweep).description and user.sweep.history.equals(user.sweep.table)
+    assert [len(plot.series) for plot in Results(user.finish_sweep()).plots()] == [3]

@@ -6,6 +6,7 @@
     </figcaption>
     <div class="sheet">
       <ul v-if="f.key.length" class="key">
+        <li v-if="f.keyTitle">{{ f.keyTitle }}:</li>
         <li v-for="(entry, i) in f.key" :key="i"><i :class="entry.shape" :style="{ color: entry.colour }"></i>{{ entry.name }}</li>
       </ul>
       <div class="up">{{ f.up }}</div>
@@ -26,6 +27,10 @@ function whisker(_, api) {
   const off = api.value(4) * api.size([0, 1])[1];
   const [x1, y1] = api.coord([api.value(0), api.value(1)]), [x2, y2] = api.coord([api.value(2), api.value(3)]);
   return { type: "line", shape: { x1, y1: y1 + off, x2, y2: y2 + off }, style: { stroke: "#222", lineWidth: 1.5 } };
+}
+
+function band({ outline, color }) {
+  return (_, api) => ({ type: "polygon", silent: true, shape: { points: outline.map((point) => api.coord(point)) }, style: { fill: color, opacity: 0.2 } });
 }
 
 function enlarge(option) {
@@ -73,7 +78,7 @@ module.exports = {
         axis.axisPointer = { label: { formatter: ({ value }) => written(value) } };
         if (axis.type === "log") axis.axisLabel.formatter = written;
       }
-      for (const series of option.series) if (series.type === "custom") series.renderItem = whisker;
+      for (const series of option.series) if (series.type === "custom") series.renderItem = series.outline ? band(series) : whisker;
       this.chart.setOption(option, shape !== this.shape);
       this.shape = shape;
     },
