@@ -42,10 +42,19 @@ def spelling(value: Any) -> str | None:
     if not isinstance(value, str) or not value.strip(", "):
         return None
     text = " ".join(re.sub("[×*]", "X", value).replace(",", " ").upper().split())
-    for slip in _PART.sub(" ", text).replace("X", "x").split():
-        cause = "a bracket that is not closed, or a slip within it, at" if "(" in slip else "a slip at"
-        raise ValueError(f"{option('schedule')} has {cause} {slip[:20]!r}. It must be {SPELLINGS}.")
+    for slip in re.sub(r" ?X ?\(", "X(", _PART.sub(" ", text)).replace("X", "x").split():
+        raise ValueError(f"{option('schedule')} has {_fault(text, slip)}. It must be {SPELLINGS}.")
     return text.replace("X", "x")
+
+
+def _fault(text: str, slip: str) -> str:
+    if text.count("(") > text.count(")"):
+        return f"a bracket that is not closed at {slip[:20]!r}"
+    if re.search(r"\([^)]*\(", text):
+        return "a bracket within a bracket, so write the inner repeats out"
+    if re.search(r"(^|[^X ]|[^0-9 ] ?X) ?\(", text):
+        return "a bracket without a count and an x before it"
+    return f"a slip {'within the bracket ' * ('(' in slip)}at {slip[:20]!r}"
 
 
 @functools.lru_cache(maxsize=64)
