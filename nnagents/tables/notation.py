@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 SHARE = "% in a workbook"  # which holds 0.1 where it shows 10%
+_CURRENCIES = tuple("$€£¥")  # which a workbook shows, but does not hold
 _FACTORS = {("%", SHARE): 0.01, (SHARE, "%"): 100.0}
 
 
@@ -22,7 +23,7 @@ def unit_factor(name: str, given: Notation | None, learnt: Notation | None) -> f
         return 1.0
     if (given.unit, learnt.unit) in _FACTORS:
         return _FACTORS[given.unit, learnt.unit]
-    if learnt.unit or "%" in given.unit:  # a plain 0.5 may have been 50%, or 0.5%
+    if learnt.unit or given.unit not in _CURRENCIES:  # plain numbers may have been grams or kilos, 50% or 0.5%
         theirs = f"in {learnt.unit}" if learnt.unit else "as plain numbers"
         raise ValueError(f"Column {name!r} is in {given.unit}, but the training rows had it {theirs}. Write it so.")
     return 1.0

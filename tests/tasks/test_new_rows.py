@@ -106,6 +106,9 @@ def test_a_workbooks_currency_is_a_unit(trained, dollars):
         ("1.200 €", Notation("€", ","), "Type 1.2000 or 1200"),
         ("1,200", Notation(), "a point for decimals"),
         ("$5", Notation("£"), "had it in £"),
+        ("1.2k", Notation(), "had it as plain numbers"),
+        ("0.15 kg", Notation(), "had it as plain numbers"),
+        ("$5", Notation(), 5),
         ("much", Notation(), "must be a number"),
     ],
 )
