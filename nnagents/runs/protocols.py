@@ -57,6 +57,11 @@ class Protocol(Pictured):
                 )
         return named
 
+    def share_with_own(self, name: str) -> float:
+        """Of its stages of training, the share that have their own value of a setting."""
+        are_set = [name in stage.settings for stage in self.distinct_stages if isinstance(stage, Train)]
+        return sum(are_set) / len(are_set)
+
     def to_json(self, task_as: Callable[[Any], Any] | None = None) -> dict[str, Any]:
         """As plain data, in which the stages know their tasks by name. `task_as` makes a task plain."""
         tasks = {name: (task_as or _as_data)(task) for name, task in self.tasks.items()}

@@ -18,6 +18,7 @@ from ...models.saving import to_data
 from ...sweeps import Experiment
 from ...sweeps.rounds import rounds
 from .exhibits import Exhibit
+from .typed import caption
 
 UNWATCHED_SECONDS = 180  # then it waits for its tab to come back. A hidden tab still asks once a minute
 _MOST_STAGES = 12  # whose ends are all kept
@@ -51,6 +52,7 @@ class PageSweep:
         reporters = extras.pop("reporters", None)
         grid = {name: [value] for name, value in (own | extras).items()} | varied
         protocols = varied.get("protocol") or [own.get("protocol")]
+        self.held_in_stages = _held_in_stages(protocols, list(varied))
         stages = max(protocol.periods if protocol else 0 for protocol in protocols)
         self.stages = stages if stages <= _MOST_STAGES else 0
         settings = math.prod(map(len, varied.values()))
@@ -138,6 +140,17 @@ class PageSweep:
             continue
         if self._cancelled.is_set():
             raise _Cancelled
+
+
+def _held_in_stages(protocols: list[Any], names: list[str]) -> list[str]:
+    """Those of the varied settings that some stages set for themselves. If all do, varying it would vary nothing."""
+    shares = {name: [each.share_with_own(name) if each else 0 for each in protocols] for name in names}
+    for name in (name for name in names if min(shares[name]) == 1):
+        raise ValueError(
+            f"Every stage of the protocol sets its own {caption(name)}, so your values would not be used. Vary "
+            "something else, or choose another protocol."
+        )
+    return [name for name in names if any(shares[name])]
 
 
 def _stride(protocols: list[Any], settings: int, options: dict[str, int], has_reporters: bool) -> int | None:

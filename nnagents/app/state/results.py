@@ -69,6 +69,8 @@ class Results:
             yield f"The curves are means with their 95% intervals{every * (self.sweep.stride != 1)}."
         elif self.offers_curves and self.sweep.shows_curves:
             yield "For the curves, press run again: this model's reporters make them slow to measure."
+        for name in self.sweep.held_in_stages:
+            yield f"Some stages set their own {caption(name)}, and yours holds only in the others."
         if self._chosen:
             yield f"The model chose {', '.join(map(caption, self._chosen))} to suit each setting: see the table."
         if first.get("schedule"):

@@ -56,13 +56,13 @@ def option(plot: Plot) -> Option:
         "animation": False,
         "grid": {
             "left": 8,
-            "right": 6 if bars else 24 if (plot.x.high or 0) >= 10_000 else 16,
+            "right": 6 if bars else _right_margin(plot),
             "top": 10,
             "bottom": 4,
             "containLabel": True,
         },
         "tooltip": {"trigger": "axis" if by_axis else "item", "renderMode": "richText", "confine": True},
-        "xAxis": _axis(plot.x) | ({"splitLine": {"show": False}} if plot.stretches else {}),
+        "xAxis": _axis(plot.x) | {"scale": not bars} | ({"splitLine": {"show": False}} if plot.stretches else {}),
         "yAxis": y_axes,
         "series": [
             *(_series(each, plot, at) for each, at in zip(plot.series, offsets, strict=True)),
@@ -87,6 +87,13 @@ def option(plot: Plot) -> Option:
     return found
 
 
+def _right_margin(plot: Plot) -> int:
+    """For half of the last number on the x axis."""
+    ends = [abs(each.points[:, 0]).max(initial=0) for each in plot.series if isinstance(each, Line | Dots)]
+    largest = plot.x.high or max(filter(np.isfinite, ends), default=0)
+    return max(16, 4 * len(f"{1.5 * largest:,.0f}")) if largest < 1e10 else 40
+
+
 def _has_room_for_numbers(cells: Cells) -> bool:
     return cells.values.shape[1] * (1 + max(len(text) for row in cells.texts for text in row)) <= _LETTERS_ACROSS
 
@@ -108,7 +115,7 @@ def _axis(axis: Axis) -> Option:
         "scale": True,
         "splitNumber": 4 if axis.high is None else 5,
         "minInterval": int(axis.whole),
-        "axisLabel": _SMALL | {"hideOverlap": True},
+        "axisLabel": _SMALL | {"hideOverlap": True, "padding": [0, 2]},
         "axisLine": {"onZero": False, "show": True},
     }
 
@@ -188,7 +195,7 @@ def _background(plot: Plot) -> Option:
         "type": "line",
         "data": [],
         "markArea": {"silent": True, "data": areas, "z": 0},
-        "markLine": {"silent": True, "symbol": "none", "precision": 6, "lineStyle": {"color": BLACK}} | marks,
+        "markLine": {"silent": True, "z": 1, "symbol": "none", "precision": 6, "lineStyle": {"color": BLACK}} | marks,
     }
 
 

@@ -9,6 +9,8 @@ import pytest
 from nnagents import DeltaModel, MultilayerModel, classic, sweep
 from nnagents.app.state.results import Results, progress
 from nnagents.app.state.schedules import schedules_plot
+from nnagents.app.widgets import echarts
+from nnagents.display.plots import Axis, Bars, Plot
 
 
 def test_it_gives_the_rows_of_a_sweep_and_names_what_was_fixed(visit):
@@ -112,3 +114,16 @@ def test_slow_reporters_give_curves_only_when_asked(visit):
     user.finish_sweep().shows_curves = True
     assert "press run again" in Results(user.sweep).description and user.sweep.history.equals(user.sweep.table)
     assert [len(plot.series) for plot in Results(user.finish_sweep()).plots()] == [3]
+
+
+def test_a_setting_that_the_stages_override_is_not_said_to_be_varied(visit):
+    user = visit("/library/kohonen")
+    user.turn_to("experiments")
+    user.experiments.choose_axis(0, "learning_rate")
+    user.run(user.experiments.run)
+    assert user.alert.startswith("Every stage of the protocol sets its own learning-rate") and not user.sweep
+
+
+def test_bars_start_at_zero():
+    plot = Plot("", Axis(), Axis(categories=["a", "b"]), [Bars("", np.array([22.0, 23.0]), ["22", "23"])])
+    assert echarts.option(plot)["xAxis"]["scale"] is False
