@@ -77,9 +77,15 @@ def _is_same(table: Any, other: Any) -> bool:
     )
 
 
+def _was_typed(earlier: Upload, upload: Upload) -> bool:
+    changed = {name for name, text in upload.typed.items() if text != earlier.typed.get(name)}
+    return earlier.data is upload.data and changed.isdisjoint(["target", *TABLE_CHOICES])
+
+
 def learn_table(session: Session, upload: Upload) -> None:
     """Make it the task. If it cannot be read it stays on the page with the reason, for its options to be mended."""
-    if session.upload and session.upload.data is not upload.data:
+    earlier = session.upload
+    if earlier and earlier.data is not upload.data:
         session.before(f"uploading {upload.name}")
     with contextlib.suppress(ValueError):
         reading = {name: value for name, value in upload.options.items() if name in READING_OPTIONS}
@@ -89,6 +95,9 @@ def learn_table(session: Session, upload: Upload) -> None:
         dataset = read_table(upload.name, data=upload.data, **upload.options)
         session.set_value("target_function", dataset)
     except ValueError as error:
+        if earlier and earlier.task and _was_typed(earlier, upload):  # then its box is the place for the reason
+            session.upload = earlier
+            raise
         session.drafts = session.drafts | {TABLE: Draft("", str(error))}
         return
     session.upload = replace(upload, notes=(what_is_learnt(dataset), *dataset.notes), task=dataset, last_read=None)

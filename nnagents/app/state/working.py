@@ -54,7 +54,7 @@ def show_working(agent: Agent, run: Callable[[], None]) -> list[str]:
         name: value
         for name, value in state_of(agent).items()
         if (getattr(value, "operation", "") or getattr(value, "name", "").startswith("from "))
-        and name not in ("stream_position", "inbox", "back_inbox")
+        and name not in ("target", "stream_position", "inbox", "back_inbox")
     }
     names = {id(value): name for name, value in results.items()}
     for other in agent.model.network.agents:  # messages have carried the stand-ins abroad

@@ -20,24 +20,25 @@ def button(tab: Tab, caption: str, action: Callable[[], Any], runs: bool = False
 def control(tab: Tab, kind: str, caption: str, value: Any, action: Callback, **spec: Any) -> None:
     """A "slider", "speed", "chooser", "switch" or "input". The action gets text, or a switch's boolean.
 
-    One whose `place` is another is a new control, even under the same caption.
+    One whose `place` is another is a new control, even under the same caption. Refused text is kept under the
+    caption, or under `draft_of`.
     """
     space, key = tab.space, f"{kind} {caption} {spec.get('place')}"
-    is_typed = kind in ("slider", "input")
+    is_typed, subject = kind in ("slider", "input"), spec.pop("draft_of", caption)
 
     def change(sent: dict[str, Any]) -> None:
         tab.answered[key] = sent["number"]
         if sent["value"] is None:  # Escape
-            space.act(partial(space.state.drop_draft, caption))
+            space.act(partial(space.state.drop_draft, subject))
         elif is_typed:
-            space.enter(caption, sent["value"], action)
+            space.enter(subject, sent["value"], action)
         else:
             space.act(partial(action, sent["value"]))
         tab.redraw()
 
     shown = value if kind == "switch" else "" if value is None else str(value)
     spec |= {"kind": kind, "caption": caption, "value": shown, "answered": tab.answered.get(key, 0)}
-    if is_typed and (draft := space.state.drafts.get(caption)):
+    if is_typed and (draft := space.state.drafts.get(subject)):
         spec |= {"draft": draft.text, "message": draft.message}
     Control(spec=json.dumps(spec), event_changed=change).key(key)
 

@@ -32,7 +32,7 @@ def inspector(tab: Tab) -> None:
         control(tab, "switch", "lesioned?", agent.lesioned, partial(editing.set_lesion, session, agent.name))
         if is_link:
             control(tab, "switch", "frozen?", agent.frozen, partial(editing.set_frozen, session, agent.name))
-            spec = {"placeholder": "a number", "place": agent.name}
+            spec = {"placeholder": "a number", "place": agent.name, "draft_of": f"weight of {agent.name}"}
             control(tab, "input", "set weight", None, partial(editing.set_weight, session, agent.name), **spec)
     if isinstance(session.model, NetworkModel):
         _rewiring(tab, agent)

@@ -21,7 +21,7 @@
       </select>
       <input v-else type="text" :aria-label="s.caption" v-bind="box" v-on="typing" :value="shown" />
     </template>
-    <div v-if="s.message" class="reason" role="status">{{ s.message }}</div>
+    <div v-if="s.message" :class="['reason', { above: isLow() }]" role="status">{{ s.message }}</div>
   </div>
 </template>
 <script>
@@ -53,6 +53,7 @@ module.exports = {
       clearTimeout(this.impatience); // if the change is lost with the connection, show what is in force
       this.impatience = setTimeout(() => { this.sent = this.s.answered; this.follow(); }, PATIENCE);
     },
+    isLow() { return this.$el?.getBoundingClientRect().bottom > innerHeight - 130; },
     type({ target }) { [this.shown, this.isEdited] = [target.value, true]; },
     key({ key, isComposing }) {
       if (key === "Enter" && !isComposing) this.send(this.shown);
