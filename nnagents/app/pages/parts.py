@@ -5,12 +5,16 @@ from dataclasses import replace
 from functools import partial
 
 from ...display.histories import error_plot
+from ...display.plots import Line
+from ...display.room import shortened
 from ..state import comparing, testing
 from ..state.status import about_table, status
 from ..widgets.components import Dialog
 from ..widgets.controls import button, control, switch
 from ..widgets.elements import box, chart, live, monitor, status_line, text
 from ..widgets.tab import Tab
+
+_KEY_LETTERS = 36
 
 
 def go_buttons(tab: Tab, verb: str) -> None:
@@ -23,7 +27,7 @@ def go_buttons(tab: Tab, verb: str) -> None:
 
 def _forever_button(verb: str, tab: Tab) -> None:
     trainer = tab.session.trainer
-    is_down, is_off = trainer.forever and not trainer.model.stopped, trainer.model.stopped
+    is_down, is_off = trainer.is_under_way, trainer.model.stopped
 
     def toggle() -> None:
         trainer.toggle()
@@ -52,7 +56,9 @@ def errors(tab: Tab) -> None:
     plot = error_plot(session.trainer.curves, session.trainer.marks, session.log_scale)
     if session.kept:
         compared = comparing.comparison(session, "epoch_error", session.log_scale)
-        plot = replace(compared, title=plot.title, series=[*compared.series, *plot.series[1:]], marks=plot.marks)
+        drawn = (line for line in compared.series if isinstance(line, Line) and len(line.points))
+        lines = [replace(line, name=shortened(line.name, _KEY_LETTERS)) for line in drawn]  # Compare has them in full
+        plot = replace(compared, title=plot.title, series=[*lines, *plot.series[1:]], marks=plot.marks)
     chart(plot)
 
 

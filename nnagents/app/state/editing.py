@@ -12,6 +12,9 @@ from ...core.readable import percent, readable
 from ...core.wiring import link_name
 from ...runs.stages import Freeze, Lesion, Unfreeze
 from .session import Session
+from .trainer import Edit
+
+_REPEATABLE: dict[Any, Callable[..., None]] = {}  # by their names, which saved runs hold
 
 
 def inspected(session: Session) -> Any:
@@ -19,12 +22,12 @@ def inspected(session: Session) -> Any:
     return session.model.network.named(session.selected) or session.model.nodes[-1]
 
 
-def repeat(session: Session, edits: tuple[Any, ...]) -> None:
+def repeat(session: Session, edits: tuple[Edit, ...]) -> None:
     """Those of another run's `edits_at_start` that this network allows. They come and go with the run."""
     undoable = session.undoable
-    for edit, arguments in edits:
+    for name, *arguments in edits:
         with contextlib.suppress(ValueError):
-            edit(session, *arguments)
+            _REPEATABLE[name](session, *arguments)
     session.undoable = undoable
 
 
@@ -33,8 +36,9 @@ def _repeatable(edit: Callable[..., None]) -> Callable[..., None]:
     def noted(session: Session, *arguments: Any) -> None:
         edit(session, *arguments)
         if not session.trainer.has_begun:
-            session.trainer.edits_at_start += ((noted, arguments),)
+            session.trainer.edits_at_start += ((edit.__name__, *arguments),)
 
+    _REPEATABLE[edit.__name__] = noted
     return noted
 
 
@@ -60,7 +64,7 @@ def set_frozen(session: Session, name: str, on: bool) -> None:
 def set_weight(session: Session, name: str, text: str) -> None:
     """Empty text changes nothing."""
     if text.strip():
-        link, weight = _named(session, name), Number("The weight", None).parse(text)
+        link, weight = _named(session, name), Number(f"The weight of {name}", None).parse(text)
         session.before_edit("setting a weight")
         link.weight = weight
         session.trainer.note(f"{name} set to", readable(weight))

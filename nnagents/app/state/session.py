@@ -108,7 +108,7 @@ class Session(PageState):
         """Have this run in place of the present one, and perhaps other settings. That can be undone, as `what`."""
         trainer = Trainer(model, self.trainer.speed)
         self.stop()
-        if self.trainer.has_work or (given is not None and (self.drafts or self.given not in ({}, given))):
+        if self.trainer.has_work or (given is not None and (self.drafts or self.kept or self.given not in ({}, given))):
             self.before(what)
         if given is not None:
             self.given, self.base, self.drafts = given, given, {}

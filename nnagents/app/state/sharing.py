@@ -20,10 +20,13 @@ from ...models.saving import to_text
 from ...models.schedule import KINDS
 from ...tasks.dataset import Dataset
 from ...tasks.task import numbers
+from . import comparing
 from .changes import Changes
 from .exhibits import Exhibit
+from .kept import Kept
+from .schedules import schedules_plot
 from .session import Session
-from .trainer import Trainer
+from .trainer import Trainer, edits_from_json
 from .typed import parse
 
 _RECORD = "changes_on_the_page"
@@ -81,19 +84,21 @@ def script(session: Session) -> str:
             imports.add("load_extensions")
             loading = [f"load_extensions({str(path)!r})\n" for path in LOADED]
         arguments.append(f"    {keyword}={code},\n")
-    note = "# With these settings from the start: changes made mid-run are not repeated.\n"
+    is_changed = bool(session.trainer.changes.made or session.trainer.changes.known_from)
+    note = "# Not the page's very run: what was changed by hand is not repeated. For that, save the run and load it.\n"
     part, task = model.progress.shown_this_tick, getattr(model, "task", None)
     is_scaled = task is not None and task.error_name != "error"
-    last = "the mean squared error, of the target in standard deviations" if is_scaled else "the plot's last point"
+    last = "  # the plot's last point" * (not is_changed)
+    last = "  # the mean squared error, of the target in standard deviations" if is_scaled else last
     return "".join(
         [
             f"from nnagents import {', '.join(sorted(imports))}\n\n",
             *loading,
-            note * bool(session.trainer.changes.made or session.trainer.changes.known_from),
+            note * is_changed,
             f"model = {call.start}\n{''.join(arguments)})\n",
             f"for _ in range({model.progress.ticks}):\n    model.step()\n",
             f"model.step_examples({part})\n" * bool(part),
-            f"print(model.{next(iter(model.MEASURES))})  # {last}\n" if session.exhibit.is_netlogo else _LAST_ROW,
+            f"print(model.{next(iter(model.MEASURES))}){last}\n" if session.exhibit.is_netlogo else _LAST_ROW,
         ]
     )
 
@@ -115,17 +120,24 @@ def history(trainer: Trainer) -> str:
 
 
 def plots(session: Session) -> str:
-    """The run's curves as SVG, with what was done by hand."""
-    return pictures().history_svg(run_plots(session.trainer.curves, session.trainer.marks, session.log_scale))
+    """The run's curves as SVG, with what was done by hand. Then come any comparison, and the delta page's bars."""
+    found = run_plots(session.trainer.curves, session.trainer.marks, session.log_scale)
+    if session.kept and (measure := comparing.compared(session)):
+        found.append(comparing.comparison(session, measure, session.log_scale))
+    if session.exhibit.is_netlogo and isinstance(session.model, DeltaModel):
+        found.append(schedules_plot(session.given))
+    return pictures().history_svg(found)
 
 
-def saved_run(trainer: Trainer) -> str:
-    """The record of its changes and stored drawings travels as an attribute of the model, as a user's own would."""
-    attributes = vars(trainer.model)
+def saved_run(session: Session) -> str:
+    """What the page has noted and kept travels as an attribute of the model, as a user's own would."""
+    trainer, attributes = session.trainer, vars(session.model)
     attributes[_RECORD] = trainer.changes.to_json() | {
         "until": trainer.now,
         "stored": {name: row.tolist() for name, row in trainer.stored.items()},
         "recalls": [list(each) for each in trainer.recalls.items()],
+        "edits_at_start": trainer.edits_at_start,
+        "kept": [vars(curve) for curve in session.kept],
     }
     try:
         return to_text(trainer.model)
@@ -133,12 +145,14 @@ def saved_run(trainer: Trainer) -> str:
         del attributes[_RECORD]
 
 
-def take_up_record(trainer: Trainer) -> None:
-    """Of a run that was just opened, unless it has been trained elsewhere since the page saved it."""
-    record = vars(trainer.model).pop(_RECORD, {})
+def take_up_record(session: Session) -> None:
+    """Of a run that was just opened. Its changes no longer hold if it has been trained elsewhere since."""
+    trainer, record = session.trainer, vars(session.model).pop(_RECORD, {})
     with contextlib.suppress(ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
         if record["until"] == trainer.now:
             trainer.changes = Changes.from_json(record)
             trainer.recalls = {int(count): float(share) for count, share in record["recalls"]}
             stored = record["stored"].items()
             trainer.stored = {name: np.array(numbers(name, row, trainer.model.task.inputs)) for name, row in stored}
+        trainer.edits_at_start = edits_from_json(record["edits_at_start"])
+        session.kept = tuple(map(Kept.from_json, record["kept"][: comparing.MOST_KEPT])) or session.kept

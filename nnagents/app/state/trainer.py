@@ -69,6 +69,14 @@ class Test:
     changes: Sequence[tuple[int, float]] = ()
 
 
+Edit = tuple[str | bool, ...]  # the name of a function in editing.py, and its arguments
+
+
+def edits_from_json(saved: Any) -> tuple[Edit, ...]:
+    """Whatever a file holds there becomes text and truths, or is an error."""
+    return tuple(tuple(part if isinstance(part, bool) else str(part) for part in edit) for edit in saved)
+
+
 class Trainer:
     """One run, with all that the page has noted about it. One that `is_opened` cannot be built again."""
 
@@ -85,7 +93,7 @@ class Trainer:
         settings = {name: value for name, value in model.settings_outside_stage.items() if name != "engine"}
         settings |= _table_options(settings.get("target_function"))
         self.changes = Changes({caption(name): shown(value) for name, value in settings.items()}, known_from=self.now)
-        self.edits_at_start: tuple[Any, ...] = ()  # made by hand before the first example
+        self.edits_at_start: tuple[Edit, ...] = ()  # made by hand before the first example
         self.stored: dict[str, Any] = {}  # the drawings that it has learnt, by their names
         self.components: Any = None  # of its hidden representations, as they were last drawn
         self.recalls: dict[int, float] = {}  # of a memory: by the number of patterns in it, the share that it holds
@@ -103,7 +111,12 @@ class Trainer:
     @property
     def running(self) -> bool:
         """Whether it trains at each frame."""
-        return (self.forever or self.until is not None) and not self.model.stopped and not self.dialog
+        return self.is_under_way and not self.dialog
+
+    @property
+    def is_under_way(self) -> bool:
+        """Whether it has been told to train, and has not got there or been stopped."""
+        return (self.forever or self.until is not None) and not self.model.stopped
 
     @property
     def is_foreseeing(self) -> bool:
@@ -185,8 +198,8 @@ class Trainer:
         return twin
 
     def toggle(self) -> None:
-        """The train button."""
-        self.forever, self.until, self.dialog = not self.forever or self.model.stopped, None, []
+        """The train button, which also stops a rerun."""
+        self.forever, self.until, self.dialog = not self.is_under_way, None, []
         self._last_stage = None
 
     def stop(self) -> None:

@@ -26,6 +26,8 @@ def caption(name: str) -> str:
 
 def shown(value: Any) -> str:
     """A setting's value in its widget."""
+    if isinstance(value, list):
+        return ", ".join(map(shown, value))
     return "" if value is None else str(label(value)).removesuffix(".0") if type(value) is float else str(label(value))
 
 

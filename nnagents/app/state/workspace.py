@@ -184,7 +184,7 @@ class Workspace:
         session = self.session_at(exhibit.path)
         session.open(model, f"opening {name}")
         session.trainer.is_opened = True
-        sharing.take_up_record(session.trainer)
+        sharing.take_up_record(session)
         self.turn_to(exhibit.path)
 
     def open_run(self, sweep: PageSweep, row: pd.Series) -> None:

@@ -37,7 +37,7 @@ def test_a_classic_is_saved_and_opens_on_its_page(visit, name):
     user, other = visit(f"/library/{name}?random_seed=3"), visit()
     user.train(1)
     assert user.address == f"/library/{name}?random_seed=3" and not user.session.waiting
-    other.open_saved("run.json", sharing.saved_run(user.session.trainer).encode())
+    other.open_saved("run.json", sharing.saved_run(user.session).encode())
     other.train(1)
     expected = stepped(classic(name, random_seed=3), 2)
     assert other.page == f"library/{name}" and not other.session.waiting
@@ -124,7 +124,7 @@ def test_a_damaged_letter_settles_and_a_drawing_is_stored(visit):
     assert user.session.model.link("memory1", "memory100").weight == before - 1
     assert Answer(Pad(user.session)).words == "No node changes in its turn, so it stays at drawing 1."
     other = visit()
-    other.open_saved("run.json", sharing.saved_run(user.session.trainer).encode())
+    other.open_saved("run.json", sharing.saved_run(user.session).encode())
     assert list(Pad(other.session).in_memory) == ["T", "L", "X", "drawing 1"]
     assert other.session.trainer.recalls == user.session.trainer.recalls != {}
 

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from nnagents.app.state import comparing, editing, page, tabs
+from nnagents.app.state import comparing, editing, page, sharing, tabs
 from nnagents.app.state.tabs import Tabs
 from nnagents.app.state.uploads import Upload, learn_table
 
@@ -140,3 +140,28 @@ def test_a_schedule_that_was_written_over_comes_back(visit):
         user.type("schedule", schedule)
     user.session.undo()
     assert user.session.value("schedule") == user.session.model.schedule == "10x(5L 2P) 50R"
+
+
+def test_a_saved_run_has_the_kept_curves_and_the_start_that_was_made_by_hand(visit):
+    user, other = visit(), visit("/multilayer?random_seed=2")
+    editing.set_weight(user.session, "h1->out1", "3")
+    editing.add_node(user.session, "h")
+    user.train(3)
+    user.type("learning_rate", "2")
+    comparing.rerun(user.session)
+    user.train(3)
+    other.train(1)
+    comparing.keep(other.session)
+    other.session.setup()
+    own = other.session.kept
+    other.open_saved("run.json", sharing.saved_run(user.session).encode())
+    here, there = (comparing.comparison(each.session, "epoch_error", False).series for each in (user, other))
+    assert [(line.name, line.points.tolist()) for line in there] == [(line.name, line.points.tolist()) for line in here]
+    assert len(there) == 2 and "Runs compared" in sharing.plots(other.session)
+    comparing.rerun(other.session)
+    other.train(3)
+    assert other.session.model.weights().equals(user.session.model.weights())
+    other.session.undo(), other.session.undo()
+    assert other.session.kept == own
+    comparing.forget(other.session, own[0])
+    assert not other.session.kept

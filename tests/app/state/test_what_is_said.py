@@ -192,7 +192,7 @@ def test_changes_close_together_are_all_marked_and_saved(visit):
     for ticks, is_lesioned in ((100, True), (3, False)):
         user.train(ticks)
         editing.set_lesion(user.session, "h1", is_lesioned)
-    other.open_saved("run.json", sharing.saved_run(user.session.trainer).encode())
+    other.open_saved("run.json", sharing.saved_run(user.session).encode())
     for trainer in (user.session.trainer, other.session.trainer):
         assert [(mark.place, mark.text) for mark in trainer.marks] == [(100, "h1 lesioned → healed"), (103, "")]
         assert sharing.history(trainer).splitlines()[101].endswith(",h1 lesioned")
@@ -230,12 +230,12 @@ def test_a_tables_options_are_shown_only_while_setup_would_use_them(visit, house
     user = visit()
     learn_table(user.session, Upload("houses.csv", houses))
     user.session.setup()
-    saved = sharing.saved_run(user.session.trainer).encode()
+    saved = sharing.saved_run(user.session).encode()
     user.open_saved("run.json", saved)
     assert "price" in table_on_show(user.session).notes[0]
     learn_table(user.session, table_on_show(user.session).with_option("target", "kind"))
-    learn_table(user.session, table_on_show(user.session).with_option("inputs", "Area"))
-    assert table_on_show(user.session).typed["inputs"] == "Area"
+    learn_table(user.session, table_on_show(user.session).with_option("kind", "regression"))
+    assert table_on_show(user.session).typed["kind"] == "regression"
     user.run(user.experiments.run)
     assert "Nothing runs until this is mended" in user.alert and not user.sweep
     user.session.discard_drafts()
@@ -251,3 +251,17 @@ def test_an_experiment_says_that_it_leaves_a_written_schedule_out(visit):
     assert "10x(5L 2P) 50R" in user.experiments.about_the_rest and "not be used" not in user.experiments.about_the_rest
     user.experiments.choose_axis(1, "retention_trials")
     assert "Your schedule cannot go with what is varied" in user.experiments.about_the_rest
+
+
+def test_a_script_does_not_pass_for_a_run_that_was_changed_by_hand(visit):
+    user = visit()
+    assert "the plot's last point" in sharing.script(user.session)
+    editing.set_weight(user.session, "h1->out1", "3")
+    assert "the plot's last point" not in sharing.script(user.session) and "by hand" in sharing.script(user.session)
+
+
+def test_the_arithmetic_of_a_test_invents_no_target(visit):
+    session = visit("/perceptron?random_seed=1").session
+    testing.run_test(session)
+    lines = [line for _, each in session.trainer.shown_replay.working(session.model.node("out1")) for line in each]
+    assert [line.partition(" ")[0] for line in lines] == ["net_input", "activation"]

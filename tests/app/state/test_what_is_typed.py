@@ -114,8 +114,8 @@ def test_a_rerun_with_another_rule_starts_from_the_same_weights(visit):
     assert weights(session.model) == start and session.model.settings["rule"].name == "contrastive-hebbian"
 
 
-def names(session):
-    return [line.name for line in comparing.comparison(session, "epoch_error", False).series]
+def names(session, measure="epoch_error"):
+    return [line.name for line in comparing.comparison(session, measure, False).series]
 
 
 def test_a_curve_is_named_by_how_it_was_really_trained(visit):
@@ -219,3 +219,49 @@ def test_a_refusal_is_a_plain_sentence(visit, page, name, text, message):
     user = visit(f"/{page}")
     user.type(name, text)
     assert re.search(message, next(iter(user.session.drafts.values())).message)
+
+
+def test_a_refused_option_of_a_table_stays_in_its_box_and_the_table_as_it_was(visit, houses):
+    user = visit()
+    learn_table(user.session, Upload("houses.csv", houses))
+    table = user.session.upload
+    user.enter("held-out", "30", lambda text: learn_table(user.session, table.with_option("held_out", text)))
+    assert list(user.session.drafts) == ["held-out"] and user.session.upload is table
+
+
+def test_two_tables_of_one_name_are_told_apart(visit, houses):
+    user = visit()
+    learn_table(user.session, Upload("houses.csv", houses))
+    user.train(1)
+    learn_table(user.session, Upload("houses.csv", houses.replace(b"50,flat,50000", b"50,flat,70000")))
+    comparing.rerun(user.session)
+    user.train(1)
+    assert names(user.session) == ["1: table's version 1", "this run: table's version 2"]
+
+
+def test_the_train_button_stops_a_rerun_and_a_curve_cut_short_says_so(visit):
+    user = visit("/delta")
+    user.train(300)
+    comparing.rerun(user.session)
+    user.frame()
+    assert user.session.trainer.is_under_way and "unfinished" not in names(user.session, "correct")[1]
+    user.session.trainer.toggle()
+    assert not user.session.trainer.running
+    assert names(user.session, "correct")[1] == f"this run: unfinished at trial {user.session.model.trial}"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("10x(5L 2P 50R", "not closed"),
+        ("10(5L 2P)", "without a count and an x"),
+        ("(5L 2P)x10", "without a count and an x"),
+        ("3x(2x(5L 1P) 10P) 20R", "a bracket within a bracket"),
+        ("10 x (5L 2Q)", "a slip within the bracket"),
+        ("5L 2Q", "a slip at '2Q'"),
+    ],
+)
+def test_a_slip_in_a_schedule_is_named(visit, text, cause):
+    user = visit("/delta")
+    user.type("schedule", text)
+    assert cause in user.session.drafts["schedule"].message

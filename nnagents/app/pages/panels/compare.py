@@ -18,6 +18,10 @@ def compare(tab: Tab) -> None:
         button(tab, "keep this curve", partial(comparing.keep, session), look="wide")
         button(tab, "rerun", partial(comparing.rerun, session), runs=True)
         button(tab, "forget", partial(comparing.forget, session), disabled=not session.kept)
+    if len(session.kept) > 1:
+        with box("strip wrapping tools").key("forgetting"):
+            for number, curve in enumerate(session.kept, 1):
+                button(tab, f"forget {number}", partial(comparing.forget, session, curve), look="small")
     measures = {caption(name): name for name in measures_of(session.model)}
     with box("pairs"):
         if measure := comparing.compared(session):

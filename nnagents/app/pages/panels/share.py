@@ -11,12 +11,10 @@ def share(tab: Tab) -> None:
     """The panel."""
     session = tab.session
     with box("strip"):
-        button(tab, "save run", lambda: tab.offer("run.json", sharing.saved_run(session.trainer)))
+        button(tab, "save run", lambda: tab.offer("run.json", sharing.saved_run(session)))
         button(tab, "history as CSV", lambda: tab.offer("history.csv", sharing.history(session.trainer)))
         button(tab, "view as image", lambda: tab.offer("network.png", None))
         button(tab, "plots as SVG", lambda: tab.offer("plots.svg", sharing.plots(session)))
-    if session.kept:
-        text("A saved run holds this run alone, without the curves that are kept under Compare.", "hint")
     upload(tab, "Open a saved run", ".json", tab.space.open_saved)
     Copyable(caption="copy link", words=sharing.address(session))
     text(sharing.about_link(session), "hint")
