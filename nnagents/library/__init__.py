@@ -12,7 +12,7 @@ from typing import Any
 from ..core.parameters import Choice
 from ..core.wiring import Wiring
 from ..models import BaseModel
-from ..runs.protocols import Protocol
+from ..runs.protocols import Protocol, protocol_named
 
 CLASSICS = ("savings", "spacing", "interference", "blocking", "elman", "semantic", "hopfield", "oja", "kohonen")
 
@@ -24,9 +24,11 @@ def classic(name: str, **settings: object) -> BaseModel:
     no end.
     """
     module = module_of(name)
-    for setting, known in choices_in(vars(module)).items():
-        if isinstance(settings.get(setting), str):
-            settings[setting] = known.get(str(settings[setting]), settings[setting])
+    choices = choices_in(vars(module))
+    if protocol := protocol_named(settings.get("protocol"), choices["protocol"]):
+        settings["protocol"] = protocol
+    if isinstance(wiring := settings.get("wiring"), str):
+        settings["wiring"] = choices["wiring"].get(wiring, wiring)
     return module.model(**({"protocol": None} if "target_function" in settings else {}) | settings)
 
 

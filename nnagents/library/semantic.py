@@ -48,7 +48,8 @@ INPUTS = [Group("item", len(FACTS), role="input"), Group("relation", len(RELATIO
 LAYERS = [Group("representation", 8), Group("hidden", 16), Group("attribute", len(ATTRIBUTES), role="output")]
 LINKS = [("item", "representation"), ("representation", "hidden"), ("relation", "hidden"), ("hidden", "attribute")]
 WIRING = Wiring([*INPUTS, *LAYERS], [Connect(*ends) for ends in LINKS])
-SETTINGS: dict[str, Any] = {"wiring": WIRING, "protocol": Protocol([Train(TASK, 600)]), "order": "shuffled"}
+LEARNING = Protocol([Train(TASK, 600)])
+SETTINGS: dict[str, Any] = {"wiring": WIRING, "protocol": LEARNING, "order": "shuffled"}
 SETTINGS |= {"activation": "tanh", "loss": "cross-entropy", "learning_rate": 0.05, "examples_per_epoch": len(ASKED)}
 SETTINGS |= {"weight_range": 0.05}  # small, so that all items start with nearly one representation
 

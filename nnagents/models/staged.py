@@ -8,17 +8,22 @@ from ..core.network import Network
 from ..core.parameters import Choice, Settings
 from ..runs.activities import Activity
 from ..runs.course import Course
-from ..runs.protocols import PROTOCOLS, Protocol
+from ..runs.protocols import PROTOCOLS, Protocol, protocol_named
 from ..runs.runner import Runner
 from ..tasks import Task
 from .configured import ConfiguredModel
 from .measures import Measure
 
 
+class _ProtocolChoice(Choice):
+    def check(self, value: Any) -> Any:
+        return protocol_named(value, PROTOCOLS) or super().check(value)
+
+
 class StagedModel(ConfiguredModel):
     """A subclass says what a step is, and how it sees a task. A protocol's measures are attributes of the model."""
 
-    protocol: Any = Choice(
+    protocol: Any = _ProtocolChoice(
         "protocol", None, "What happens to the network, stage by stage.", options=PROTOCOLS, kind=Protocol
     )
 

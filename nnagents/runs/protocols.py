@@ -1,5 +1,7 @@
 """What happens to a network, as plain data: stages one after another, and the tasks that it is tested on."""
 
+import functools
+import re
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Self
@@ -12,6 +14,7 @@ from .stages import MAX_STEPS, Edit, Freeze, Heal, Lesion, Period, Rest, Stage, 
 
 Part = Stage | Repeat
 _LONGEST_NAME = 100
+_WITH_STEPS = re.compile(r" \[steps((?: [0-9]{1,9})+)\]$")
 # In a file a stage is a dict, such as {"train": "xor", "steps": 10}. The first key holds its first argument.
 _IN_A_FILE: dict[str, tuple[type, str]] = {
     "train": (Train, "task"),
@@ -57,6 +60,25 @@ class Protocol(Pictured):
                 )
         return named
 
+    @property
+    def written_periods(self) -> list[Period]:
+        """The stages that take steps, as they are written: those in a repeat come once."""
+        return [stage for stage in _within(self.stages) if isinstance(stage, Period)]
+
+    @property
+    def lengths(self) -> list[int]:
+        """The steps of each of those."""
+        return [period.steps for period in self.written_periods]
+
+    def with_steps(self, *steps: int) -> "Protocol":
+        """The same with these lengths for its `written_periods`. Its name ends in them, as in "[steps 50 20]"."""
+        if len(steps) != len(self.written_periods):
+            raise ValueError(
+                f"Protocol {self.name!r} needs {len(self.written_periods)} numbers of steps, not {len(steps)}."
+            )
+        name = f"{_WITH_STEPS.sub('', self.name)} [steps {' '.join(map(str, steps))}]"
+        return Protocol(_lengthened(self.stages, iter(steps)), name, self.tests)
+
     def share_with_own(self, name: str) -> float:
         """Of its stages of training, the share that have their own value of a setting."""
         are_set = [name in stage.settings for stage in self.distinct_stages if isinstance(stage, Train)]
@@ -83,6 +105,30 @@ class Protocol(Pictured):
 
 
 PROTOCOLS: dict[str, Protocol] = {}  # those that users have registered
+
+
+def protocol_named(name: Any, known: Mapping[str, Protocol]) -> Protocol | None:
+    """One of those, or one of those `with_steps`."""
+    if not isinstance(name, str):
+        return None
+    ending, usual = _WITH_STEPS.search(name), known.get(_WITH_STEPS.sub("", name))
+    return known.get(name) or (_with_steps(usual, *map(int, ending[1].split())) if ending and usual else None)
+
+
+@functools.lru_cache(maxsize=64)
+def _with_steps(protocol: Protocol, *steps: int) -> Protocol:
+    """One name gives one object, as it does for a protocol that is known."""
+    return protocol.with_steps(*steps)
+
+
+def _lengthened(parts: Sequence[Any], steps: Iterator[int]) -> list[Part]:
+    def lengthened(part: Any) -> Part:
+        if isinstance(part, Repeat):
+            return Repeat(part.times, _lengthened(part.phases, steps))
+        kind: Any = type(part)
+        return kind(**part.keywords | {"steps": next(steps)}) if isinstance(part, Period) else part
+
+    return list(map(lengthened, parts))
 
 
 def _within(parts: Sequence[Any]) -> Iterator[Stage]:

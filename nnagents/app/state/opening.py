@@ -9,6 +9,7 @@ from ...core.parameters import label
 from ...models import MODELS, BaseModel
 from ...models.loading import from_text
 from ...models.saving import setting_as_data
+from ...runs.protocols import protocol_named
 from .exhibits import NETLOGO_STYLE, Exhibit
 
 
@@ -33,14 +34,19 @@ def _is_of(saved: dict[str, Any], exhibit: Exhibit) -> bool:
         if model_class.__name__ != (saved["subclass"] or MODELS[saved["model"]].__name__):
             return False
         return all(
-            saved["settings"].get(name) in [json.loads(json.dumps(setting_as_data(v))) for v in _offered(exhibit, name)]
+            saved["settings"].get(name)
+            in [json.loads(json.dumps(setting_as_data(v))) for v in _offered(saved, exhibit, name)]
             for name in ("wiring", "protocol")
         )
     return False
 
 
-def _offered(exhibit: Exhibit, name: str) -> list[Any]:
-    return [exhibit.own.get(name), *exhibit.choices.get(name, {}).values()]
+def _offered(saved: dict[str, Any], exhibit: Exhibit, name: str) -> list[Any]:
+    offered, written = [exhibit.own.get(name), *exhibit.choices.get(name, {}).values()], saved["settings"].get(name)
+    if name == "protocol" and written:  # whose stages may have been given other lengths
+        known = {each.name: each for each in offered if each}
+        return [*offered, *filter(None, [protocol_named(written["protocol"]["name"], known)])]
+    return offered
 
 
 def _to_hand_over(saved: dict[str, Any], exhibit: Exhibit) -> dict[str, Any]:
@@ -48,7 +54,7 @@ def _to_hand_over(saved: dict[str, Any], exhibit: Exhibit) -> dict[str, Any]:
     if not own.get("reporters", {}).keys() <= saved["history"].keys():
         del own["reporters"]
     for name, value in saved["settings"].items():
-        for offered in _offered(exhibit, name):
+        for offered in _offered(saved, exhibit, name):
             if value == {"own": label(offered)}:
                 own[name] = offered
     return own | {"model": exhibit.model_class}

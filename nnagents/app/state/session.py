@@ -4,9 +4,10 @@ import copy
 from collections.abc import Mapping
 from typing import Any
 
-from ...core.parameters import SEED, Converted, Parameter, Settings
+from ...core.parameters import SEED, Converted, Number, Parameter, Settings
 from ...models import BaseModel
 from ...models.extensions import is_built_in
+from ...runs.stages import MAX_STEPS
 from ...tasks import TASKS, Task
 from ...tasks.dataset import Dataset
 from .exhibits import Exhibit
@@ -15,6 +16,7 @@ from .trainer import Trainer
 from .typed import caption, parse, shown
 
 _MOST_AT_HAND = 5
+_STEPS = Number("A stage's length", None, low=0, high=MAX_STEPS, whole=True)
 
 
 class Session(PageState):
@@ -140,6 +142,15 @@ class Session(PageState):
         """Empty text leaves the setting to the model."""
         if text.strip() or name in self.given:
             self.set_value(name, parse(self.parameters[name], text, self.known(name)) if text.strip() else None)
+
+    def set_stage_steps(self, place: int, text: str) -> None:
+        """The length of one of the protocol's `written_periods`. Empty text changes nothing."""
+        protocol = self.wanted["protocol"]
+        steps = protocol.lengths
+        steps[place] = _STEPS.parse(text) if text.strip() else steps[place]
+        known = {each.with_steps(*each.lengths).name: each for each in self.known("protocol").values()}
+        changed = protocol.with_steps(*steps)
+        self.set_value("protocol", known.get(changed.name, changed))
 
     def set_value(self, name: str, value: Any) -> None:
         """It acts at once if it can, or if the run has not begun. What it replaces can be had back."""

@@ -18,6 +18,7 @@ from ...models import BaseModel, DeltaModel
 from ...models.extensions import EXTENSIONS, LOADED, is_built_in
 from ...models.saving import to_text
 from ...models.schedule import KINDS
+from ...runs.protocols import protocol_named
 from ...tasks.dataset import Dataset
 from ...tasks.task import numbers
 from . import comparing
@@ -36,15 +37,22 @@ _LAST_ROW = "print(model.datacollector.get_model_vars_dataframe().iloc[-1])\n"
 
 def address(session: Session) -> str:
     """The page's path, with the run's settings and its seed."""
-    if not session.exhibit.call:  # it was handed over as it was, so a link could not make it
+    if not _can_be_made_by_names(session):
         return f"/{session.exhibit.path}"
     settings = session.exhibit.given_for(session.model) | {"random_seed": session.model.random_seed}
     return f"/{session.exhibit.path}?" + urlencode({name: label(value) for name, value in settings.items()})
 
 
+def _can_be_made_by_names(session: Session) -> bool:
+    """Not if it was handed over as it was, or has a protocol that its file does not name."""
+    exhibit = session.exhibit
+    protocol = exhibit.given_for(session.model).get("protocol")
+    return bool(exhibit.call and (not protocol or protocol_named(protocol.name, exhibit.choices.get("protocol", {}))))
+
+
 def about_link(session: Session) -> str:
     """What it holds, and what it cannot."""
-    if not session.exhibit.call:
+    if not _can_be_made_by_names(session):
         return "The link only names this page. To pass the run on, save it."
     task = session.exhibit.given_for(session.model).get("target_function")
     lacking = " It cannot carry your own task: send a saved run instead." * (task is not None and not is_built_in(task))
@@ -71,7 +79,7 @@ def model_at(exhibit: Exhibit, query: str) -> BaseModel:
 def script(session: Session) -> str:
     """Python that builds this model with its present settings, and trains it as far as it has got."""
     model, call = session.model, session.exhibit.call
-    if not call:
+    if not (call and _can_be_made_by_names(session)):
         return 'from nnagents import load\n\nmodel = load("run.json")  # after you have pressed save run\n'
     imports, loading, arguments = {call.imported}, [], []
     for keyword, value in (session.exhibit.given_for(model) | {"random_seed": model.random_seed}).items():

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from ...core.parameters import Number, Parameter, label, refusal
+from ...runs.protocols import protocol_named
 from ...sweeps.file import span
 from ...tasks import TASKS, named_task
 
@@ -43,6 +44,8 @@ def parse(parameter: Parameter, text: str, known: Mapping[str, Any]) -> Any:
     """One of the `known` objects, or as `Parameter.parse`. But text from a page never names a file on the server."""
     if text.strip() in known:
         return known[text.strip()]
+    if parameter.name == "protocol" and (protocol := protocol_named(text.strip(), known)):
+        return protocol
     if parameter.name != "target_function":
         return replace(parameter, name=caption(parameter.name)).parse(text)
     task = named_task(text.strip().strip("'\""))

@@ -284,3 +284,32 @@ def test_a_groups_many_links_to_itself_are_one_arc_with_each_waiting_message_in_
     sent = np.array([node.activation for node in trainer.model.network.groups["h"]])
     dots = sorted(view.scene(False, None)["dots"], key=lambda dot: dot[1])
     assert [colour for *_, colour in dots] == [colours.SIGNED[level] for level in colours.levels(sent, -1, 1)]
+
+
+def test_a_stages_length_is_set_on_the_page_and_travels_in_a_link_a_script_and_a_saved_run(visit, capsys):
+    user = visit("/library/interference?random_seed=1")
+    user.session.set_stage_steps(0, "7")
+    user.session.set_stage_steps(1, "3")
+    user.train(99)
+    blocked = classic("interference").runner.course.protocol
+    by_hand = Protocol([Train(blocked.stages[0].tasks, 7), Train(blocked.stages[1].tasks, 3)])
+    expected = stepped(classic("interference", protocol=by_hand, random_seed=1), 10)
+    assert user.session.model.finished and weights(user.session.model) == weights(expected)
+    linked, opened, names = visit(user.address), visit(), {}
+    linked.train(99)
+    opened.open_saved("run.json", sharing.saved_run(user.session).encode())
+    exec(sharing.script(user.session), names)
+    assert (
+        weights(linked.session.model) == weights(opened.session.model) == weights(names["model"]) == weights(expected)
+    )
+    assert opened.page == "library/interference" and not opened.session.waiting
+    user.session.set_stage_steps(0, "200")
+    user.session.set_stage_steps(1, "200")
+    assert user.session.wanted["protocol"] is blocked
+
+
+@pytest.mark.parametrize("name", CLASSICS)
+def test_each_classics_protocol_can_be_given_its_own_lengths_by_name(name):
+    protocol = classic(name).settings["protocol"]
+    same = classic(name, protocol=protocol.with_steps(*protocol.lengths).name).settings["protocol"]
+    assert same.to_json() | {"name": protocol.name} == protocol.to_json()

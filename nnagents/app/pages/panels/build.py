@@ -15,6 +15,7 @@ from ...widgets.tab import Tab
 
 TABLE_FILES = ",".join(TABLE_SUFFIXES)
 _ELSEWHERE = ("target_function", "learning_rate", "examples_per_epoch")
+_MOST_STAGES = 12  # as they are written
 _TABLE_OPTIONS = ("target", "kind", "inputs", "categorical", "held_out", "missing")
 READING = [name for name in READING_OPTIONS if name not in _TABLE_OPTIONS]
 
@@ -24,6 +25,8 @@ def build(tab: Tab) -> None:
     session = tab.session
     if isinstance(session.model, MultilayerModel) and not session.model.protocol:
         _own_table(tab)
+    if session.wanted["protocol"]:
+        _stages(tab)
     elsewhere = _ELSEWHERE if session.exhibit.is_netlogo else [*session.at_hand, "protocol", "wiring"]
     names = [name for name in session.parameters if name not in elsewhere]
     for heading, is_live in (("These need setup", False), ("These act at once", True)):
@@ -36,6 +39,17 @@ def build(tab: Tab) -> None:
     with box("strip").key("defaults"):
         text(f"Chosen to suit the task: {', '.join(chosen)}." * bool(chosen), "hint")
         button(tab, "back to defaults", session.reset, look="small")
+
+
+def _stages(tab: Tab) -> None:
+    session = tab.session
+    periods, is_waiting = session.wanted["protocol"].written_periods, "protocol" in session.waiting
+    if len(periods) <= _MOST_STAGES:
+        text(f"{session.model.TICK.title()}s in each stage (these need setup)", "note")
+        with box("pairs").key("stages"):
+            for place, period in enumerate(periods):
+                name = f"{place + 1}. {period.name}" + ", at most" * bool(period.until)
+                control(tab, "input", name, period.steps, partial(session.set_stage_steps, place), waiting=is_waiting)
 
 
 def _own_table(tab: Tab) -> None:
