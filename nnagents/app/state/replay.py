@@ -6,9 +6,10 @@ The run itself is never slowed or changed by this: only the state from before is
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from typing import Any
 
-from ...core.agents import Link
+from ...core.agents import Link, Node
 from ...core.base_agent import Agent
 from ...core.network import Snapshot
 from ...core.rule import Phase
@@ -16,6 +17,8 @@ from ...models import BaseModel
 from ...runs.course import Course
 from ...runs.work import present_with_gaps
 from .working import show_working
+
+_QUICK_TURNS = 3_000  # links times phases, which fit in a frame
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,7 @@ class Replay:
         self.stretches: list[Passage] = []  # of the latest example
         self.animated = False
         self.count = 0
+        self._answer: tuple[int, list[float]] = -1, []  # and the count at which it was found
 
     def watch(self, advance: Callable[[], Any], animate: bool = False) -> None:
         """Let the model advance by an example or a phase, and keep what is needed to do that again."""
@@ -70,6 +74,25 @@ class Replay:
         replay = Replay(self.model)
         replay.stretches = [Passage(self.network.snapshot(), inputs, range(0), is_test=True)]
         return replay
+
+    def answer(self, is_hurried: bool) -> list[float] | None:
+        """The activations with which it answered a finished example, if its rule may have moved them since.
+
+        Some clamp the outputs to their targets in order to learn. One that is not pure is not run again unasked.
+        """
+        network, rule = self.network, self.network.rule
+        is_slow = is_hurried and len(network.links) * len(network.phases) > _QUICK_TURNS
+        if rule.node is Node or not rule.pure or not self.stretches or self.model.progress.phase or is_slow:
+            return None
+
+        def respond() -> list[float]:
+            for _, run in islice(self._again(self.stretches), len(rule.phases(rule.respond, network.parameters))):
+                run()
+            return [node.activation for node in network.nodes]
+
+        if self._answer[0] != self.count:
+            self._answer = self.count, network.look(respond)
+        return self._answer[1]
 
     def messages(self, last_phase_only: bool = False) -> list[tuple[Phase, list[Message]]]:
         """Of each phase, in the order in which they were sent."""

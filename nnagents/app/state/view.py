@@ -38,7 +38,9 @@ def as_base64(places: np.ndarray) -> str:
 
 def activations(trainer: Trainer) -> list[float]:
     """Of the example on show."""
-    return trainer.tested.activations if trainer.tested else [node.activation for node in trainer.model.nodes]
+    if trainer.tested:
+        return trainer.tested.activations
+    return trainer.replay.answer(trainer.is_fast) or [node.activation for node in trainer.model.nodes]
 
 
 class View:
@@ -257,7 +259,7 @@ class View:
             )
         if phase.method == "update":
             changes = {
-                i: link.change * (not link.frozen and not link.lesioned)
+                i: link.change * (not link.frozen and not link.lesioned and not link.batch_count)
                 for i, link in enumerate(network.links)
                 if i in ahead
             }

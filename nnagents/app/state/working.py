@@ -62,7 +62,8 @@ def show_working(agent: Agent, run: Callable[[], None]) -> list[str]:
     lines = []
     for name, value in sorted(results.items(), key=lambda item: item[1].depth):
         forms = [name, _written(value, names, words=True), _written(value, names, words=False), number(value)]
-        lines.append(" = ".join(dict.fromkeys(forms)))
+        if forms[1] != name:  # or else it was left as it was
+            lines.append(" = ".join(dict.fromkeys(forms)))
     return lines
 
 
