@@ -67,7 +67,9 @@ class Changes:
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "Changes":
         """Whatever a file holds there becomes text and numbers, or is an error."""
-        made = tuple(Change(int(100 * tick) / 100, str(subject), str(new)) for tick, subject, new in saved["made"])
+        made = tuple(
+            Change(int(1e6 * tick + 0.5) / 1e6, str(subject), str(new)) for tick, subject, new in saved["made"]
+        )
         return cls({str(k): str(v) for k, v in saved["start"].items()}, made[-_MOST:], int(saved["known_from"]))
 
 

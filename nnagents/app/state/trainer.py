@@ -21,6 +21,7 @@ from .typed import caption, shown
 
 FRAME_SECONDS = 0.008  # of training; the rest of a frame is for drawing
 LIVE_LINKS = 20_000  # a larger network has no slow motion, and no history of its agents
+_INSTANT = 1e-6  # of a tick
 _FEW_TICKS = 60  # in a protocol, which at normal speed would be over before it was seen
 _FEW_EXAMPLES = 100  # in a whole run, which the agents finish before it could be compiled
 _TURNS_IN_A_FRAME = 20_000  # links times examples, on the agents
@@ -231,7 +232,11 @@ class Trainer:
 
     def note(self, subject: str, became: str, was: str = "") -> None:
         """Something was changed by hand, so what was known of the run's future no longer holds."""
-        self.changes = self.changes.and_then(Change(self.now, subject, became), was)
+        progress, earlier = self.model.progress, self._changed_at
+        last = self.changes.made[-1].tick if self.changes.made else 0
+        has_moved = (progress.shown, progress.phase) != (earlier.shown, earlier.phase)
+        at = max(self.now, last + _INSTANT * has_moved)  # a new task begins its epoch again, which sets `now` back
+        self.changes = self.changes.and_then(Change(at, subject, became), was)
         if not self.has_begun:
             self.model._measure_start_again()
             self.history, self.curves = History(self.model), Curves(self.model)
