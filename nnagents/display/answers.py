@@ -11,6 +11,8 @@ from ..tasks.task import MEASURED_ROWS, Task
 from .colours import BLACK, BLUE, NEGATIVE, POSITIVE
 from .plots import Axis, Dots, Line, Plot, Series, as_points
 
+_SIDE_LABEL = np.array([0.4, 0.15])  # half its width and height, on the perceptron's plane
+
 
 def activations(
     model: Any, table: np.ndarray, task: Task | None = None, starts: np.ndarray | None = None
@@ -106,9 +108,17 @@ def rule_learned(model: Any) -> Plot:
     if min(sums) > 0 or max(sums) <= 0:
         rule: list[Series] = [Line(f"rule: off the plot, which is all {'+1' if bias > 0 else '−1'}", as_points([]))]
     else:
-        normal = np.array([w1, w2]) / np.hypot(w1, w2)
-        middle = np.clip(-bias / np.hypot(w1, w2) * normal, -1.5, 1.5)
-        sides = Dots("", as_points([middle + 0.45 * normal, middle - 0.45 * normal]), BLACK, 0, ["+1 side", "−1 side"])
-        rule = [Line("rule", as_points(ends)), sides]
+        rule = [Line("rule", as_points(ends)), _sides(bias, np.array([w1, w2]))]
     x, y = (Axis(name, -2, 2, whole=True) for name in ("input-1", "input-2"))
     return Plot("Rule Learned", x, y, [*dots, *rule], square=True)
+
+
+def _sides(bias: float, weights: np.ndarray) -> Dots:
+    """A label for each side of the line that has room for one: near the line's middle, and clear of the points."""
+    places = np.mgrid[-1.5:1.5:31j, -1.8:1.8:37j].reshape(2, -1).T
+    places = places[(abs(abs(places) - 1) > _SIDE_LABEL + 0.1).any(axis=1)]
+    sums, margin = bias + places @ weights, abs(weights) @ _SIDE_LABEL
+    from_middle = np.linalg.norm(places + bias * weights / (weights @ weights), axis=1)
+    sides = {"+1 side": sums > margin, "−1 side": sums < -margin}
+    found = {name: places[is_free][from_middle[is_free].argmin()] for name, is_free in sides.items() if is_free.any()}
+    return Dots("", as_points(list(found.values())), BLACK, 0, list(found))

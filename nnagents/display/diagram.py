@@ -164,7 +164,8 @@ class Diagram:
             )
         box, side = label_box(0, spot.y, letters, lines), 1 if role == "output" else -1
         beside = max(spot.width, self.boxes[self.structure.group_of[node]].width if self.is_dense else 0)
-        found = self._room.take([box._replace(x=spot.x + side * (beside + box.width + 5) / 2)])
+        x, ys = spot.x + side * (beside + box.width + 5) / 2, [spot.y, *[spot.y + LINE] * (role == BIAS)]
+        found = self._room.take(box._replace(x=x, y=y) for y in ys)
         return found and Label(found, lines, "left" if side > 0 else "right")
 
     def _is_clear(self, connection: Connection) -> bool:

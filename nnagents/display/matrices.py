@@ -79,7 +79,8 @@ def whole_matrix_plot(weights: pd.DataFrame) -> Plot:
 def written(weights: np.ndarray) -> list[list[str]]:
     """Each cell's number, unless they are too many to read."""
     rows = weights.tolist() if weights.size <= MOST_NUMBERED else []
-    return [["" if weight != weight else f"{weight:.2f}".replace("-", "−") for weight in row] for row in rows]
+    decimals = 2 + int(reach(weights) < 0.5) + int(reach(weights) < 0.05)
+    return [["" if weight != weight else f"{weight:z.{decimals}f}".replace("-", "−") for weight in row] for row in rows]
 
 
 def _plot(title: str, sources: list[str], destinations: list[str], weights: np.ndarray, deepest: float) -> Plot:
