@@ -23,7 +23,7 @@ def compared(session: Session) -> str | None:
 def keep(session: Session) -> None:
     """The present run's curves, which stops it."""
     if not session.model.progress.ticks:
-        raise ValueError("There is no curve to keep yet. Train first.")
+        raise ValueError("There is no curve to keep yet. Run the model first.")
     session.stop()
     curve = Kept.of(session.trainer)
     if not any(map(curve.is_same, session.kept)):
@@ -40,8 +40,10 @@ def forget(session: Session, curve: Kept | None = None) -> None:
 
 def rerun(session: Session) -> None:
     """Keep the present curve, and run again for as long from the same start: its seed, shape and edits by hand."""
-    if session.model.progress.ticks or not session.kept:
+    if session.model.progress.ticks:
         keep(session)
+    elif not session.kept:
+        raise ValueError("There is no run to repeat yet. Run the model first.")
     last = Kept.of(session.trainer) if session.model.progress.ticks else session.kept[-1]
     given, is_same_task = session.given, checksum(session.wanted.get("target_function")) == last.rows
     for name in DECIDE_WEIGHTS if is_same_task else ():

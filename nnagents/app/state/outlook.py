@@ -47,6 +47,8 @@ def outlook(model: Any, copy: Foresight | None, new_start: str) -> Status:
 def _advice(model: Any, new_start: str) -> str:
     if any(agent.lesioned for agent in model.network.agents):
         return "Try healing the lesion."
+    if not set(model.network.first_agents) <= set(model.network.agents):
+        return "Try setup, to have back what was removed."
     if any(link.frozen for link in model.links):
         return "Try unfreezing the links."
     if model.learning_rate < 0.05:

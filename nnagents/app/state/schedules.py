@@ -23,7 +23,9 @@ def schedules_plot(given: Settings) -> Plot:
     """Identification after the last trial. With noise it is a mean over runs, with their standard deviation."""
     wanted, rates = DeltaModel.resolve(given), _of_the_six(given)
     yours = {wanted["block"]: " (yours)"}
-    rows = {f"B{b}{yours.get(b, '')}{_ENDS.get(b, '')}": rates | {"block": b} for b in PAPER_BLOCKS}
+    is_whole = rates.get("learning_trials", 0) <= PAPER_BLOCKS[0]
+    words = _ENDS | ({} if is_whole else {PAPER_BLOCKS[0]: "\nmore massed"})
+    rows = {f"B{b}{yours.get(b, '')}{words.get(b, '')}": rates | {"block": b} for b in PAPER_BLOCKS}
     if wanted["block"] not in PAPER_BLOCKS:
         rows["yours" if wanted["schedule"] else f"B{wanted['block']} (yours)"] = given
     runs = NOISY_RUNS if wanted["random_factor"] else 1
@@ -39,8 +41,10 @@ def about_schedules(given: Settings, is_changed: bool) -> str:
     pauses = "as many pause trials" if six["pause"] is None else f"{six['pause']:,} pause trials after each block"
     unequal = ", so their totals differ" * bool(six["pause"])
     retention = counted(six["retention_trials"], "retention trial")
+    own = " Yours has its own pauses." * bool(given.get("schedule"))
     anew = " Each bar is a new run, without your changes by hand." * is_changed
-    return f"The six have {counted(six['learning_trials'], 'learning trial')}, {pauses} and {retention}{unequal}.{anew}"
+    learning = counted(six["learning_trials"], "learning trial")
+    return f"The six have {learning}, {pauses} and {retention}{unequal}.{own}{anew}"
 
 
 def _of_the_six(given: Settings) -> Settings:

@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 from nnagents import MultilayerModel, PerceptronModel, load_extensions, sweep
@@ -11,8 +12,10 @@ from nnagents.app.state import editing, inspecting, learnt, predicting, sharing,
 from nnagents.app.state.separability import cannot_be_split
 from nnagents.app.state.status import status
 from nnagents.app.state.uploads import Upload, learn_table, table_on_show
-from nnagents.app.state.view import View
+from nnagents.app.state.view import View, activations
+from nnagents.display.answers import rule_learned
 from nnagents.display.histories import error_plot
+from nnagents.display.matrices import written
 from nnagents.models.extensions import LOADED
 from nnagents.rules import RULES
 from nnagents.tasks import TASKS, named_task
@@ -265,3 +268,46 @@ def test_the_arithmetic_of_a_test_invents_no_target(visit):
     testing.run_test(session)
     lines = [line for _, each in session.trainer.shown_replay.working(session.model.node("out1")) for line in each]
     assert [line.partition(" ")[0] for line in lines] == ["net_input", "activation"]
+
+
+@pytest.mark.parametrize("rule", ["predictive-coding", "contrastive-hebbian", "node-perturbation"])
+def test_the_view_shows_the_answer_and_not_the_clamped_output(visit, rule):
+    trainer = visit(f"/multilayer?rule={rule}&random_seed=1&order=fixed").session.trainer
+    answer = trainer.model.outputs(trainer.model.task.examples[0, :2].tolist())
+    trainer.step("example")
+    assert activations(trainer)[-1:] == list(answer)
+
+
+def test_within_a_batch_no_change_is_shown(visit):
+    trainer = visit("/multilayer?batch_size=2&random_seed=1").session.trainer
+    for unit in ["example"] * 2 + ["phase"] * 3:
+        trainer.step(unit)
+    words = View(trainer, (600, 500), netlogo=True).scene(False, None)["words"]
+    assert [each["lines"] for each in words if each["ground"] == "#ffd9b3"] == [["0"]] * 9
+    lines = trainer.replay.working(trainer.model.link("bias", "out1"))[-1][1]
+    assert lines and not [line for line in lines if line.startswith(("change", "weight"))]
+
+
+def test_switches_of_task_within_the_first_epoch_are_all_noted(visit):
+    user = visit("/perceptron?random_seed=1")
+    for task in ("and", "or"):
+        user.session.trainer.step("example")
+        user.type("target_function", task)
+    assert [change.became for change in user.session.trainer.changes.made] == ["and", "or"]
+    assert "by hand" in sharing.script(user.session)
+
+
+def test_the_perceptrons_sides_are_labelled_where_they_are():
+    model, chance, count = PerceptronModel(), np.random.default_rng(0), 0
+    for bias, w1, w2 in [(3.8, 1, 1), *chance.normal(size=(50, 3))]:
+        for source, weight in (("bias", bias), ("in1", w1), ("in2", w2)):
+            model.link(source, "out1").weight = weight
+        sides = rule_learned(model).series[-1]
+        for (x, y), label in zip(sides.points, getattr(sides, "labels", ()), strict=True):
+            assert (bias + w1 * x + w2 * y > 0) == (label == "+1 side")
+            count += 1
+    assert count > 80
+
+
+def test_small_weights_are_written_with_more_decimals():
+    assert written(np.array([[0.0163, -0.0018, -1e-9]])) == [["0.0163", "−0.0018", "0.0000"]]
