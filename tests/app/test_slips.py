@@ -49,17 +49,21 @@ def test_a_duplicated_tab_is_separate(open_tab):
     tab.train_once(1)
 
 
-def test_a_slow_reconnect_loses_nothing(open_tab):
+@pytest.mark.parametrize("typed", ["", "0.25"])
+def test_a_slow_reconnect_loses_nothing(open_tab, typed):
     tab = open_tab()
     tab.train_once(2)
-    with tab.page.expect_websocket(timeout=60_000):  # Jupyter's client waits a random 10 to 30 s when it is offline
+    if typed:  # then it has to wait for Jupyter's client, which pauses a random 10 to 30 s
+        tab.field("learning-rate value").fill(typed)
+    with tab.page.expect_websocket(timeout=60_000):
         tab.page.context.set_offline(True)
         tab.page.evaluate("solara.debug.dropConnection()")
         tab.page.wait_for_timeout(3_000)
         tab.page.context.set_offline(False)
-    tab.page.wait_for_function("window.solara?.debug.connectionStatus === 'connected'")
+    tab.page.wait_for_function("window.solara?.debug?.connectionStatus === 'connected'")
     tab.train_once(1)
     expect(tab.ticks).to_have_text("ticks: 3")
+    expect(tab.field("learning-rate value")).to_have_value(typed or "0.5")
     tab.troubles.clear()  # it has noticed that it was offline
 
 
@@ -179,6 +183,11 @@ def test_a_double_click_presses_nothing_that_moves_under_it(open_tab):
     tab.show("Share")
     model = load(tab.download("save run"))
     assert len(model.links) == 8 and not any(node.lesioned for node in model.nodes)
+    tab.show("Inspect")
+    tab.choose("link", "in2->h1")
+    tab.button("remove it").dblclick()
+    tab.settle()
+    expect(tab.field("node")).to_have_value("h1")
     tab.button("train once").click(click_count=3)
     expect(tab.ticks).to_have_text("ticks: 4")
 

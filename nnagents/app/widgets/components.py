@@ -25,7 +25,9 @@ def Chart(frame: str, option: str) -> None:
 
 @solara.component_vue("vue/clicks.vue")
 def DoubleClickGuard() -> None:
-    """Keeps the second click of a double one from whatever the first has brought under the pointer."""
+    """Keeps the second click of a double one from whatever the first has brought under the pointer, and from a
+    button that is to act `once`.
+    """
 
 
 @solara.component_vue("vue/control.vue")

@@ -21,7 +21,7 @@ def compare(tab: Tab) -> None:
     if len(session.kept) > 1:
         with box("strip wrapping tools").key("forgetting"):
             for number, curve in enumerate(session.kept, 1):
-                button(tab, f"forget {number}", partial(comparing.forget, session, curve), look="small")
+                button(tab, f"forget {number}", partial(comparing.forget, session, curve), look="small once")
     measures = {caption(name): name for name in measures_of(session.model)}
     with box("pairs"):
         if measure := comparing.compared(session):

@@ -43,7 +43,7 @@ def _rewiring(tab: Tab, agent: Agent) -> None:
     session, group = tab.session, editing.group_to_grow(tab.session)
     with box("strip wrapping tools"):
         remove = partial(editing.remove, session, agent.name)
-        button(tab, "remove it", remove, look="small", disabled=not editing.can_remove(agent))
+        button(tab, "remove it", remove, look="small once", disabled=not editing.can_remove(agent))
         if group:
             button(tab, f"add a node to {group}", partial(editing.add_node, session, group), look="small")
         link, about = partial(editing.toggle_linking, session), "Then click the two in the view."

@@ -2,7 +2,7 @@
 <script>
 // Keeps the tab's token, the address bar and the browser's history. Solara's router is kept out of it, since that
 // would start the page anew at each step.
-const TOKEN = "nnagents tab";
+const TOKEN = "nnagents tab", CHANCES = 3; // looks at which the server is there, before the page is loaded again
 const here = () => location.pathname.slice(window.solara.rootPath.length) + location.search + location.hash;
 
 module.exports = {
@@ -10,6 +10,7 @@ module.exports = {
     window.solara.forceRefresh = true; // where it would ask for a reload: the workspace outlives that
     window.addEventListener("popstate", this.stepped, true);
     window.addEventListener("beforeunload", this.enterText);
+    this.missed = 0;
     this.watchdog = setInterval(this.comeBack, 2000);
     this.others = new BroadcastChannel(TOKEN);
     let token = sessionStorage.getItem(TOKEN), how = performance.getEntriesByType("navigation")[0].type;
@@ -49,11 +50,13 @@ module.exports = {
       this.enterText();
       this.moved(here());
     },
-    // Jupyter's client gives up reconnecting after a minute or two.
+    // Jupyter's client pauses for up to half a minute between its tries to reconnect, and in the end gives up.
     async comeBack() {
-      if (window.solara.debug.connectionStatus !== "disconnected") return;
-      const answer = await fetch(`${window.solara.rootPath}/readyz`).catch(() => ({}));
-      if (answer.ok) location.reload();
+      const status = window.solara.debug.connectionStatus, isTyping = document.activeElement.type === "text";
+      const isAway = status === "disconnected" || (status === "connecting" && !isTyping); // a reload would lose the text
+      const answer = isAway && (await fetch(`${window.solara.rootPath}/readyz`).catch(() => ({})));
+      this.missed = answer.ok ? this.missed + 1 : 0;
+      if (this.missed >= CHANCES) location.reload();
     },
   },
 };

@@ -9,7 +9,7 @@ module.exports = {
   methods: {
     check(event) {
       if (event.type === "mousedown" && event.detail === 1) this.first = nameOf(event.target);
-      if (event.detail < 2 || nameOf(event.target) === this.first) return;
+      if (event.detail < 2 || (nameOf(event.target) === this.first && !event.target.closest?.(".once"))) return;
       event.preventDefault();
       event.stopPropagation();
     },
