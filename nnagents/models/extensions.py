@@ -89,8 +89,9 @@ def load_extensions(path: str | os.PathLike[str]) -> dict[str, Any]:
             f"{path} defines nothing to load. Give your rule or model a name there, as in "
             "MINE = Rule('mine', link=MyLink)."
         )
+    offered = [*found, *(each for value in names.values() if isinstance(value, list) for each in value)]
     for kind in (Protocol, Wiring) if models_in(names) else ():  # its page offers them by name
-        called = [each.name for each in {id(each): each for each in found if isinstance(each, kind)}.values()]
+        called = [each.name for each in {id(each): each for each in offered if isinstance(each, kind)}.values()]
         if twice := [name for name in called if called.count(name) > 1]:
             raise ValueError(f"{path} has two {kind.__name__.lower()}s called {twice[0]!r}. Give each its own name=.")
     for extension in found:

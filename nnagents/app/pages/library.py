@@ -45,5 +45,5 @@ def about_model(exhibit: Exhibit) -> None:
             if heading:
                 text(heading, tag="h2")
             with box("", tag="p"):
-                for place, part in enumerate(words.split("`")):
-                    text(part, tag="code" if place % 2 else "span")
+                for tag, part in library.marked_up(words):
+                    text(part, tag=tag)

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import itertools
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,6 +16,7 @@ from .exhibits import Call, Exhibit
 
 LIBRARY = "library"
 _HEADING = re.compile(r"(What it is|Things to notice|Things to try)[.:]( |$)")
+_MARKED = re.compile(r"`([^`]+)`|\*\*(\w(?:[^*`]*\S)?)\*\*")
 _BREAK = re.compile(r"\n\s*\n|\n(?= *(?:[-*]|[0-9]{1,2}[.)]) )")
 
 
@@ -55,6 +57,12 @@ def paragraphs(exhibit: Exhibit) -> Iterator[tuple[str, str]]:
             yield heading[1], words[heading.end() :]
         elif words:
             yield "", words
+
+
+def marked_up(words: str) -> list[tuple[str, str]]:
+    """A paragraph's parts, each with its tag: `code` and **bold** are as in Markdown."""
+    parts = zip(itertools.cycle(["span", "code", "strong"]), _MARKED.split(words))
+    return [(tag, part) for tag, part in parts if part]
 
 
 @functools.cache

@@ -253,6 +253,14 @@ def load_lesson(tmp_path):
 def test_a_lessons_slips_are_pointed_out(load_lesson):
     with pytest.raises(ValueError, match="two protocols called 'a'"):
         load_lesson("from nnagents import *\nB = Protocol([Train('xor', 1)], name='a')\ndef model(**settings): ...")
+    with pytest.raises(ValueError, match="two protocols called 'a'"):
+        load_lesson("from nnagents import *\nB = [Protocol([Train('xor', 1)], name='a')]\ndef model(**settings): ...")
+    assert library.marked_up("**So** `a ** 2`, b ** c") == [
+        ("strong", "So"),
+        ("span", " "),
+        ("code", "a ** 2"),
+        ("span", ", b ** c"),
+    ]
     load_lesson("def lesson(**settings): ...")
     assert "lesson.py has no card" in library.without_cards()[-1]
 
