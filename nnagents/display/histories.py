@@ -80,8 +80,15 @@ def error_curve(curves: Curves, column: str, task: Task) -> np.ndarray:
 
 def error_axis(name: str, log: bool, lines: Sequence[Any]) -> Axis:
     """From 0, or logarithmic if that is wanted and would leave out no point."""
-    log = log and all((line.points[:, 1] > 0).all() for line in lines)
-    return Axis(name[0].upper() + name[1:] + " (log scale)" * log, None if log else 0, log=log)
+    name = name[0].upper() + name[1:]
+    if log and suits_log(lines):
+        return Axis(f"{name} (log scale)", log=True)
+    return Axis(name + " (no log scale: it reaches 0)" * log, 0)
+
+
+def suits_log(lines: Sequence[Any]) -> bool:
+    """Whether a logarithmic axis has a place for each of their points."""
+    return not any((line.points[:, 1] <= 0).any() for line in lines)
 
 
 def steps_axis(model: Any) -> Axis:

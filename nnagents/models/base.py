@@ -13,6 +13,7 @@ from ..core.chance import AGENT_STREAM, stream_keys
 from ..core.graph import LINK_PARAMETERS
 from ..core.network import Network, Snapshot
 from ..core.parameters import Number, Settings
+from ..core.readable import counted
 from ..core.rule import Phase
 from ..core.spelling import option
 from ..core.usercode import is_ours, place_of
@@ -218,10 +219,12 @@ class BaseModel(StructureMixin, Plotted, StagedModel, UndoableModel):
 
     def _diverge(self, error: ArithmeticError) -> None:
         advice = "" if isinstance(error, ZeroDivisionError) else f" Try a lower {option('learning_rate')}."
+        part = self.progress.shown_this_tick
+        when = f"{counted(part, 'example')} into that {self.TICK}" if part else "before"
         self.diverged = True
         self.why_diverged = (
             f"The run diverged in {self.TICK} {self.progress.ticks + 1}: {_cause(error)}. It has stopped, and keeps "
-            f"the weights from before.{advice}"
+            f"the weights from {when}.{advice}"
         )
         log.warning(self.why_diverged)
 

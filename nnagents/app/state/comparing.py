@@ -1,7 +1,7 @@
 """Curves of earlier runs beside the present one, each named by what differs in how it was trained."""
 
 from ...display.colours import BLACK, of_series
-from ...display.histories import error_axis, measures
+from ...display.histories import error_axis, measures, suits_log
 from ...display.plots import Axis, Line, Plot, as_points
 from ...tasks.table import OPTIONS
 from . import editing
@@ -96,8 +96,9 @@ def comparison(session: Session, measure: str, log: bool) -> Plot:
             points, name = as_points([]), f"{name} (in other units, not drawn)"
         if run is not now:
             lines.append(Line(f"{number + 1}: {name}", points, _COLOURS[number]))
-        elif run.ticks:
+        elif run.ticks or model.diverged:
             lines.append(Line(f"this run: {name}", points, BLACK))
+    log = log and (session.log_scale or suits_log(lines))
     y = error_axis(what, log, lines) if measure.endswith("error") else Axis(what)
     y = Axis(what, 0, 1) if measure.endswith("accuracy") else y
     x = Axis(f"{model.TICK.title()}s", 0, 10 if all(run.ticks < 10 for run in runs) else None, whole=True)

@@ -36,15 +36,13 @@ class Kept:
         """As it is now."""
         model, settings = trainer.model, trainer.model.settings_outside_stage
         task = getattr(model, "task", None)
-        is_whole = model.stopped or not model.runner.last_step or trainer.running or not trainer.has_begun
         return cls(
             curves={
                 name: error_curve(trainer.curves, name, task) if task and name in IN_UNITS else trainer.curves.of(name)
                 for name in measures(model)
             },
             units=task.error_name if task else "",
-            facts=trainer.changes.facts(trainer.now, model.TICK)
-            | {"unfinished": "" if is_whole else f"at {model.TICK} {model.progress.ticks:,}"},
+            facts=trainer.changes.facts(trainer.now, model.TICK) | _ending(trainer),
             ticks=model.progress.ticks,
             rows=checksum(settings.get("target_function")),
             chosen=tuple(caption(name) for name in model.chosen if name != "random_seed"),
@@ -71,6 +69,15 @@ class Kept:
             start={"random_seed": None} | saved["start"],  # a model checks these as it is built
             edits_at_start=edits_from_json(saved["edits_at_start"]),
         )
+
+
+def _ending(trainer: Trainer) -> dict[str, str]:
+    """A fact for a run that has stopped short."""
+    model = trainer.model
+    if model.diverged:
+        return {"diverged": f"in {model.TICK} {model.progress.ticks + 1:,}"}
+    is_cut_short = model.runner.last_step and trainer.has_begun and not (model.stopped or trainer.running)
+    return {"unfinished": f"at {model.TICK} {model.progress.ticks:,}"} if is_cut_short else {}
 
 
 @functools.lru_cache(maxsize=2)

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from nnagents import MultilayerModel, PerceptronModel, load_extensions, sweep
-from nnagents.app.state import editing, inspecting, learnt, predicting, sharing, testing
+from nnagents.app.state import comparing, editing, inspecting, learnt, predicting, sharing, testing
 from nnagents.app.state.separability import cannot_be_split
 from nnagents.app.state.status import status
 from nnagents.app.state.uploads import Upload, learn_table, table_on_show
@@ -311,3 +311,15 @@ def test_the_perceptrons_sides_are_labelled_where_they_are():
 
 def test_small_weights_are_written_with_more_decimals():
     assert written(np.array([[0.0163, -0.0018, -1e-9]])) == [["0.0163", "−0.0018", "0.0000"]]
+
+
+def test_a_run_that_diverges_says_where_it_stopped_and_is_named_in_a_comparison(visit):
+    user = visit("/multilayer?output_activation=linear&random_seed=1")
+    user.train(1)
+    user.type("learning_rate", "1000")
+    comparing.rerun(user.session)
+    while not user.session.model.diverged:
+        user.session.trainer.step("example")
+    shown = user.session.model.progress.shown
+    assert shown > 1 and f"the weights from {shown} examples into that epoch" in status(user.session).words
+    assert comparing.comparison(user.session, "epoch_error", False).series[1].name.endswith("diverged in epoch 1")
