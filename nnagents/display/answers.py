@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..models import PerceptronModel
 from ..runs.work import Respond, presenter
 from ..tasks.task import MEASURED_ROWS, Task
 from .colours import BLACK, BLUE, NEGATIVE, POSITIVE
@@ -88,6 +89,11 @@ class Answers:
         rows = self.rows if stride == 1 else f"one in {stride} of {self.rows}"
         series: list[Series] = [Line("perfect", ends, BLACK, "dashed"), Dots(rows, points, BLUE, 5)]
         return Plot("Predicted against true", Axis(f"true {name}"), Axis(f"predicted {name}"), series)
+
+
+def has_rule_line(model: Any) -> bool:
+    """Whether it is a perceptron with two inputs."""
+    return isinstance(model, PerceptronModel) and model.task.inputs == 2
 
 
 def rule_learned(model: Any) -> Plot:

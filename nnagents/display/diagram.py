@@ -191,7 +191,8 @@ class Diagram:
         """Straight, unless it would seem to end at a node on its way and a bow would not."""
         start, end = self.spots[0], self.spots[destination]
         straight = routing.straight(start, end, head)
-        if self.is_netlogo or self.is_dense:
+        role = self.structure.groups[self.structure.group_of[destination]].role
+        if self.is_dense or (self.is_netlogo and role != "output"):
             return straight
         others = np.delete(self.spots, [0, destination], axis=0)
 

@@ -185,9 +185,10 @@ def test_a_tests_sequences_start_afresh_although_the_trained_task_has_none():
 
 
 @pytest.mark.parametrize("hidden", [2, 3, 4, 5])
-def test_the_bias_link_to_the_output_passes_through_no_hidden_node(hidden):
+@pytest.mark.parametrize("netlogo", [False, True])
+def test_the_bias_link_to_the_output_passes_through_no_hidden_node(hidden, netlogo):
     model = MultilayerModel(hidden=hidden)
-    diagram = Diagram(Structure.of_network(model.network), 570, 360, {}, with_values=True)
+    diagram = Diagram(Structure.of_network(model.network), 570, 360, {}, with_values=True, netlogo=netlogo)
     (link,) = (
         place for place, link in enumerate(model.links) if link.source.name == "bias" and link.destination.is_output
     )

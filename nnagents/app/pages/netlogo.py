@@ -2,9 +2,8 @@
 
 from functools import partial
 
-from ...display.answers import rule_learned
+from ...display.answers import has_rule_line, rule_learned
 from ...display.histories import trial_plots
-from ...models import PerceptronModel
 from ..state.schedules import about_schedules, schedules_plot
 from ..widgets.controls import button, setting, switch
 from ..widgets.elements import box, chart, live, monitor, text
@@ -40,7 +39,7 @@ def network_page(tab: Tab) -> None:
     with box("column right"):
         text("3. Test neural net:", "note", tag="h2")
         test_controls(tab)
-        has_line = isinstance(model, PerceptronModel) and model.task.inputs == 2
+        has_line = has_rule_line(model)
         laboratory(tab, "Rule" * has_line)
         if has_line and not session.panel:
             live(tab, _rule_learned)

@@ -157,9 +157,9 @@ def outputs_table(found: Answers) -> dict[str, Any]:
     return {"caption": f"Each output, in {found.rows}", "head": ["output", "right"], "rows": rows}
 
 
-def maps(model: Any) -> dict[str, Any]:
-    """The output and the hidden nodes over the plane of the two inputs."""
-    side, thinning = (11, 1) if model.why_not_compiled else (39, 3)
+def maps(model: Any, is_fine: bool = False) -> dict[str, Any]:
+    """The output and the hidden nodes over the plane of the two inputs. Fine ones take nine times as long."""
+    side, thinning = (11, 1) if model.why_not_compiled else (117, 9) if is_fine else (39, 3)
     found, part = boundary(model, side, MOST_MAPS), slice(thinning // 2, None, thinning)
     hidden = sum(not node.is_input and not node.is_output for node in model.nodes)
     return {

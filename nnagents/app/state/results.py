@@ -72,7 +72,8 @@ class Results:
         for name in self.sweep.held_in_stages:
             yield f"Some stages set their own {caption(name)}, and yours holds only in the others."
         if self._chosen:
-            yield f"The model chose {', '.join(map(caption, self._chosen))} to suit each setting: see the table."
+            chosen = ", ".join(map(caption, self._chosen))
+            yield f"The model chose {chosen} to suit each setting: see the table's last columns."
         if first.get("schedule"):
             yield "A written schedule has only the trials that are written in it."
         if first.get("random_factor") == 0 and "random_factor" not in self.names:
@@ -161,11 +162,11 @@ class Results:
         troubles = [name for name in ("diverged", "failed") if summary[name].any()]
         columns = [
             *self.names,
-            *self._chosen,
             "runs",
             *troubles,
             *["solved", "median_solved_at"] * self._is_about_solving,
             *self._columns,
+            *self._chosen,
         ]
         return _cells(summary[[name for name in columns if name in summary]])
 

@@ -13,6 +13,7 @@ import numpy as np
 from ...core.files import as_cell
 from ...core.parameters import SEED, check_names, label
 from ...core.pictured import pictures
+from ...display.answers import has_rule_line, rule_learned
 from ...display.histories import run_plots
 from ...models import BaseModel, DeltaModel
 from ...models.extensions import EXTENSIONS, LOADED, is_built_in
@@ -128,12 +129,14 @@ def history(trainer: Trainer) -> str:
 
 
 def plots(session: Session) -> str:
-    """The run's curves as SVG, with what was done by hand. Then come any comparison, and the delta page's bars."""
+    """The run's curves as SVG, with what was done by hand. Then come any comparison, and the page's own plot."""
     found = run_plots(session.trainer.curves, session.trainer.marks, session.log_scale)
     if session.kept and (measure := comparing.compared(session)):
         found.append(comparing.comparison(session, measure, session.log_scale))
     if session.exhibit.is_netlogo and isinstance(session.model, DeltaModel):
         found.append(schedules_plot(session.given))
+    if has_rule_line(session.model):
+        found.append(rule_learned(session.model))
     return pictures().history_svg(found)
 
 

@@ -1,5 +1,6 @@
 """A plot as ECharts takes it. Its heading, key and axes' names are HTML around that, where text can wrap."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,7 +13,7 @@ from ...display.room import shortened
 
 Option = dict[str, Any]
 
-_ROW_PIXELS, _LETTERS_ACROSS = 13, 75
+_ROW_PIXELS, _LETTERS_ACROSS, _NAME_LETTERS = 13, 75, 62
 _SQUARE_PIXELS = 180  # the least that a square plot's axes have
 _SHAPES: Option = {"type": "custom", "encode": {"x": [0, 2], "y": [1, 3]}, "tooltip": {"show": False}}
 _SMALL = {"fontSize": 11, "color": "#333"}
@@ -71,6 +72,7 @@ def option(plot: Plot) -> Option:
             _background(plot),
         ],
     }
+    _fit_across(found["xAxis"])
     for axis in (found["xAxis"], y_axes[0]) if plot.square and not plot.x.whole else ():
         axis["axisLabel"] |= {"showMinLabel": False, "showMaxLabel": False}  # which are no round numbers
         axis["splitNumber"] = 4
@@ -85,6 +87,18 @@ def option(plot: Plot) -> Option:
             found["visualMap"] = ends | key | place | {"seriesIndex": number, "inRange": {"color": DEPTH[12::88]}}
             found["grid"]["right"] += 44 * key["show"]
     return found
+
+
+def _fit_across(axis: Option) -> None:
+    """Long names side by side are broken at their hyphens and blanks, or else slanted."""
+
+    def is_tight(names: list[str]) -> bool:
+        return len(names) * max((len(line) for name in names for line in name.split("\n")), default=0) > _NAME_LETTERS
+
+    names = axis.get("data", [])
+    if is_tight(names):
+        broken = [re.sub(r"(?<=[a-z]{2}[- ])", "\n", name) for name in names]
+        axis |= {"axisLabel": axis["axisLabel"] | {"rotate": 40}} if is_tight(broken) else {"data": broken}
 
 
 def _right_margin(plot: Plot) -> int:

@@ -16,6 +16,7 @@ from ...widgets.elements import box, chart, grid, live, table, text
 from ...widgets.tab import Tab
 
 _QUICK_LINKS = 200  # up to here, the maps keep pace with the view
+_FINE_LINKS = 30  # so few draw sharp lines, in which a coarse map would show steps
 
 
 def learnt(tab: Tab) -> None:
@@ -38,7 +39,8 @@ def _answers(tab: Tab) -> None:
 
 
 def _maps(tab: Tab) -> None:
-    Maps(spec=json.dumps(state.maps(tab.session.model)))
+    model, trainer = tab.session.model, tab.session.trainer
+    Maps(spec=json.dumps(state.maps(model, is_fine=not trainer.running and len(model.links) <= _FINE_LINKS)))
 
 
 def _answers_table(tab: Tab) -> None:

@@ -2,9 +2,9 @@
   <div class="maps">
     <figure class="boundary">
       <figcaption>Decision boundary</figcaption>
-      <div class="up"><span>{{ s.ends[1][0] }}</span><span>{{ s.axes[1] }}</span><span>{{ s.ends[1][1] }}</span></div>
+      <div class="up"><span>{{ s.ends[1][0] }}</span><span :title="s.axes[1]">{{ s.axes[1] }}</span><span>{{ s.ends[1][1] }}</span></div>
       <canvas ref="output" width="315" height="315" role="img" aria-label="The output over the two inputs"></canvas>
-      <div class="across"><span>{{ s.ends[0][0] }}</span><span>{{ s.axes[0] }}</span><span>{{ s.ends[0][1] }}</span></div>
+      <div class="across"><span>{{ s.ends[0][0] }}</span><span :title="s.axes[0]">{{ s.axes[0] }}</span><span>{{ s.ends[0][1] }}</span></div>
       <ul class="key"><li v-for="[name, colour] in s.key" :key="name"><i class="dot" :style="{ color: colour }"></i>{{ name }}</li></ul>
     </figure>
     <div :class="['hidden-maps', { few: s.hidden.length <= 2 }]">
