@@ -57,7 +57,7 @@ def summary_plot(
         else:
             colour = of_series(number) if len(measures) > 1 else SKY
             series.append(Bars(spell(measure), values, [_text(measure, value) for value in values], colour, spread))
-    low, high = (0, 1) if all(map(_is_share, measures)) and not is_curve else (None, None)
+    low, high = (0, 1) if all(map(_is_share, measures)) and (as_bars or not is_curve) else (None, None)
     measured = Axis(((spell(measures[0]) if len(measures) == 1 else "") + meaning).strip(), low, high)
     varied = ", ".join(map(spell, names))
     if is_curve:

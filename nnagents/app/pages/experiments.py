@@ -31,6 +31,8 @@ def experiments_page(tab: Tab) -> None:
     with box("column right"):
         with box("strip"):
             button(tab, "results as CSV", lambda: tab.offer("results.csv", as_csv(sweep.table)))
+            button(tab, "summary as CSV", lambda: tab.offer("summary.csv", results.summary_csv()))
+            button(tab, "plots as SVG", lambda: tab.offer("plots.svg", results.svg()))
         Reveal(subject=str(sweep.setting))
         runs, (head, *rows) = results.runs, results.runs_table
         table(results.runs_caption, head, rows, tab.handler(lambda row: tab.space.open_run(sweep, runs.iloc[row])))

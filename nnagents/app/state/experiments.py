@@ -127,7 +127,7 @@ class Experiments(PageState):
         fixed = self._fixed(varied)
         dropped = ", ".join(caption(name) for name in self.session.base if name not in (*fixed, *varied))
         given = ", ".join(f"{caption(name)} {shown(value)}" for name, value in fixed.items()) or "the defaults"
-        opened = ", before you opened a run there" * (self.session.base != self.session.given)
+        opened = ", not as in the run that you opened" * (self.session.base != self.session.given)
         unused = f" Your {dropped} cannot go with what is varied, and will not be used." * bool(dropped)
         return f"Other settings are as you set them on that model's page{opened}: {given}.{unused}"
 
@@ -205,9 +205,18 @@ class Experiments(PageState):
         return "learning_rate", ", ".join(f"{factor * rate:g}" for factor in (0.5, 1, 2))
 
     def _offered(self, name: str) -> str:
-        names = self.session.options(name)
+        names = [each for each in self.session.options(name)[: 2 * _MOST_OFFERED] if self._suits(name, each)]
         present = shown(self.session.exhibit.resolve(self.session.base)[name])
         return ("; " if "," in "".join(names) else ", ").join(names[:_MOST_OFFERED]) or present
+
+    def _suits(self, name: str, text: str) -> bool:
+        exhibit = self.session.exhibit
+        try:
+            value = parse(self.parameters[name], text, self.session.known(name))
+            exhibit.model_class.blueprint_for(exhibit.resolve(self._fixed([name]) | {name: value}))
+        except ValueError:
+            return False
+        return True
 
     def _edit(self, form: Form) -> None:
         self.forms = self.forms | {self.session.exhibit.path: form}

@@ -21,7 +21,7 @@ from .exhibits import Exhibit
 from .typed import caption
 
 UNWATCHED_SECONDS = 180  # then it waits for its tab to come back. A hidden tab still asks once a minute
-_MOST_STAGES = 12  # whose ends are all kept
+_MOST_STAGES = 24  # whose ends are all kept
 _FEWEST_POINTS, _MOST_POINTS, _MOST_ROWS, _MOST_PANELS = 10, 200, 100_000, 4
 _MOST_REPORTS = 30  # points, where each calls reporters on a whole model
 _TURN_SECONDS = 0.002  # after which it lets a page's thread in

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from ...core.pictured import pictures
 from ...core.readable import counted, percent
 from ...display.plots import Axis, Line, Plot
 from ...display.summaries import as_written, summary_plot
@@ -15,14 +16,15 @@ from ...display.sweep_curves import MOST_CURVES, curve_panels
 from ...models import NetworkModel
 from ...runs.stopping import OK
 from ...sweeps import summarise
+from ...sweeps.results import as_csv
 from ...sweeps.summary import headline
-from ...sweeps.table import has_stages, measures, numbered, tests
+from ...sweeps.table import by_setting, has_stages, measures, numbered, tests
 from .outlook import Status
 from .page_sweep import PageSweep
 from .typed import caption, shown
 
 MOST_LISTED = 200
-_HEADS = {"solved": "solved (95% interval)", "median_solved_at": "half solved by epoch"}
+_HEADS = {"solved": "solved (95% interval)", "median_solved_at": "half solved by epoch", "until_met": "criterion met"}
 
 
 def progress(sweep: PageSweep) -> Status:
@@ -71,6 +73,10 @@ class Results:
             yield "For the curves, press run again: this model's reporters make them slow to measure."
         for name in self.sweep.held_in_stages:
             yield f"Some stages set their own {caption(name)}, and yours holds only in the others."
+        if unmet := int(self.table.get("until_met", pd.Series()).eq(0).sum()):
+            yield f"In {counted(unmet, 'run')} the stage's criterion was not met, and stage-step is then its limit."
+        if getattr(first.get("target_function"), "error_name", "error") != "error":
+            yield "Errors are mean squares, with the target in standard deviations."
         if self._chosen:
             chosen = ", ".join(map(caption, self._chosen))
             yield f"The model chose {chosen} to suit each setting: see the table's last columns."
@@ -100,7 +106,7 @@ class Results:
     def measures(self) -> list[str]:
         """Those that can be drawn, the usual one first."""
         solving = ["success_rate", "median_solved_at"] * self._is_about_solving
-        found = [headline(self.table), *solving, *self._columns]
+        found = [*self._findings, headline(self.table), *solving, *self._columns]
         found = [name for name in dict.fromkeys(found) if name in self.summary]
         return [name for name in found if name in measures(self.table)] if self.shows_curves else found
 
@@ -113,6 +119,13 @@ class Results:
     def shows_curves(self) -> bool:
         """In place of the summary."""
         return self.offers_curves and self.sweep.shows_curves and bool(self.sweep.stride)
+
+    @property
+    def _findings(self) -> list[str]:
+        """What a model of the library is about: its reporters, or how long its stages take."""
+        reported = [name for name in self._columns if name in self.sweep.exhibit.extras.get("reporters", ())]
+        ends_early = "stage_step" in self._columns and bool(self.table["until_met"].notna().all())
+        return reported + ["stage_step"] * ends_early
 
     @cached_property
     def _columns(self) -> list[str]:
@@ -159,16 +172,29 @@ class Results:
         if "solved" in summary:
             rates = summary[["success_rate", "success_low", "success_high"]].to_numpy()
             summary = summary.assign(solved=[f"{percent(rate)} ({low:.0%} to {high:.0%})" for rate, low, high in rates])
+        if "stage_step" in self._columns:
+            are_met = by_setting(self.table, self.names)["until_met"]
+            counts = zip(are_met.sum(), are_met.count(), strict=True)
+            summary = summary.assign(until_met=[f"{met:.0f} of {count}" * bool(count) for met, count in counts])
         troubles = [name for name in ("diverged", "failed") if summary[name].any()]
         columns = [
             *self.names,
             "runs",
             *troubles,
             *["solved", "median_solved_at"] * self._is_about_solving,
-            *self._columns,
+            "until_met",
+            *dict.fromkeys([*self._findings, *self._columns]),
             *self._chosen,
         ]
         return _cells(summary[[name for name in columns if name in summary]])
+
+    def summary_csv(self) -> str:
+        """A row for each setting, with the intervals and with what the model chose."""
+        return as_csv(self.summary.assign(**self._chosen))
+
+    def svg(self) -> str:
+        """The plots as a picture."""
+        return pictures().history_svg(self.plots())
 
     @property
     def runs(self) -> pd.DataFrame:
@@ -183,8 +209,8 @@ class Results:
     def runs_caption(self) -> str:
         """It says if some are left out."""
         count, which = len(self.runs), "" if self.sweep.setting is None else " of this setting"
-        kind = "that were slowest to be solved" if self._is_about_solving else "first"
-        cut = f"The {MOST_LISTED} {kind}, of {count:,} runs{which}; the CSV has all"
+        some = f"{MOST_LISTED} that were slowest to be solved" if self._is_about_solving else f"first {MOST_LISTED}"
+        cut = f"The {some}, of {count:,} runs{which}; the CSV has all"
         return f"{cut if count > MOST_LISTED else counted(count, 'run') + which} (click one to open it)"
 
     @property

@@ -84,7 +84,8 @@ def _parts(parameter: Parameter, text: str) -> list[str]:
     between = r",(?![^\[]*\])"
     if isinstance(parameter, Number) and re.search(r"\d,\d", text):
         could_be_one = re.search(r"\d,\d{3}(?!\d)", text) if parameter.whole else "." not in text
-        if ", " in text or re.fullmatch(r"\d{1,3}(,000)+", text):
+        lacks_a_space = parameter.whole and re.search(r"\d,(?!000)\d{3}(?!\d)", text)  # perhaps, as in 50, 100,200
+        if (", " in text and not lacks_a_space) or re.fullmatch(r"\d{1,3}(,000)+", text):
             between = r",\s"  # the other commas are then within values
         elif could_be_one:
             raise ValueError(

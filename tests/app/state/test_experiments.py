@@ -1,5 +1,6 @@
 """The Experiments page's sweeps, and the delta page's six schedules."""
 
+import io
 import time
 
 import numpy as np
@@ -127,3 +128,31 @@ def test_a_setting_that_the_stages_override_is_not_said_to_be_varied(visit):
 def test_bars_start_at_zero():
     plot = Plot("", Axis(), Axis(categories=["a", "b"]), [Bars("", np.array([22.0, 23.0]), ["22", "23"])])
     assert echarts.option(plot)["xAxis"]["scale"] is False
+
+
+def test_a_missed_space_between_values_is_not_read_as_thousands(visit):
+    experiments = visit("/delta").experiments
+    assert experiments.values("retention_trials", "0, 50, 2,000") == [0, 50, 2000]
+    with pytest.raises(ValueError, match="within a number or between two"):
+        experiments.values("retention_trials", "0, 50, 100,200")
+
+
+def test_the_values_that_are_filled_in_can_be_run_and_the_results_handed_in(visit):
+    user = visit()
+    user.turn_to("experiments")
+    user.experiments.choose_axis(0, "output_activation")
+    user.experiments.set_steps("1")
+    user.experiments.set_seeds("2")
+    results = Results(user.finish_sweep())
+    assert list(pd.read_csv(io.StringIO(results.summary_csv()))["output_activation"][:2]) == ["sigmoid", "tanh"]
+    assert ">tanh<" in results.svg()
+
+
+def test_a_criterion_that_was_not_met_does_not_pass_for_a_result(visit):
+    user = visit("/library/interference")
+    user.turn_to("experiments")
+    user.experiments.set_values(0, "AB, AC, AB again [steps 200 20 200]; AB, AC, AB again [steps 1 20 1]")
+    user.experiments.set_seeds("3")
+    results = Results(user.finish_sweep())
+    assert [row[2] for row in results.settings_table] == ["criterion met", "3 of 3", "0 of 3"]
+    assert "In 3 runs the stage's criterion was not met" in results.description and results.measure == "stage_step"
