@@ -72,6 +72,8 @@ def from_text(
             else "it is no JSON"
         )
         raise ValueError(f"{name} is damaged, or is not a saved run: {cause}.") from None
+    except UnicodeDecodeError:
+        raise ValueError(f"{name} is damaged, or is not a saved run: it is no text.") from None
     except Unloadable as error:
         raise ValueError(f"{name} cannot be opened: {error}.") from None
     except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError) as error:

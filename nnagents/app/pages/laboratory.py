@@ -22,7 +22,7 @@ PANELS = {
         learnt,
         "its answers and decision boundary, its weights, and what its hidden nodes make of each pattern",
     ),
-    "Inspect": (inspector, "any node or link: its messages and its arithmetic; edit, freeze, lesion or remove it"),
+    "Inspect": (inspector, "any node or link: its messages and its arithmetic; edit, freeze or lesion it"),
     "Build": (build, "the rest of the model's settings and, for the multilayer network, a table of your own"),
     "Compare": (compare, "the same run again, with another rule or rate"),
     "Predict": (predict, "its answer for a row that you type, or for a table of new rows"),
@@ -40,7 +40,7 @@ def laboratory(tab: Tab, home: str = "") -> None:
         for name in names:
             is_open = name == session.panel
             show = partial(_open, tab, None if is_open else name)
-            button(tab, name, show, down=is_open, look="tab", help=PANELS[name][1])
+            button(tab, name, show, down=is_open, look="tab once", help=PANELS[name][1])
     Reveal(subject=f"{session.panel} {session.selected}")
     if session.panel and session.panel in names:
         with box("panel", tag="section", label=session.panel).key(session.panel):

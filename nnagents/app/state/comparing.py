@@ -55,7 +55,7 @@ def rerun(session: Session) -> None:
 
 
 def names(runs: list[Kept]) -> list[str]:
-    """By the facts in which they differ. If there are none, by the rule and the rate."""
+    """By the facts in which they differ. If there are none, by the main ones."""
     all_facts = [run.facts | _version(run, runs) for run in runs]
     subjects = dict.fromkeys(subject for facts in all_facts for subject in facts)
     of_rules = {name for run in runs for name in run.of_rule}
@@ -63,7 +63,7 @@ def names(runs: list[Kept]) -> list[str]:
     def differs(subject: str) -> bool:
         return len({facts.get(subject) for facts in all_facts if subject in facts or subject not in of_rules}) > 1
 
-    differing = list(filter(differs, subjects)) or ["rule", "learning-rate"]
+    differing = list(filter(differs, subjects)) or ["rule", "protocol", "schedule", "block", "learning-rate"]
     if "target-function" in differing:  # a table's options and what was chosen to suit each task go without saying
         differing = [name for name in differing if name not in _OF_TABLES and not all(name in r.chosen for r in runs)]
     bare = ("rule", "target-function", "protocol")  # their values speak for themselves

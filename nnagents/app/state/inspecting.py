@@ -31,6 +31,16 @@ def why_no_example(trainer: Trainer) -> str | None:
     )
 
 
+def why_no_arithmetic(agent: Agent) -> str:
+    """If it has worked out nothing in the example on show."""
+    if agent.lesioned:
+        return "None: it is lesioned."
+    if isinstance(agent, Link):
+        learning = "It is frozen." if agent.frozen else "Its own sums come when it learns."
+        return f"It passes on its weight times each message, as below. {learning}"
+    return "None yet."
+
+
 def state_rows(trainer: Trainer, agent: Agent) -> list[list[str]]:
     """Its variables, less the settings and the bookkeeping."""
     unused = {*_BOOKKEEPING, *trainer.model.network.parameters}

@@ -71,7 +71,7 @@ def _learnt(model: Any, scores: Scores) -> Status:
 def _waiting(session: Session) -> str:
     names = [name for name in session.waiting if name in session.given] or session.waiting
     values = {caption(name): shown(session.model.settings_outside_stage.get(name)) for name in names}
-    still = ", ".join(f"{name} {value}" if value else f"no {name}" for name, value in values.items())
+    still = ", ".join(f"{name} {value}" if value else f"{name} left empty" for name, value in values.items())
     if session.panel == "Compare" and (session.kept or session.model.progress.ticks):
         return f"Press rerun to apply {', '.join(values)}, with the same seed."
     if names == ["target_function"] and shown(session.wanted["target_function"]) in values.values():

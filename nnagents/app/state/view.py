@@ -290,12 +290,14 @@ def _with_values(caption: str, value: float, target: float, label: Label) -> lis
 
 
 def _weight(weight: float) -> str:
-    """To four decimals, as in NetLogo."""
-    return f"{weight:.4f}".replace("-", "−") if abs(weight) < 99.9 else short(weight)
+    """To four decimals, as in NetLogo, unless it would then pass for 0: a threshold can tell the difference."""
+    return f"{weight:.4f}".replace("-", "−") if not weight or 5e-5 <= abs(weight) < 99.9 else short(weight)
 
 
 def _ink(link: Any) -> str:
-    return "#00000028" if link.lesioned else "#ff0000c0" if link.weight > 0 else "#0000ffc0"
+    if link.lesioned:
+        return "#00000028"
+    return "#ff0000c0" if link.weight > 0 else "#0000ffc0" if link.weight < 0 else "#555555c0"
 
 
 def _arrow(arrow: Arrow) -> dict[str, Any]:

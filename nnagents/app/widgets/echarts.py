@@ -14,6 +14,7 @@ from ...display.room import shortened
 Option = dict[str, Any]
 
 _ROW_PIXELS, _LETTERS_ACROSS, _NAME_LETTERS = 13, 75, 62
+_TOOLTIP_LETTERS = 28  # of a name, which leaves room for the value in the narrowest plot
 _SQUARE_PIXELS = 180  # the least that a square plot's axes have
 _SHAPES: Option = {"type": "custom", "encode": {"x": [0, 2], "y": [1, 3]}, "tooltip": {"show": False}}
 _SMALL = {"fontSize": 11, "color": "#333"}
@@ -143,7 +144,7 @@ def _series(series: Series, plot: Plot, offsets: list[Any]) -> Option:
         ]
         label: Option = {"label": _SMALL | {"show": _has_room_for_numbers(series), "formatter": "{b}"}}
         return {"type": "heatmap", "name": series.name, "data": cells, "tooltip": {"formatter": "{b}"}} | label
-    shared = {"name": series.name, "color": series.colour}
+    shared = {"name": shortened(series.name, _TOOLTIP_LETTERS), "color": series.colour}
     if isinstance(series, Bars):
         gaps = {"barGap": "0%", "barCategoryGap": f"{1 - BARS_SHARE:.0%}"}
         alone = {"barMaxWidth": 44} if len(plot.series) == 1 else {}

@@ -87,7 +87,7 @@ def _last_example(tab: Tab, agent: Agent) -> None:
             for line in lines:
                 text(line, "sum")
         if not latest:
-            text("None yet.", "hint")
+            text(inspecting.why_no_arithmetic(agent), "hint")
     rows, most = inspecting.message_rows(trainer, agent), inspecting.MOST_MESSAGES
     head = ["from", "going", "sent", "passed on as" if isinstance(agent, Link) else "arrived as"]
     table("Messages last received" + f" (the first {most} of {len(rows):,})" * (len(rows) > most), head, rows[:most])

@@ -70,7 +70,7 @@ module.exports = {
     draw() {
       const option = JSON.parse(this.option);
       if (this.large) enlarge(option);
-      Object.assign(option.series.at(-1).markLine.label, { width: this.$refs.canvas.clientHeight - 40, overflow: "truncate" });
+      Object.assign(option.series.at(-1).markLine.label, { width: this.$refs.canvas.clientHeight - 40, overflow: "break" });
       // Merging keeps the tooltip, but would keep series and limits that have gone too.
       const shape = JSON.stringify([option.yAxis, option.xAxis, option.series.map(({ name, type }) => [name, type])]);
       option.tooltip.valueFormatter = written;
