@@ -33,6 +33,14 @@ TOGGLE = """() => new Promise((done) => {
   new MutationObserver(() => done(performance.now() - began)).observe(button, { attributeFilter: ['aria-pressed'] });
   button.click();
 })"""
+# Hopfield's whole run is over in a tenth of a second, so the page itself has to time the click.
+STOP_SOON = f"""async (milliseconds) => {{
+  const toggle = {TOGGLE};
+  await toggle();
+  while (document.querySelector('.ticks').innerText.endsWith(' 0')) await new Promise(requestAnimationFrame);
+  await new Promise((done) => setTimeout(done, milliseconds));
+  return document.querySelector('.forever').parentNode.disabled ? null : toggle();
+}}"""
 
 
 def long_run():
@@ -99,11 +107,8 @@ def classic(name):
         page.get_by_role("button", name="setup", exact=True).click()
         page.get_by_text("ticks: 0").wait_for()
         page.wait_for_timeout(500)
-        page.evaluate(TOGGLE)
-        page.wait_for_function("!document.querySelector('.ticks').innerText.endsWith(' 0')")
-        time.sleep(0.02 * turn)
-        times.append(page.evaluate(TOGGLE))
-    print_row(f"{name}, normal speed", rate, times)
+        times.append(page.evaluate(STOP_SOON, 6 * turn))
+    print_row(f"{name}, normal speed", rate, list(filter(None, times)))
     page.close(run_before_unload=True)
 
 
