@@ -145,7 +145,10 @@ class ConfiguredModel(MesaModel):
             return named_task(text) is None
         if name in cls.PARAMETERS:
             parameter: Any = cls.PARAMETERS[name]
-            return text.endswith(OWN) or (bool(getattr(parameter, "kind", None)) and text not in parameter.options)
+            with contextlib.suppress(ValueError):
+                parameter.check(text)
+                return text.endswith(OWN)
+            return text.endswith(OWN) or bool(getattr(parameter, "kind", None))
         return name in cls.own_keywords() and bool(re.match(r"[<(\[{]|\w+\(", text))
 
     @classmethod

@@ -184,3 +184,15 @@ def test_train_follows_a_protocol_to_its_end_across_a_save(tmp_path, monkeypatch
     model.run_model()
     assert load(path).weights().equals(model.weights())
     assert f"or_error       {model.or_error:.6g}" in capsys.readouterr().out
+
+
+def test_other_lengths_go_by_name_in_a_sweep_and_back_from_its_row(monkeypatch):
+    monkeypatch.setitem(PROTOCOLS, "fixed", FIXED)
+    by_name = sweep(MultilayerModel, {"protocol": "fixed [steps 1 3 2]"}, seeds=1, progress=False).iloc[0]
+    written = Protocol([Train("or", 1), Rest(3, 0.2), Train("and", 2)])
+    models = [MultilayerModel.from_row(by_name), MultilayerModel(protocol=written, random_seed=0)]
+    for model in models:
+        model.run_model()
+    assert by_name["and_error"] == models[0].and_error == models[1].and_error
+    with pytest.raises(ValueError, match="needs 3 numbers of steps, not 1"):
+        FIXED.with_steps(5)
