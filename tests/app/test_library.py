@@ -57,7 +57,12 @@ def test_every_classic_opens_from_its_card_and_shows_what_python_finds(open_tab)
         assert [y for _, y in tab.series(plot)[curve]["data"]] == model.datacollector.model_vars[column]
         assert {node["name"] for node in tab.prop(".view", "plan")["nodes"]} | {"bias"} >= {n.name for n in model.nodes}
         assert tab.page.locator(".nn").evaluate("page => [page.scrollWidth, page.scrollHeight]") == [1280, 720]
-        expect(tab.page.locator(".status.bad")).to_have_count(0)
+        for panel in reversed(tab.page.get_by_role("navigation", name="Laboratory").get_by_role("button").all()):
+            tab.show(panel.inner_text())
+            expect(tab.page.locator(".status.bad")).to_have_count(0)
+    with tab.page.expect_download() as download:
+        tab.page.locator('figure[aria-label="crossings"]').get_by_label("save as SVG").click()
+    assert ">crossings<" in download.value.path().read_text(encoding="utf-8")
     threads = [point for point in tab.plot("Weights over the data")["series"][1]["data"] if point[0] is not None]
     assert threads == kohonen.threads(model).reshape(-1, 2).tolist()
 

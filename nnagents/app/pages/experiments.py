@@ -102,6 +102,6 @@ def _summary(tab: Tab, sweep: PageSweep, results: Results) -> None:
             control(tab, "switch", "curves?", sweep.shows_curves, partial(setattr, sweep, "shows_curves"))
     with box("panels"):
         for plot in results.plots():
-            chart(plot)
+            chart(tab, plot)
     head, *rows = results.settings_table
     table("Each setting (click one to list its runs)", head, rows, tab.handler(choose_setting), chosen=sweep.setting)

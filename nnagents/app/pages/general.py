@@ -52,4 +52,4 @@ def _timeline(tab: Tab) -> None:
 def _plots(tab: Tab) -> None:
     session = tab.session
     for plot in run_plots(session.trainer.curves, session.trainer.marks, session.log_scale):
-        chart(plot)
+        chart(tab, plot)

@@ -69,11 +69,11 @@ def delta_page(tab: Tab) -> None:
         laboratory(tab, "Schedules" * session.exhibit.is_netlogo)
         if session.exhibit.is_netlogo and not session.panel:
             text(about_schedules(session.given, bool(session.trainer.changes.made)), "hint")
-            chart(schedules_plot(session.given))
+            chart(tab, schedules_plot(session.given))
 
 
 def _rule_learned(tab: Tab) -> None:
-    chart(rule_learned(tab.session.model))
+    chart(tab, rule_learned(tab.session.model))
 
 
 def _trial_monitors(tab: Tab) -> None:
@@ -85,4 +85,4 @@ def _trial_monitors(tab: Tab) -> None:
 
 def _trial_plots(tab: Tab) -> None:
     for plot in trial_plots(tab.session.trainer.curves, tab.session.trainer.marks):
-        chart(plot)
+        chart(tab, plot)

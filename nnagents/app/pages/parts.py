@@ -59,7 +59,7 @@ def errors(tab: Tab) -> None:
         drawn = (line for line in compared.series if isinstance(line, Line) and len(line.points))
         lines = [replace(line, name=shortened(line.name, _KEY_LETTERS)) for line in drawn]  # Compare has them in full
         plot = replace(compared, title=plot.title, series=[*lines, *plot.series[1:]], marks=plot.marks)
-    chart(plot)
+    chart(tab, plot)
 
 
 def output_monitor(tab: Tab) -> None:

@@ -46,6 +46,7 @@ def Shell() -> None:
         Address(place=json.dumps(place), event_arrived=arrive, event_moved=moved)
         DoubleClickGuard()
         if tab:
+            tab.keys_taken.clear()
             with tab.space.lock:
                 _header(tab)
                 _alert(tab)

@@ -19,7 +19,7 @@ def Button(spec: str, event_pressed: Callback) -> None:
 
 
 @solara.component_vue("vue/chart.vue")
-def Chart(frame: str, option: str) -> None:
+def Chart(frame: str, option: str, event_saved: Callback) -> None:
     """An ECharts `option`, in a `frame` of heading, key and axes' names."""
 
 

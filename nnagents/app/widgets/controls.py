@@ -23,7 +23,7 @@ def control(tab: Tab, kind: str, caption: str, value: Any, action: Callback, **s
     One whose `place` is another is a new control, even under the same caption. Refused text is kept under the
     caption, or under `draft_of`.
     """
-    space, key = tab.space, f"{kind} {caption} {spec.get('place')}"
+    space, key = tab.space, tab.key(f"{kind} {caption} {spec.get('place')}")
     is_typed, subject = kind in ("slider", "input"), spec.pop("draft_of", caption)
 
     def change(sent: dict[str, Any]) -> None:

@@ -9,6 +9,7 @@ import ipyvue
 import numpy as np
 import solara
 
+from ...core.pictured import pictures
 from ...display.colours import or_missing
 from ...display.plots import Plot
 from ..state.outlook import Status
@@ -27,6 +28,7 @@ def live(tab: Tab, draw: Callable[[Tab], Any], at_each: solara.Reactive[int] | N
 @solara.component
 def _Live(tab: Tab, draw: Callable[[Tab], Any], counter: solara.Reactive[int], version: int) -> None:
     counter.get()
+    tab.keys_taken.clear()
     with box("live"), tab.space.lock:
         try:
             draw(tab)
@@ -62,23 +64,29 @@ def monitor(caption: str, value: str) -> None:
         text(value, tag="output", title=value, **{"aria-label": caption, "aria-live": "off"})
 
 
-def chart(plot: Plot) -> None:
-    """It fills the room that is left."""
-    Chart(frame=json.dumps(echarts.frame(plot)), option=json.dumps(echarts.option(plot))).key(plot.title)
+def chart(tab: Tab, plot: Plot) -> None:
+    """It fills the room that is left, and can be saved as a figure."""
+    frame, option = (json.dumps(part(plot)) for part in (echarts.frame, echarts.option))
+    save = tab.handler(lambda _: tab.offer("plot.svg", pictures().history_svg([plot])))
+    Chart(frame=frame, option=option, event_saved=save).key(tab.key(f"chart {plot.title}"))
 
 
-def grid(caption: str, places: np.ndarray, colours: list[str], paint: Callback | None = None, **spec: Any) -> None:
+def grid(
+    tab: Tab, caption: str, places: np.ndarray, colours: list[str], paint: Callback | None = None, **spec: Any
+) -> None:
     """Each cell is a place among the colours. `changes` are played, and `up` and `across` name the sides."""
     rows, columns = places.shape
     aspect = float(np.clip(columns / rows, 1.5 if "up" in spec and rows != columns else 0.5, 6))  # matrices lie flat
     spec = {"changes": [], "caption": caption, "shape": places.shape, "aspect": aspect, "paintable": bool(paint)} | spec
     spec |= {"places": as_base64(places), "colours": or_missing(colours)}
-    Grid(spec=json.dumps(spec), event_painted=paint or (lambda _: None)).key(caption)
+    Grid(spec=json.dumps(spec), event_painted=paint or (lambda _: None)).key(tab.key(f"grid {caption}"))
 
 
 def table(
     caption: str, head: Sequence[Any], rows: Sequence[Sequence[Any]], pick: Callback | None = None, **spec: Any
 ) -> None:
-    """`pick` gets the number of a row that is clicked. `grounds` colours each cell, and `chosen` marks a row."""
+    """`pick` gets the number of a row that is clicked. `grounds` colours each cell, `chosen` marks a row, and `look`
+    styles it.
+    """
     spec |= {"caption": caption, "head": list(map(str, head)), "rows": [list(map(str, row)) for row in rows]}
     Table(spec=json.dumps(spec | {"pickable": pick is not None}), event_picked=pick or (lambda _: None))

@@ -1,6 +1,7 @@
 """What joins one loaded page to its workspace. A reload makes a new one, and the workspace stays."""
 
 import json
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -24,6 +25,7 @@ class Tab:
         self.arriving = bytearray()  # an upload, so far
         self.download = "null"
         self.view_size = (560, 470)
+        self.keys_taken = Counter[str]()  # in the part that is being drawn
         self._remembered: dict[str, tuple[list[Any], Any]] = {}
 
     @property
@@ -44,6 +46,11 @@ class Tab:
         if known is None or any(now is not then for now, then in zip(needs, known[0], strict=True)):
             known = self._remembered[name] = needs, make()
         return known[1]
+
+    def key(self, name: str) -> str:
+        """For a widget. Two with one key in a part of the page would stop it, and users' names can be anything."""
+        self.keys_taken[name] += 1
+        return f"{name} {self.keys_taken[name]}"
 
     def redraw(self) -> None:
         """The whole page."""

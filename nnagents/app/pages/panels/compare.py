@@ -34,4 +34,4 @@ def compare(tab: Tab) -> None:
 
 def _curves(tab: Tab) -> None:
     if measure := comparing.compared(tab.session):
-        chart(comparing.comparison(tab.session, measure, log=measure == "epoch_error"))
+        chart(tab, comparing.comparison(tab.session, measure, log=measure == "epoch_error"))

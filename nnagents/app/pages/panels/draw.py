@@ -72,14 +72,14 @@ def _answer(tab: Tab) -> None:
     paint = tab.handler(_shown(tab, lambda stroke: pad.paint(stroke["cells"], stroke["on"])))
     with box("strip pads"):
         cells = colours.levels(pad.drawing[pad.places], pad.low, pad.high).reshape(pad.shape)
-        grid("Draw here", cells, colours.BRIGHTNESS, paint, across="a stroke from white erases")
+        grid(tab, "Draw here", cells, colours.BRIGHTNESS, paint, across="a stroke from white erases")
         if answer.shape:
             ends = (pad.low, pad.high) if pad.is_memory else (min(0, answer.states.min()), 1)
             changes = [[cell, int(colours.levels(np.array(value), *ends))] for cell, value in answer.changes]
             start = colours.levels(answer.states[0], *ends).reshape(answer.shape)
             seconds = SPEEDS[tab.session.trainer.speed].seconds_a_change(len(changes))
             about = "click to see it again" * bool(changes)
-            grid("Its answer", start, colours.BRIGHTNESS, changes=changes, seconds=seconds, across=about)
+            grid(tab, "Its answer", start, colours.BRIGHTNESS, changes=changes, seconds=seconds, across=about)
     text(answer.words, "status answer")
     for plot in plots:
-        chart(plot)
+        chart(tab, plot)

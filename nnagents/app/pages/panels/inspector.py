@@ -63,7 +63,7 @@ def _findings(tab: Tab) -> None:
         if picture := inspecting.weights_picture(trainer, agent):
             group, weights = picture
             with box("strip pads"):
-                grid(f"Its weights from {group}", levels(weights, -reach(weights), reach(weights)), SIGNED)
+                grid(tab, f"Its weights from {group}", levels(weights, -reach(weights), reach(weights)), SIGNED)
         if reason := inspecting.why_no_example(trainer):
             text(reason, "hint")
         else:
@@ -74,7 +74,7 @@ def _findings(tab: Tab) -> None:
         inspecting.state_rows(trainer, agent),
     )
     if not trainer.is_large:
-        chart(inspecting.history_plot(trainer, agent))
+        chart(tab, inspecting.history_plot(trainer, agent))
 
 
 def _last_example(tab: Tab, agent: Agent) -> None:

@@ -53,7 +53,7 @@ def _answers_table(tab: Tab) -> None:
     elif class_names(model.task):
         table(**state.confusion_table(state.answers(trainer)))
     elif not model.task.scoring.has_accuracy:
-        chart(state.answers(trainer).against_truth())
+        chart(tab, state.answers(trainer).against_truth())
     else:
         table(**state.outputs_table(state.answers(trainer)))
 
@@ -67,7 +67,7 @@ def _weights(tab: Tab) -> None:
             table(**numbers)
         else:
             up, across = f"{matrix.sources[0]} at the top", f"{matrix.destinations[0]} to {matrix.destinations[-1]}"
-            grid(matrix.title, colours.levels(values, -deepest, deepest), colours.SIGNED, up=up, across=across)
+            grid(tab, matrix.title, colours.levels(values, -deepest, deepest), colours.SIGNED, up=up, across=across)
 
 
 def _hidden(tab: Tab) -> None:
@@ -79,11 +79,11 @@ def _hidden(tab: Tab) -> None:
 
 def _representations(tab: Tab) -> None:
     for plot in state.representation_plots(tab.session):
-        chart(plot)
+        chart(tab, plot)
 
 
 def _map(tab: Tab) -> None:
-    chart(prototypes_plot(tab.session.model))
+    chart(tab, prototypes_plot(tab.session.model))
 
 
 _SECTIONS = {

@@ -1,6 +1,7 @@
 <template>
   <figure :class="['plot', { even: f.square, large }]" :aria-label="f.heading">
     <figcaption>{{ f.heading }}{{ f.more }}
+      <button type="button" class="save" title="Save it as SVG." aria-label="save as SVG" @click="saved(null)">↓</button>
       <button type="button" :title="large ? 'Back (Escape)' : 'Enlarge it. The wheel then zooms.'" :aria-label="large ? 'shrink' : 'enlarge'"
               @click="large = !large" @keydown.esc="large = false">{{ large ? "✕" : "⤢" }}</button>
     </figcaption>
@@ -37,7 +38,7 @@ function enlarge(option) {
   for (const axis of [option.xAxis, ...option.yAxis]) Object.assign(axis.axisLabel, { fontSize: 20, lineHeight: 22 });
   for (const series of option.series) {
     for (const label of [series.label, series.markLine?.label].filter(Boolean)) label.fontSize = 20;
-    for (const { label } of series.data.filter((item) => item?.label)) label.offset = label.offset.map((side) => 1.8 * side);
+    for (const { label } of series.data.filter((item) => item?.label)) Object.assign(label, label.enlarged);
     if (series.lineStyle) series.lineStyle.width *= 2.5;
     if (series.symbolSize) series.symbolSize *= 1.8;
   }

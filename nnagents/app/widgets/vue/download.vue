@@ -9,7 +9,7 @@ module.exports = {
         link.click();
         setTimeout(() => URL.revokeObjectURL(link.href), 60000);
       };
-      if (text === null) document.querySelector(".view canvas").toBlob(save);
+      if (text === null) document.querySelector(".view").__vue__.picture(save);
       else save(new Blob([text]));
     },
   },

@@ -6,7 +6,7 @@
 </template>
 <script>
 // Every place and word comes from Python: `plan` has what stays, and `scene` what changes with each frame.
-const LINE = 15, SELECTED = "#ffe95c";
+const FOR_SLIDES = 3, LINE = 15, SELECTED = "#ffe95c";
 
 function along(curve, share) {
   const rest = 1 - share, parts = [rest ** 3, 3 * rest ** 2 * share, 3 * rest * share ** 2, share ** 3];
@@ -43,10 +43,15 @@ module.exports = {
       cancelAnimationFrame(this.requested);
       this.requested = requestAnimationFrame(() => this.draw());
     },
-    draw() {
+    picture(save) {
+      this.draw(FOR_SLIDES);
+      this.$refs.canvas.toBlob(save);
+      this.draw();
+    },
+    draw(scale = window.devicePixelRatio) {
       const { world, now } = this, canvas = this.$refs.canvas, [width, height] = world.size;
       if (now.number !== world.number) return; // the other prop is still on its way
-      const size = [this.$el.clientWidth, this.$el.clientHeight].map((side) => Math.round(side * window.devicePixelRatio));
+      const size = [this.$el.clientWidth, this.$el.clientHeight].map((side) => Math.round(side * scale));
       if (canvas.width !== size[0] || canvas.height !== size[1]) [canvas.width, canvas.height] = size;
       const pen = (this.pen = canvas.getContext("2d"));
       pen.setTransform(size[0] / width, 0, 0, size[1] / height, 0, 0);

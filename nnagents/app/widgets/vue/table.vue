@@ -2,7 +2,7 @@
   <div class="listing">
     <div class="note">{{ s.caption }}</div>
     <div class="grid" tabindex="0">
-      <table :aria-label="s.caption">
+      <table :class="s.look" :aria-label="s.caption">
         <thead><tr><th v-for="(cell, j) in s.head" :key="j" scope="col" :title="cell">{{ cell }}</th></tr></thead>
         <tbody>
           <tr v-for="(row, i) in s.rows" :key="i" :class="{ pickable: s.pickable, chosen: s.chosen === i }"
