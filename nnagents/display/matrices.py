@@ -25,9 +25,10 @@ class Matrix:
     links: np.ndarray
 
     def weights(self, links: Sequence[Link]) -> np.ndarray:
-        """As they are now, with NaN where there is no link."""
+        """As they are now, with NaN where there is no link, or a lesioned one."""
         found = np.full(self.links.shape, np.nan)
-        found[self.links >= 0] = [links[place].weight for place in self.links[self.links >= 0].tolist()]
+        present = map(links.__getitem__, self.links[self.links >= 0].tolist())
+        found[self.links >= 0] = [np.nan if link.lesioned else link.weight for link in present]
         return found
 
 

@@ -64,9 +64,10 @@ class MemoryNode(Node):
         self.send(self.activation - before)
 
     def imprint(self) -> None:
-        """Show the pattern to the links on both sides. A plain link learns the product, which is Hebb's rule."""
-        self.send(self.target)
-        self.send_back(self.target)
+        """Take on the pattern and show it to the links on both sides, which learn the product: Hebb's rule."""
+        self.activation = self.target
+        self.send(self.activation)
+        self.send_back(self.activation)
 
 
 NODES, PASSES, DAMAGE = 100, 6, 10
@@ -96,7 +97,10 @@ def model(**settings: Any) -> NetworkModel:
 def energies(network: NetworkModel, cue: np.ndarray) -> np.ndarray:
     """At a cue, and after each single node's turn."""
     passes = network.activations_by_phase(cue).filter(like="memory").iloc[-PASSES - 1 :]
-    weights, seen = network.weights().loc[passes.columns].fillna(0).to_numpy(), passes.to_numpy().tolist()
+    weights, seen = np.zeros((NODES, NODES)), passes.to_numpy().tolist()
+    places = {name: place for place, name in enumerate(passes)}
+    for link in (link for link in network.links if link.source.name in places and not link.lesioned):
+        weights[places[link.source.name], places[link.destination.name]] = link.weight
     # A node has one turn in a pass, so the states at its two ends give all those between.
     turns = [new[:n] + old[n:] for old, new in pairwise(seen) for n in range(NODES)]
     states = np.array([*turns, seen[-1]])

@@ -107,11 +107,13 @@ class Pad:
 
     def store(self) -> None:
         """Have a memory learn the drawing, once."""
+        self.session.before_edit("storing")
         self._learn_drawing()
         self._note_recall()
 
     def store_random(self) -> None:
         """The same with some new patterns."""
+        self.session.before_edit("storing")
         for _ in range(RANDOM_AT_ONCE):
             self.scramble()
             self._learn_drawing()
@@ -183,7 +185,9 @@ class Answer:
         if not pad.in_memory and not self.changes:
             return "Nothing is stored yet, and no node changes in its turn."
         result, lesioned = self._likeness(), sum(node.lesioned for node in pad.model.network.outputs)
-        result += f" {counted(lesioned, 'node')} cannot answer, being lesioned." * bool(lesioned)
+        result += f" {counted(lesioned, 'node')} cannot answer, being lesioned. The tests count that as wrong." * bool(
+            lesioned
+        )
         if len(self.states) == 1:
             return f"Its answer is {result}"
         if not np.array_equal(*self.states[-2:]):
@@ -221,7 +225,8 @@ class Answer:
             line = Line(name, np.column_stack([np.arange(len(values)), values]))
             plots.append(Plot(name, Axis(whole=True), Axis(), [line]))
         recall = list(filter(None, [pad.recall_plot()]))
-        return [*recall, *plots] if pad.session.trainer.stored else [*plots, *recall]  # there is room for one
+        is_just_stored = any(row is pad.drawing for row in list(pad.session.trainer.stored.values())[-1:])
+        return [*recall, *plots] if is_just_stored else [*plots, *recall]  # there is room for one
 
 
 def _changes(states: np.ndarray) -> list[tuple[int, float]]:

@@ -69,7 +69,7 @@ def weights_picture(trainer: Trainer, agent: Agent) -> tuple[str, np.ndarray] | 
     for group, count in Counter(link.source.group for link in links).most_common(1):
         weights = np.full(trainer.model.network.wiring.group(group).size, np.nan)
         for link in (link for link in links if link.source.group == group):
-            weights[link.source.pos] = link.weight
+            weights[link.source.pos] = np.nan if link.lesioned else link.weight
         return (group, weights) if count > 1 else None
     return None
 

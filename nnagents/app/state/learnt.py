@@ -12,6 +12,7 @@ from ...display.matrices import MOST_MATRICES, Matrix, written
 from ...display.plots import Plot
 from ...display.prototypes import prototypes
 from ...display.representations import Representations, hidden_groups, row_labels
+from ...display.room import shortened
 from ...display.structure import BIAS, Structure
 from ...tasks import Task
 from ...tasks.patterns import Patterns
@@ -21,7 +22,7 @@ from .trainer import Trainer
 from .view import as_base64
 
 MOST_ROWS, MOST_MAPS, MOST_CLASSES = 32, 16, 40
-_MOST_COLUMNS, _MOST_BITS = 8, 16
+_MOST_COLUMNS, _MOST_BITS, _LETTERS_ACROSS = 8, 16, 40
 _WRONG = "#fdecea"
 
 
@@ -54,7 +55,8 @@ def representation_plots(session: Session) -> list[Plot]:
 def about_weights(structure: Structure, deepest: float) -> str:
     """How to read the matrices."""
     more = sum(connection.source != BIAS for connection in structure.connections) - MOST_MATRICES
-    words = f"A row for each source. Red is positive and blue negative, up to {signed(deepest, 3)}. Grey is no link."
+    words = f"A row for each source. Red is positive and blue negative, up to {signed(deepest, 3)}."
+    words += " Grey is no link, or a lesioned one."
     return words + f" {more:,} more connections are not shown." * (more > 0)
 
 
@@ -62,10 +64,11 @@ def weights_table(matrix: Matrix, weights: np.ndarray, deepest: float) -> dict[s
     """If there is room for its numbers. They lie on the pale half of the colours."""
     if weights.shape[1] > _MOST_COLUMNS or not (texts := written(weights)):
         return None
-    shades = colours.or_missing(colours.SIGNED)
+    shades, letters = colours.or_missing(colours.SIGNED), _LETTERS_ACROSS // weights.shape[1]
     return {
         "caption": matrix.title,
-        "head": ["from \\ to", *matrix.destinations],
+        "head": ["from \\ to", *(shortened(name, letters) for name in matrix.destinations)],
+        "look": "tight",
         "rows": [[name, *row] for name, row in zip(matrix.sources, texts, strict=True)],
         "grounds": [[None, *(shades[n] for n in row)] for row in colours.levels(weights, -2 * deepest, 2 * deepest)],
     }
@@ -90,7 +93,13 @@ def patterns_table(model: Any) -> dict[str, Any]:
             is_wrong = task.scoring.has_accuracy and not task.scoring.is_right(answer, target)
             rows.append([name, *_side_by_side(task, target, answer), "wrong" * is_wrong])
             grounds.append([_WRONG if is_wrong else None] * 4)
-    return {"caption": "Each pattern", "head": ["pattern", "target", "answer", ""], "rows": rows, "grounds": grounds}
+    return {
+        "caption": "Each pattern",
+        "head": ["pattern", "target", "answer", ""],
+        "rows": rows,
+        "grounds": grounds,
+        "look": "wraps",
+    }
 
 
 def row_names(task: Task, with_task: bool) -> list[str]:

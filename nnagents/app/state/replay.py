@@ -82,7 +82,8 @@ class Replay:
         """
         network, rule = self.network, self.network.rule
         is_slow = is_hurried and len(network.links) * len(network.phases) > _QUICK_TURNS
-        if rule.node is Node or not rule.pure or not self.stretches or self.model.progress.phase or is_slow:
+        is_whole = self.stretches and not self.animated and not self.model.progress.phase
+        if rule.node is Node or not rule.pure or not is_whole or is_slow:
             return None
 
         def respond() -> list[float]:
