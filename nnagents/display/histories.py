@@ -110,6 +110,7 @@ def _test_plots(curves: Curves, marks: Sequence[Mark], log: bool) -> list[Plot]:
 
 
 def _over_steps(model: Any, title: str, y: Axis, curves: Mapping[str, np.ndarray], marks: Sequence[Mark]) -> Plot:
-    lines = [Line(name, points, of_series(number)) for number, (name, points) in enumerate(curves.items())]
+    in_turn = sorted(curves)  # so that a test keeps its colour, whichever a protocol trains first
+    lines = [Line(name, points, of_series(in_turn.index(name))) for name, points in curves.items()]
     stretches, edits = stages_of(model)
     return Plot(title, steps_axis(model), y, lines, stretches, [*edits, *marks])

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 LETTER, LINE = 7.2, 15  # the most that a label needs for a character, and for a line, in pixels
+SMALL_LINE = 13  # of a label in a plot
 
 
 class Box(NamedTuple):
@@ -68,10 +69,11 @@ class Room:
 
     def beside(self, x: float, y: float, letters: int) -> tuple[float, float] | None:
         """How far across and down from a dot its label has room, if it has any."""
-        aside = label_box(0, 0, letters).width / 2 + 4
-        near = [(0, -13), (0, 13), (aside, 0), (-aside, 0)]
-        further = [(side, down) for down in (-16, 16, -32, 32) for side in (aside, -aside, 0)]
-        box = self.take(label_box(x + across, y + down, letters) for across, down in near + further)
+        width = letters * LETTER
+        aside = width / 2 + 5
+        near = [(0, -SMALL_LINE), (0, SMALL_LINE), (aside, 0), (-aside, 0)]
+        further = [(side, down) for down in (-11, 11) for side in (aside - 3, 3 - aside)]  # any more would be astray
+        box = self.take(Box(x + across, y + down, width, SMALL_LINE) for across, down in near + further)
         return box and (box.x - x, box.y - y)
 
     def copy(self) -> "Room":

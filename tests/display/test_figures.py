@@ -33,7 +33,7 @@ from nnagents.display.diagram import Diagram
 from nnagents.display.figures import as_svg
 from nnagents.display.plots import Axis, Dots, Plot, label_offsets
 from nnagents.display.representations import Representations
-from nnagents.display.room import Box, label_box
+from nnagents.display.room import LETTER, SMALL_LINE, Box
 from nnagents.display.structure import Structure
 from nnagents.library import CLASSICS
 from nnagents.models.saving import to_text
@@ -202,6 +202,9 @@ def test_labels_of_dots_that_lie_close_cover_no_dot_and_no_other_label():
     plot = Plot("", Axis("", -1, 1), Axis("", -1, 1), [Dots("", points, labels=["tulip", "poppy", "birch", "canary"])])
     (offsets,) = label_offsets(plot, np.array([[-1, 1], [-1, 1]]), np.array([200, 200]))
     dots = [Box(100 + 100 * x, 100 - 100 * y, 7, 7) for x, y in points]
-    labels = [label_box(dot.x + across, dot.y + down, 5) for dot, (across, down) in zip(dots, offsets, strict=True)]
+    labels = [
+        Box(dot.x + across, dot.y + down, 5 * LETTER, SMALL_LINE)
+        for dot, (across, down) in zip(dots, offsets, strict=True)
+    ]
     assert all(sum(map(label.meets, labels + dots)) == 1 for label in labels)
     assert labels[3].top >= 0 and labels[3].right <= 200

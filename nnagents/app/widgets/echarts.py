@@ -15,7 +15,8 @@ Option = dict[str, Any]
 
 _ROW_PIXELS, _LETTERS_ACROSS, _NAME_LETTERS = 13, 75, 62
 _TOOLTIP_LETTERS = 28  # of a name, which leaves room for the value in the narrowest plot
-_SQUARE_PIXELS = 180  # the least that a square plot's axes have
+_ENLARGED = 1.8  # times, as chart.vue makes the labels
+_SQUARE_PIXELS = 180, 520 / _ENLARGED  # the least that a square plot's axes have, as it is and enlarged
 _SHAPES: Option = {"type": "custom", "encode": {"x": [0, 2], "y": [1, 3]}, "tooltip": {"show": False}}
 _SMALL = {"fontSize": 11, "color": "#333"}
 
@@ -53,7 +54,8 @@ def option(plot: Plot) -> Option:
         texts = ["\n".join(row) for row in zip(*(each.texts for each in bars), strict=True)]
         y_axes.append(_axis(Axis(categories=texts)) | {"inverse": True, "axisLine": {"show": False}})
     limits = np.array([[axis.low, axis.high] for axis in (plot.x, plot.y)], float)
-    offsets = label_offsets(plot, limits, np.full(2, _SQUARE_PIXELS))
+    small, large = (label_offsets(plot, limits, np.full(2, side)) for side in _SQUARE_PIXELS)
+    offsets = [list(zip(*pair, strict=True)) for pair in zip(small, large, strict=True)]
     found: Option = {
         "animation": False,
         "grid": {
@@ -152,8 +154,8 @@ def _series(series: Series, plot: Plot, offsets: list[Any]) -> Option:
     points = _listed(series.points)
     if isinstance(series, Dots):
         data = [
-            {"value": point, "name": name, "label": {"show": bool(offset), "offset": offset or (0, 0)}}
-            for point, name, offset in zip(points, series.labels, offsets, strict=False)
+            {"value": point, "name": name, "label": _label(small) | {"enlarged": _label(large, _ENLARGED)}}
+            for point, name, (small, large) in zip(points, series.labels, offsets, strict=False)
         ]
         label = _SMALL | {"formatter": "{b}", "position": "inside"}
         return shared | {"type": "scatter", "data": data or points, "symbolSize": series.size or 0.01, "label": label}
@@ -166,6 +168,10 @@ def _series(series: Series, plot: Plot, offsets: list[Any]) -> Option:
     return (
         shared | {"type": "line", "data": points, "symbol": "circle", "showSymbol": marked, "lineStyle": stroke} | axis
     )
+
+
+def _label(offset: tuple[float, float] | None, scale: float = 1) -> Option:
+    return {"show": bool(offset), "offset": [scale * side for side in offset or (0, 0)]}
 
 
 def _whiskers(plot: Plot) -> Option:
