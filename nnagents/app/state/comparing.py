@@ -25,7 +25,7 @@ def keep(session: Session) -> None:
     if not session.model.progress.ticks:
         raise ValueError("There is no curve to keep yet. Run the model first.")
     session.stop()
-    curve = Kept.of(session.trainer)
+    curve, session.compared = Kept.of(session.trainer), compared(session)  # another protocol has another first one
     if not any(map(curve.is_same, session.kept)):
         if len(session.kept) == MOST_KEPT:
             raise ValueError(f"{MOST_KEPT} curves are kept already. Forget one first.")
@@ -45,7 +45,7 @@ def rerun(session: Session) -> None:
     elif not session.kept:
         raise ValueError("There is no run to repeat yet. Run the model first.")
     last = Kept.of(session.trainer) if session.model.progress.ticks else session.kept[-1]
-    given, is_same_task = session.given, checksum(session.wanted.get("target_function")) == last.rows
+    given, is_same_task = session.given, checksum(session.wanted) == last.rows
     for name in DECIDE_WEIGHTS if is_same_task else ():
         if name in last.start and name not in given and session.exhibit.resolve(given)[name] != last.start[name]:
             given = given | {name: last.start[name]}

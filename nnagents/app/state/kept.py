@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ...core.parameters import Settings
 from ...display.histories import error_curve, measures
 from ...display.plots import as_points
 from ...tasks import Task
@@ -44,7 +45,7 @@ class Kept:
             units=task.error_name if task else "",
             facts=trainer.changes.facts(trainer.now, model.TICK) | _ending(trainer),
             ticks=model.progress.ticks,
-            rows=checksum(settings.get("target_function")),
+            rows=checksum(settings),
             chosen=tuple(caption(name) for name in model.chosen if name != "random_seed"),
             of_rule=tuple(map(caption, getattr(settings.get("rule"), "parameters", ()))),
             start={name: settings[name] for name in ("random_seed", *DECIDE_WEIGHTS) if name in settings},
@@ -80,7 +81,12 @@ def _ending(trainer: Trainer) -> dict[str, str]:
     return {"unfinished": f"at {model.TICK} {model.progress.ticks:,}"} if is_cut_short else {}
 
 
+def checksum(settings: Settings) -> int | None:
+    """Of the task's rows, which tells apart two tables of one name. A protocol has no one task."""
+    task = None if settings["protocol"] else settings.get("target_function")
+    return _of_rows(task.origin or task) if task else None
+
+
 @functools.lru_cache(maxsize=2)
-def checksum(task: Task | None) -> int | None:
-    """Of its rows, which tells apart two tables of one name."""
-    return zlib.crc32(np.ascontiguousarray((task.origin or task).examples).data) if task else None
+def _of_rows(task: Task) -> int:
+    return zlib.crc32(np.ascontiguousarray(task.examples).data)

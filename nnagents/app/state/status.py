@@ -31,11 +31,22 @@ def about_table(model: Any) -> str:
 
 def status(session: Session) -> Status:
     """The line under the view."""
+    protocol = session.wanted["protocol"]
+    overridden = [name for name in session.given if protocol and protocol.share_with_own(name) == 1]
+    words, tone = _of_the_run(session, [name for name in session.waiting if name not in overridden])
+    if overridden:
+        return Status(
+            f"Each stage sets its own {', '.join(map(caption, overridden))} as it begins. {words}", tone or "waiting"
+        )
+    return Status(words, tone)
+
+
+def _of_the_run(session: Session, waiting: list[str]) -> Status:
     model = session.model
     if model.diverged:
         return Status(f"{model.why_diverged} Press setup to start again.", "bad")
-    if session.waiting:
-        return Status(_waiting(session), "waiting")
+    if waiting:
+        return Status(_waiting(session, waiting), "waiting")
     if session.linking is not None:
         end = f"that {session.linking[0]} is to feed" if session.linking else "that the new link is to start from"
         return Status(f"Click the node {end}.", "waiting")
@@ -68,8 +79,8 @@ def _learnt(model: Any, scores: Scores) -> Status:
     return Status(f"Learnt the training rows {when}, but does no better than a fixed guess on the others. {scores}")
 
 
-def _waiting(session: Session) -> str:
-    names = [name for name in session.waiting if name in session.given] or session.waiting
+def _waiting(session: Session, waiting: list[str]) -> str:
+    names = [name for name in waiting if name in session.given] or waiting
     values = {caption(name): shown(session.model.settings_outside_stage.get(name)) for name in names}
     still = ", ".join(f"{name} {value}" if value else f"{name} left empty" for name, value in values.items())
     if session.panel == "Compare" and (session.kept or session.model.progress.ticks):

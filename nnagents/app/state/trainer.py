@@ -91,7 +91,8 @@ class Trainer:
         self.forever = False
         self.until: int | None = None  # the tick that "train once", or a rerun, is heading for
         self.replay, self.history, self.curves = Replay(model), History(model), Curves(model)
-        settings = {name: value for name, value in model.settings_outside_stage.items() if name != "engine"}
+        unused = ["engine", *(model.replaced_by("protocol") if model.protocol else ())]
+        settings = {name: value for name, value in model.settings_outside_stage.items() if name not in unused}
         settings |= _table_options(settings.get("target_function"))
         self.changes = Changes({caption(name): shown(value) for name, value in settings.items()}, known_from=self.now)
         self.edits_at_start: tuple[Edit, ...] = ()  # made by hand before the first example

@@ -44,8 +44,12 @@ def parse(parameter: Parameter, text: str, known: Mapping[str, Any]) -> Any:
     """One of the `known` objects, or as `Parameter.parse`. But text from a page never names a file on the server."""
     if text.strip() in known:
         return known[text.strip()]
-    if parameter.name == "protocol" and (protocol := protocol_named(text.strip(), known)):
-        return protocol
+    if parameter.name == "protocol" and known:
+        if protocol := protocol_named(text.strip(), known):
+            return protocol
+        first = next(iter(known.values()))
+        lengths = first.with_steps(*first.lengths).name
+        raise refusal("protocol", text, f"one of {'; '.join(known)}, or one with other lengths, as in {lengths}", known)
     if parameter.name != "target_function":
         return replace(parameter, name=caption(parameter.name)).parse(text)
     task = named_task(text.strip().strip("'\""))

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from nnagents import Lesion, MultilayerModel, Protocol, Rest, Train, classic, load_extensions
-from nnagents.app.state import editing, inspecting, library, sharing, testing
+from nnagents.app.state import comparing, editing, inspecting, library, sharing, testing
 from nnagents.app.state.drawing import Answer, Pad
 from nnagents.app.state.results import Results
 from nnagents.app.state.status import status
@@ -138,7 +138,7 @@ def test_a_nodes_decision_is_shown_for_the_drawing(visit):
     heard = int(trainer.model.weights()["memory1"].filter(like="memory").fillna(0) @ pad.drawing)
     assert trainer.shown_replay.working(trainer.model.node("memory1"))[-1][1][-1].endswith(f"1 (as 0 < {heard}) = 1")
     editing.lesion_some(user.session, "memory")
-    assert Answer(pad).words.endswith("T. 10 nodes cannot answer, being lesioned.")
+    assert Answer(pad).words.endswith("T. 10 nodes cannot answer, being lesioned. The tests count that as wrong.")
 
 
 @pytest.mark.parametrize("speed", [2, 6])
@@ -321,3 +321,37 @@ def test_each_classics_protocol_can_be_given_its_own_lengths_by_name(name):
     protocol = classic(name).settings["protocol"]
     same = classic(name, protocol=protocol.with_steps(*protocol.lengths).name).settings["protocol"]
     assert same.to_json() | {"name": protocol.name} == protocol.to_json()
+
+
+def test_protocols_are_compared_on_one_measure_and_named_by_themselves(visit):
+    user = visit("/library/spacing")
+    first, second = user.session.options("protocol")[:2]
+    user.type("protocol", first)
+    user.train(2)
+    measure = comparing.compared(user.session)
+    user.type("protocol", second)
+    comparing.rerun(user.session)
+    user.train(2)
+    found = [line.name for line in comparing.comparison(user.session, measure, False).series]
+    assert comparing.compared(user.session) == measure
+    assert found == [f"1: {first}", f"this run: {second}"]
+
+
+def test_a_slider_that_every_stage_overrides_is_said_to_be(visit):
+    user = visit("/library/kohonen")
+    user.type("width", "0.1")
+    assert status(user.session).words.startswith("Each stage sets its own width")
+
+
+def test_lesioned_links_have_no_energy_and_no_colour_and_storing_can_be_undone(visit):
+    user = visit("/library/hopfield")
+    user.train(3)
+    stored = weights(user.session.model)
+    Pad(user.session).store_random()
+    user.session.undo()
+    model = user.session.model
+    assert weights(model) == stored and not user.session.trainer.stored
+    for _ in range(10):
+        editing.lesion_some(user.session, "memory->memory")
+    assert not hopfield.energies(model, hopfield.PICTURES[0]).any()
+    assert np.isnan(View(user.session.trainer, (600, 360), False).matrices[0].weights(model.links)).all()
