@@ -15,6 +15,11 @@ from .plots import Axis, Dots, Line, Plot, Series, as_points
 _SIDE_LABEL = np.array([0.4, 0.15])  # half its width and height, on the perceptron's plane
 
 
+def some_of(count: int, most: int) -> np.ndarray:
+    """The places of at most so many rows, always the same. A stride would miss kinds of row that take turns."""
+    return np.sort(np.random.default_rng(0).permutation(count)[:most])
+
+
 def activations(
     model: Any, table: np.ndarray, task: Task | None = None, starts: np.ndarray | None = None
 ) -> np.ndarray:

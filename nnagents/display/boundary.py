@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.readable import signed
 from ..tasks.task import Task
-from .answers import activations, class_names, classes_of, places_of
+from .answers import activations, class_names, classes_of, places_of, some_of
 from .colours import SIGNED, levels, of_series
 
 _MOST_POINTS = 200
@@ -47,7 +47,7 @@ def boundary(model: Any, side: int, most_hidden: int = 0) -> Boundary:
     fields = activations(model, np.column_stack([x.ravel(), y.ravel()]))
     outputs = fields[:, places_of(model, model.network.outputs)]
     rows = rows[task.has_target(rows)]
-    rows = rows[:: -(-len(rows) // _MOST_POINTS) | 1]  # an odd stride, as classes often take turns
+    rows = rows[some_of(len(rows), _MOST_POINTS)]
     colours, key, (of_outputs, of_targets) = _coloured(task, outputs, rows[:, 2 : 2 + task.outputs])
     hidden = [node for node in model.nodes if not node.is_input and not node.is_output][:most_hidden]
     return Boundary(

@@ -10,13 +10,15 @@ import numpy as np
 from ..models import DeltaModel
 from ..models.courses import measures_of
 from ..runs.course import STAGE_COLUMNS
+from ..runs.protocols import total
 from ..tasks.task import MEASURED_ROWS, Task
 from .colours import BLACK, ORANGE, of_series
-from .plots import Axis, Line, Mark, Plot
+from .plots import Axis, Line, Mark, Plot, as_points
 from .stages import has_fixed_length, stages_of
 from .thinning import Curves
 
 _NOT_MEASURES = ("solved_at", "random_seed", *STAGE_COLUMNS)
+_FEWEST_CRITERIA = 4  # stages with an until; fewer can be read off the other plots
 
 
 def measures(model: Any) -> list[str]:
@@ -40,7 +42,7 @@ def run_plots(curves: Curves, marks: Sequence[Mark] = (), log: bool = False) -> 
     if isinstance(model, DeltaModel):
         return [*plots, *trial_plots(curves, marks)]
     if course and course.tests:
-        return [*plots, *_test_plots(curves, marks, log)]
+        return [*plots, *_test_plots(curves, marks, log), *_lengths_plot(model)]
     return [*plots, error_plot(curves, marks, log)] if model.task.outputs else plots
 
 
@@ -107,6 +109,20 @@ def _test_plots(curves: Curves, marks: Sequence[Mark], log: bool) -> list[Plot]:
         shares = {name: curves.of(f"{name}_accuracy") for name in course.tests}
         plots.insert(0, _over_steps(model, f"Accuracy{sampled}", Axis("Share of rows right", 0, 1), shares, marks))
     return [replace(plot, is_keyed=True) for plot in plots]
+
+
+def _lengths_plot(model: Any) -> list[Plot]:
+    """For a protocol with many stages that end at a criterion: how long each of those took, by its name."""
+    course, history = model.runner.course, model.datacollector.model_vars
+    if total(course.protocol.stages, lambda stage: bool(getattr(stage, "until", None))) < _FEWEST_CRITERIA:
+        return []
+    ends: dict[str, list[Any]] = {period.name: [] for period in course.protocol.written_periods if period.until}
+    for row in np.flatnonzero(history["stage_over"]).tolist():
+        if history["stage"][row] and course.timeline.period(history["stage"][row]).until:
+            ends[history["stage_name"][row]].append([history["stage"][row], history["stage_step"][row]])
+    lines = [Line(name, as_points(ends[name]), of_series(n), "marked") for n, name in enumerate(sorted(ends))]
+    x, y = Axis("Stage", 0, course.protocol.periods, whole=True), Axis(f"{model.TICK.title()}s", 0)
+    return [Plot("Length of each stage", x, y, lines, is_keyed=True)]
 
 
 def _over_steps(model: Any, title: str, y: Axis, curves: Mapping[str, np.ndarray], marks: Sequence[Mark]) -> Plot:

@@ -11,7 +11,7 @@ from ..core.parameters import Choice
 from ..core.readable import percent
 from ..tasks import Task
 from ..tasks.dataset import Dataset
-from .answers import activations, class_names, classes_of, places_of
+from .answers import activations, class_names, classes_of, places_of, some_of
 from .colours import BLACK, of_series
 from .plots import Axis, Dots, Line, Plot, as_points
 from .room import shortened
@@ -49,9 +49,9 @@ class Representations:
         values = np.nan_to_num(np.vstack(found)[:, nodes])
         kinds = np.concatenate([_kinds(task, by_task=len(tasks) > 1) for task in tasks])
         if len(values) > MOST_NAMED:
-            every = slice(None, None, -(-len(values) // _MOST_DOTS) | 1)  # odd, as classes often take turns
-            rows = f"{len(values[every]):,} of {len(model.task.examples):,} training rows"
-            return cls(group, rows, values[every], kinds[every], [])
+            some = some_of(len(values), _MOST_DOTS)
+            rows = f"{len(some):,} of {len(model.task.examples):,} training rows"
+            return cls(group, rows, values[some], kinds[some], [])
         labels = [label for task in tasks for label in row_labels(task)]
         reaching = _inputs_reaching(model, group)
         inputs = np.vstack([rows.table[:, reaching] for rows in samples])

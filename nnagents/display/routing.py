@@ -18,6 +18,12 @@ class Arrow:
         rest = 1 - shares
         return np.column_stack([rest**3, 3 * rest**2 * shares, 3 * rest * shares**2, shares**3]) @ self.curve
 
+    def turned(self) -> "Arrow":
+        """The same way, backwards."""
+        length = math.hypot(*(self.tip - self.curve[3]))
+        neck = _rim(np.append(self.curve[0], 0), self.curve[1], length)
+        return Arrow(np.array([self.tip, self.curve[2], self.curve[1], neck]), self.curve[0])
+
     def head(self, width: float) -> np.ndarray:
         """Its three corners, for a shaft of that width."""
         neck, way = self.curve[3], self.tip - self.curve[3]

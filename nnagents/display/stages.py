@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.parameters import label
+from ..core.parameters import Settings, label
 from ..core.readable import counted, readable
 from ..models import DeltaModel
 from ..models.delta import Practice
@@ -48,7 +48,11 @@ def blocks_of(protocol: Protocol) -> list[Block]:
         periods = range(first, first := first + periods_in(part))
         if steps:
             is_one = len(part) == 1 and isinstance(part[0], Period)
-            name, details = (part[0].name, _details(part[0])) if is_one else (shortened(described(part), 40), [])
+            name, details = (
+                (part[0].name, details_of(part[0], part[0].settings))
+                if is_one
+                else (shortened(described(part), 40), [])
+            )
             colour = colours.setdefault(name, of_stage(len(colours)))
             blocks.append(Block(name, details, colour, steps, periods, shortened(", ".join(edits), 40)))
             edits = []
@@ -57,8 +61,9 @@ def blocks_of(protocol: Protocol) -> list[Block]:
     return blocks + [Block("", [], "", 0, range(first, first + 1), shortened(", ".join(edits), 40))] * bool(edits)
 
 
-def _details(period: Period) -> list[str]:
-    settings = period.settings | ({"decay": period.decay} if isinstance(period, Rest) and period.decay else {})
+def details_of(period: Period, settings: Settings) -> list[str]:
+    """How it ends, and these settings."""
+    settings = settings | ({"decay": period.decay} if isinstance(period, Rest) and period.decay else {})
     values = [f"{name} {readable(value, 3) if isinstance(value, float) else value}" for name, value in settings.items()]
     return [f"until {period.until}"] * bool(period.until) + values
 

@@ -95,11 +95,11 @@ class Pad:
 
     def damage(self) -> None:
         """Invert some cells, which are chosen by chance."""
-        self.invert(np.random.default_rng().permutation(len(self.places))[: math.ceil(DAMAGE * len(self.places))])
+        self.invert(self._chance().permutation(len(self.places))[: math.ceil(DAMAGE * len(self.places))])
 
     def scramble(self) -> None:
         """Each cell is on or off by chance."""
-        self._set(slice(None), np.random.default_rng().choice([self.low, self.high], len(self.places)))
+        self._set(slice(None), self._chance().choice([self.low, self.high], len(self.places)))
 
     def hide_half(self) -> None:
         """The lower cells are neither on nor off."""
@@ -135,6 +135,12 @@ class Pad:
             if len(points)
             else None
         )
+
+    def _chance(self) -> np.random.Generator:
+        """From the run's seed, so that a lesson goes as it was rehearsed."""
+        trainer = self.session.trainer
+        trainer.draws += 1
+        return np.random.default_rng([self.model.random_seed, len(trainer.stored), trainer.draws])
 
     def _learn_drawing(self) -> None:
         trainer = self.session.trainer

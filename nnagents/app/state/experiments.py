@@ -143,7 +143,7 @@ class Experiments(PageState):
                 f"{MOST_VALUES} and {MOST_RUNS:,}. {remedy}."
             )
         sweep = PageSweep(self.session.exhibit, varied, fixed, options, bool(self.sweep and self.sweep.shows_curves))
-        if self.sweep and self.sweep.done:
+        if self.undoable or (self.sweep and self.sweep.done):  # or an earlier step's undo would take these results too
             self.before("run")
         sweep.measure = self.sweep.measure if self.sweep else None
         self.stop()

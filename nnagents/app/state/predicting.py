@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...core.readable import counted
+from ...display.networks import captions_of
 from ...models.predictions import as_csv, predictions
 from ...tables.notation import Notation
 from ...tables.numerals import typed_number
@@ -68,7 +69,7 @@ def set_entry(session: Session, entry: Entry, text: str) -> None:
 
 def answered(model: Any) -> str:
     """What a prediction is of."""
-    names = model.task.output_names
+    names = [captions_of(model).get(node.name, node.name) for node in model.network.outputs]
     return (getattr(model.task, "source", None) or {}).get("target") or (names[0] if len(names) == 1 else "answer")
 
 

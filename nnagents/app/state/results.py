@@ -157,7 +157,7 @@ class Results:
         plots = curve_panels(rows, names, alike if is_with_others else [measure], "mean", caption).plots
         ticks = f"{self.sweep.exhibit.model_class.TICK.title()}s"
         what = measure.rpartition("_")[2] if is_with_others else caption(measure)
-        y = Axis(what, 0, 1) if measure.endswith("accuracy") else Axis(what)
+        y = Axis(what, 0, 1) if measure.endswith("accuracy") else Axis(what, 0 if measure.endswith("error") else None)
 
         def x(plot: Plot) -> Axis:
             ends = [float(each.points[-1, 0]) for each in plot.series if isinstance(each, Line) and len(each.points)]

@@ -84,7 +84,9 @@ class Session(PageState):
         """What a widget shows. One that acts at once shows what is in force, unless the user's choice has to wait."""
         is_live = self.parameters[name].live and name in self.model.parameters
         has_to_wait = name in self.given and name in self.waiting
-        return shown((self.model.settings if is_live and not has_to_wait else self.wanted)[name])
+        value = (self.model.settings if is_live and not has_to_wait else self.wanted)[name]
+        is_of_stage = isinstance(value, float) and value == self.trainer.stage_settings.get(name)
+        return shown(float(f"{value:.4g}") if is_of_stage else value)  # which may have been worked out, to 17 digits
 
     def known(self, name: str) -> Mapping[str, Any]:
         """The objects that a setting's chooser offers, besides those of its declaration."""
@@ -187,7 +189,7 @@ class Session(PageState):
             return
         setattr(self.model, name, value)
         if value not in (now, _origin(now)):
-            self.trainer.note(caption(name), shown(value))
+            self.trainer.note(caption(name), shown(value) + " by hand" * (name in self.trainer.stage_settings))
 
     def _can_switch_to(self, task: Task) -> bool:
         """A table needs a network that scales its numbers, and a gate one that does not.

@@ -3,17 +3,18 @@
 from typing import Any
 
 from ...core.readable import counted
-from ...display.stages import Block, blocks_of
+from ...display.stages import Block, blocks_of, details_of
 from ...runs.protocols import Protocol
 from .typed import caption
 
 
 def stages(protocol: Protocol) -> list[dict[str, Any]]:
-    """Each is as wide as it may last."""
+    """Each is as wide as it may last, or else wide enough to be seen."""
+    blocks = blocks_of(protocol)
     return [
-        {"name": block.name, "colour": block.colour, "share": block.steps / protocol.steps, "edits": block.edits}
-        | {"help": _help(block)}
-        for block in blocks_of(protocol)
+        {"name": block.name, "colour": block.colour, "edits": block.edits, "help": _help(block)}
+        | {"share": block.steps and max(block.steps / protocol.steps, 0.25 / len(blocks))}
+        for block in blocks
     ]
 
 
@@ -27,12 +28,13 @@ def timeline(model: Any) -> dict[str, Any]:
     present = next(place for place, block in enumerate(blocks) if course.number in block.periods)
     block = blocks[present]
     done = (course.number - block.periods[0] + steps / period.steps) / len(block.periods)
+    details = details_of(period, {name: model.settings[name] for name in period.settings})  # a slider may have moved
     limit = f"{'at most ' * bool(period.until)}{counted(period.steps, tick)}"
     words = f"Stage {course.number:,} of {course.protocol.periods:,}: {period.name}, {steps:,} of {limit}"
     return found | {
         "present": present,
         "done": round(done, 3),
-        "words": ", ".join([words, *map(_as_on_sliders, block.details * (not model.stopped))]) + ".",
+        "words": ", ".join([words, *map(_as_on_sliders, details * (not model.stopped))]) + ".",
     }
 
 

@@ -182,7 +182,7 @@ class View:
         if show_weights and labelled < count:
             remedy = "click an agent" if len(self.diagram.arrows) == count else "see Learnt, weights"
             return f"{labelled} of {count:,} weights shown: {remedy}"
-        if not self._shows_values or not (self.diagram.node_labels or trainer.tested):
+        if not self._shows_values:
             return ""
         is_scaled = hasattr(self.model, "task") and bool(self.model.task.input_columns)
         return (
@@ -237,7 +237,11 @@ class View:
         ((phase, messages),) = trainer.replay.messages(last_phase_only=True)
         places = {network.links[link]: (link, place) for place, link in enumerate(self.diagram.arrows)}
         busy = {(m.link.source.group, m.link.destination.group, m.link.delay): m.backward for m in messages}
-        lit = {n: BACKWARD if busy[each] else FORWARD for n, each in enumerate(self.diagram.bundles) if each in busy}
+        lit = {
+            place: _arrow(bundle.arrow.turned()) | {"colour": BACKWARD} if busy[each] else {"colour": FORWARD}
+            for place, (each, bundle) in enumerate(self.diagram.bundles.items())
+            if each in busy
+        }
         # Of several along one link in one phase, the last is shown.
         messages = list({(m.link, m.backward): m for m in messages if m.link in places}.values())
         besides = tuple(box for _, box in of_weights.values())

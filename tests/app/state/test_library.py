@@ -14,6 +14,8 @@ from nnagents.app.state.status import status
 from nnagents.app.state.timeline import timeline
 from nnagents.app.state.view import View
 from nnagents.display import colours
+from nnagents.display.answers import some_of
+from nnagents.display.histories import run_plots
 from nnagents.library import CLASSICS, hopfield
 from nnagents.models.extensions import LOADED
 from nnagents.models.saving import to_text
@@ -355,3 +357,33 @@ def test_lesioned_links_have_no_energy_and_no_colour_and_storing_can_be_undone(v
         editing.lesion_some(user.session, "memory->memory")
     assert not hopfield.energies(model, hopfield.PICTURES[0]).any()
     assert np.isnan(View(user.session.trainer, (600, 360), False).matrices[0].weights(model.links)).all()
+
+
+def test_a_stages_setting_that_is_changed_by_hand_is_shown_and_noted(visit):
+    user = visit("/library/interference?protocol=interleaved+[steps+1+5]")
+    user.train(2)
+    user.type("examples_per_epoch", "8")  # which is what it has outside that stage
+    assert timeline(user.session.model)["words"].endswith("examples-per-epoch 8.")
+    assert [change.became for change in user.session.trainer.changes.made] == ["8 by hand"]
+
+
+def test_savings_plots_how_long_each_stage_took(visit):
+    user = visit("/library/savings?random_seed=1")
+    user.train(10**6)
+    rows = user.session.model.datacollector.get_model_vars_dataframe().query("stage_name == 'xor'")
+    lengths = {line.name: line.points for line in run_plots(user.session.trainer.curves)[-1].series}
+    assert lengths["xor"].tolist() == rows.groupby("stage").size().reset_index().to_numpy().tolist()
+
+
+def test_a_lessons_random_drawings_follow_from_the_seed_and_the_last_is_saved(visit):
+    first, second, other = visit("/library/hopfield?random_seed=1"), visit("/library/hopfield?random_seed=1"), visit()
+    for user in (first, second):
+        Pad(user.session).scramble()
+    assert np.array_equal(first.session.drawing, second.session.drawing)
+    Pad(second.session).scramble()
+    other.open_saved("run.json", sharing.saved_run(second.session).encode())
+    assert other.session.drawing.tolist() == second.session.drawing.tolist() != first.session.drawing.tolist()
+
+
+def test_the_rows_that_are_drawn_are_from_every_place_in_elmans_triples():
+    assert np.bincount(some_of(500, 250) % 3).min() > 70

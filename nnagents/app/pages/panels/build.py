@@ -28,7 +28,8 @@ def build(tab: Tab) -> None:
     if session.wanted["protocol"]:
         _stages(tab)
     elsewhere = _ELSEWHERE if session.exhibit.is_netlogo else [*session.at_hand, "protocol", "wiring"]
-    names = [name for name in session.parameters if name not in elsewhere]
+    is_drawn = any(link.given_weight is None for link in session.model.links)
+    names = [name for name in session.parameters if name not in elsewhere and (is_drawn or name != "weight_range")]
     for heading, is_live in (("These need setup", False), ("These act at once", True)):
         if listed := [name for name in names if session.parameters[name].live == is_live]:
             text(heading, "note")

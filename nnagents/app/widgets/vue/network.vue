@@ -61,7 +61,7 @@ module.exports = {
       pen.setLineDash([]);
       Object.assign(pen, { strokeStyle: "#444", lineWidth: 1.5 });
       for (const [x, y, wide, tall] of world.frames) pen.strokeRect(x - wide / 2, y - tall / 2, wide, tall);
-      world.bundles.forEach((bundle, i) => this.drawArrow(bundle, 5, now.lit?.[i] || "#444"));
+      world.bundles.forEach((bundle, i) => this.drawArrow({ ...bundle, ...now.lit?.[i] }, 5, now.lit?.[i]?.colour || "#444"));
       for (const [i, colour] of Object.entries(now.halos)) this.drawArrow(world.links[i], now.widths[i] + 6, colour);
       world.links.forEach((link, i) => this.drawArrow(link, now.widths[i], now.inks[i]));
       world.matrices.forEach((matrix, i) => this.drawMatrix(matrix, now.matrices[i]));
