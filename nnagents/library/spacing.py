@@ -12,7 +12,8 @@ Things to notice. In the paper's order spacing wins at every rate, but at the lo
 rates, alternating finds weights that suit both tasks, so more of the same distractor has less to change. A new one
 undoes most of the skill, however it was practised. (Answering 0.5 everywhere gives an error of 2.5.)
 
-Things to try. Watch the error on the pause in the protocol "practice last, 48". Or make the pauses a Rest with decay.
+Things to try. Watch the error on the pause in the protocol "practice last, 48". Or, in a copy of the file, make the
+pauses a Rest with decay.
 """
 
 from typing import Any
@@ -22,7 +23,8 @@ import numpy as np
 from nnagents import Finding, MultilayerModel, Patterns, Protocol, Repeat, Train, sweep
 
 EPOCHS, BLOCKS, RATES, RATE = 48, [48, 8, 1], [0.03, 0.1, 0.3, 1.0], 0.3
-BITS = np.random.default_rng(0).integers(0, 2, (3, 2, 8, 10))  # for each task, 8 inputs and 8 targets of 10 bits
+# For each task, 8 inputs and 8 targets of 10 bits. No two are the same, so that no task contradicts another.
+BITS = np.random.default_rng(0).choice(2**10, (3, 2, 8, 1), replace=False) >> np.arange(10) & 1
 SKILL, PAUSE, NEW = (Patterns(x, y, name=name) for (x, y), name in zip(BITS, ["skill", "pause", "new"], strict=True))
 DESIGNS = {  # the two tasks that take turns, and the one in retention
     "pause last": (SKILL, PAUSE, PAUSE),

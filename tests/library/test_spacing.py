@@ -28,3 +28,8 @@ def test_the_schedules_differ_in_order_alone_and_only_alternation_learns_both_ta
 
 def test_the_model_has_the_paper_s_order():
     assert list(history()["stage_name"][95:98]) == ["skill", "pause", "retention"]
+
+
+def test_no_two_tasks_ask_for_different_answers_to_one_input():
+    inputs = [tuple(row[:10]) for task in (spacing.SKILL, spacing.PAUSE, spacing.NEW) for row in task.examples]
+    assert len(set(inputs)) == 24
