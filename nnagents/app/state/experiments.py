@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
+from urllib.parse import parse_qsl, urlencode
 
 import tomli_w
 
@@ -14,12 +15,14 @@ from ...models.schedule import PAPER_BLOCKS
 from .page import PageState
 from .page_sweep import PageSweep
 from .session import Session
+from .sharing import can_be_named, has_own_task, model_at
 from .typed import MOST_VALUES, caption, parse, parse_values, shown
 
 MOST_RUNS = 50_000
 SEEDS = Number("seeds", 20, low=1, high=1_000_000, whole=True)
 STEPS = Number("epochs", 100, low=1, high=1_000_000, whole=True)
 _MOST_OFFERED = 6
+_AXES = ("", "and_")  # before their names in a link
 _CHOSEN = ("learning_rate", "weight_range", "activation")  # by the model, to suit its other settings
 
 
@@ -163,6 +166,33 @@ class Experiments(PageState):
         written = {name: [getattr(v, "source", None) or label(v) for v in values] for name, values in grid.items()}
         model = next(name for name, model_class in MODELS.items() if issubclass(exhibit.model_class, model_class))
         return tomli_w.dumps({"model": model, **options, "grid": written})
+
+    @property
+    def query(self) -> str:
+        """The form and the other settings, for the address bar. It is empty if a link could not name them all."""
+        session, form = self.session, self.form
+        if not can_be_named(session.exhibit, session.base) or has_own_task(session.base):
+            return ""
+        parts = {"model": session.exhibit.path, "seeds": form.seeds} | (
+            {} if self.has_own_end else {"epochs": form.steps}
+        )
+        for prefix, (name, text) in zip(_AXES, form.axes, strict=True):
+            parts |= {f"{prefix}vary": name, f"{prefix}values": text} if name else {}
+        return urlencode(parts | {f"set.{name}": label(value) for name, value in session.base.items()})
+
+    def follow(self, session: Session, query: str) -> None:
+        """Take up a link's form for that model, and its settings on the model's page."""
+        parts = dict(parse_qsl(query))
+        settings = {name.removeprefix("set."): text for name, text in parts.items() if name.startswith("set.")}
+        model = model_at(session.exhibit, urlencode(settings))
+        axes = tuple((parts.get(f"{prefix}vary"), parts.get(f"{prefix}values", "")) for prefix in _AXES)
+        seeds, steps = (number.parse(parts.get(number.name, str(number.default))) for number in (SEEDS, STEPS))
+        if self.forms or self.drafts:
+            self.before("opening a link")
+        if session.exhibit.given_for(model) != session.base:
+            session.open(model, "opening a link", keep_seed=False)
+        self.session, self.drafts = session, {}
+        self._edit(Form(axes if axes[0][0] else self.form.axes, seeds, steps))
 
     def _design(self) -> tuple[dict[str, list[Any]], Settings, dict[str, int]]:
         if refused := " ".join(draft.message for draft in self.session.drafts.values()):

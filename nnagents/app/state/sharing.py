@@ -11,7 +11,7 @@ from urllib.parse import parse_qsl, urlencode
 import numpy as np
 
 from ...core.files import as_cell
-from ...core.parameters import SEED, check_names, label
+from ...core.parameters import SEED, Settings, check_names, label
 from ...core.pictured import pictures
 from ...display.answers import has_rule_line, rule_learned
 from ...display.histories import run_plots
@@ -44,19 +44,27 @@ def address(session: Session) -> str:
     return f"/{session.exhibit.path}?" + urlencode({name: label(value) for name, value in settings.items()})
 
 
-def _can_be_made_by_names(session: Session) -> bool:
-    """Not if it was handed over as it was, or has a protocol that its file does not name."""
-    exhibit = session.exhibit
-    protocol = exhibit.given_for(session.model).get("protocol")
+def can_be_named(exhibit: Exhibit, given: Settings) -> bool:
+    """Not a model that was handed over as it was, or that has a protocol which its file does not name."""
+    protocol = given.get("protocol")
     return bool(exhibit.call and (not protocol or protocol_named(protocol.name, exhibit.choices.get("protocol", {}))))
+
+
+def has_own_task(given: Settings) -> bool:
+    """Which a link cannot carry."""
+    return "target_function" in given and not is_built_in(given["target_function"])
+
+
+def _can_be_made_by_names(session: Session) -> bool:
+    return can_be_named(session.exhibit, session.exhibit.given_for(session.model))
 
 
 def about_link(session: Session) -> str:
     """What it holds, and what it cannot."""
     if not _can_be_made_by_names(session):
         return "The link only names this page. To pass the run on, save it."
-    task = session.exhibit.given_for(session.model).get("target_function")
-    lacking = " It cannot carry your own task: send a saved run instead." * (task is not None and not is_built_in(task))
+    given = session.exhibit.given_for(session.model)
+    lacking = " It cannot carry your own task: send a saved run instead." * has_own_task(given)
     changed = " It does not repeat what was changed by hand." * bool(session.trainer.changes.made)
     return f"The link holds the present settings and the seed, and opens a run at its start.{changed}{lacking} {_WHERE}"
 
@@ -130,7 +138,7 @@ def history(trainer: Trainer) -> str:
 
 def plots(session: Session) -> str:
     """The run's curves as SVG, with what was done by hand. Then come any comparison, and the page's own plot."""
-    found = run_plots(session.trainer.curves, session.trainer.marks, session.log_scale)
+    found = run_plots(session.trainer.curves, session.trainer.marks, session.log_scale, session.exhibit.reported)
     if session.kept and (measure := comparing.compared(session)):
         found.append(comparing.comparison(session, measure, session.log_scale))
     if session.exhibit.is_netlogo and isinstance(session.model, DeltaModel):

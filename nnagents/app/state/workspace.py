@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pandas as pd
 
+from ...core.parameters import Choice
 from ...core.spelling import spelt
 from ...core.usercode import place_of
 from ...engines.interface import NotCompilable
@@ -82,9 +83,9 @@ class Workspace:
     @property
     def address(self) -> str:
         """For the address bar."""
-        return (
-            sharing.address(self.session) if self.page == self._model_page else f"/{self.page}"
-        ) + "#info" * self.info
+        query = self.experiments.query if self.page == EXPERIMENTS else ""
+        place = sharing.address(self.session) if self.page == self._model_page else f"/{self.page}?{query}".rstrip("?")
+        return place + "#info" * self.info
 
     @property
     def alert(self) -> str:
@@ -167,13 +168,18 @@ class Workspace:
         """As a link does. The run that it replaces can be had back."""
         self.return_to(address)
         query = urlsplit(address).query
-        is_made_anew = self.page == self._model_page and not self.session.exhibit.first
-        if query and is_made_anew and query != urlsplit(sharing.address(self.session)).query:
-            try:
+        if not query or query == urlsplit(self.address).query:
+            return
+        try:
+            if self.page == EXPERIMENTS:
+                path = dict(parse_qsl(query)).get("model", self._model_page)
+                path = Choice("model", None, options=list(self.exhibits)).check(path)
+                self.experiments.follow(self.session_at(path), query)
+            elif self.page == self._model_page and not self.session.exhibit.first:
                 model = sharing.model_at(self.session.exhibit, query)
-            except ValueError as error:
-                raise ValueError(f"This link could not be opened. {error}") from None
-            self.session.open(model, "opening a link", keep_seed and "random_seed" in dict(parse_qsl(query)))
+                self.session.open(model, "opening a link", keep_seed and "random_seed" in dict(parse_qsl(query)))
+        except ValueError as error:
+            raise ValueError(f"This link could not be opened. {error}") from None
 
     def open_saved(self, name: str, data: bytes) -> None:
         """On the page of its model, or else on one of its own."""

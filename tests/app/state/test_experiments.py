@@ -114,7 +114,7 @@ def test_slow_reporters_give_curves_only_when_asked(visit):
     user.experiments.set_seeds("2")
     user.finish_sweep().shows_curves = True
     assert "press run again" in Results(user.sweep).description and user.sweep.history.equals(user.sweep.table)
-    assert [len(plot.series) for plot in Results(user.finish_sweep()).plots()] == [3]
+    assert [len(plot.series) for plot in Results(user.finish_sweep()).plots()] == [1, 1]
 
 
 def test_a_setting_that_the_stages_override_is_not_said_to_be_varied(visit):
@@ -156,3 +156,18 @@ def test_a_criterion_that_was_not_met_does_not_pass_for_a_result(visit):
     results = Results(user.finish_sweep())
     assert [row[2] for row in results.settings_table] == ["criterion met", "3 of 3", "0 of 3"]
     assert "In 3 runs the stage's criterion was not met" in results.description and results.measure == "stage_step"
+
+
+def test_its_address_brings_an_experiment_back(visit):
+    user = visit("/library/interference?hidden=4&protocol=blocked+[steps+3+2]")
+    user.turn_to("experiments")
+    user.experiments.choose_axis(0, "learning_rate")
+    user.experiments.set_values(0, "0.1:0.2:0.1")
+    user.experiments.choose_axis(1, "order")
+    user.experiments.set_seeds("2")
+    other = visit(user.address)
+    assert other.address == user.address
+    pd.testing.assert_frame_equal(other.finish_sweep().table, user.finish_sweep().table)
+    with pytest.raises(ValueError, match="could not be opened\\. seeds is '5O'"):
+        other.follow("/experiments?model=library/interference&seeds=5O")
+    assert other.address == user.address
