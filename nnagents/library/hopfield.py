@@ -4,8 +4,9 @@ Hopfield, J. J. (1982). Neural networks and physical systems with emergent colle
 Proceedings of the National Academy of Sciences, 79, 2554-2558.
 
 What it is. 100 nodes, each +1 or -1, all hear each other. Storing a pattern adds the product of a link's two ends to
-its weight. To recall, the nodes start at a cue, and each in turn takes the sign of what it hears. The letters, the
-states of ±1, the fixed order of turns and the six passes are our choices. Seeds vary random patterns and their damage.
+its weight. To recall, the nodes start at a cue, and each in turn takes the sign of what it hears. It keeps that sum, so
+the others send only their changes: 0 or ±2. The letters, the states of ±1, the fixed order of turns and the six passes
+are our choices. Seeds vary random patterns and their damage.
 
 Things to notice. The weights are symmetric, so no node's decision can raise the energy, -½ Σ weight * state * state. An
 empty memory leaves any cue as it is, so the test that counts is of damaged letters; each wrong node adds 4 to the
@@ -13,9 +14,10 @@ error. It can also settle in spurious states: a pattern's negative, or a mixture
 added. In a very large network it does so abruptly, at 0.14 patterns a node (Amit, Gutfreund & Sompolinsky 1985); in one
 as small as this, gradually and somewhat later. An overloaded one may still be on its way down after the six passes.
 
-Things to try. Store the three letters, and then damage one, hide half of it, or invert it. Store letters that look
-alike, or random patterns until the old ones fail. The dashboard has that under Draw, and a script has `predict` and
-`learn`.
+Things to try. Store the three letters, and then damage one, hide half of it, or invert it. A cleared cue ends in a
+mixture. Inspect a link after storing: its `signal` and its `gradient` are the states of its ends. Store letters that
+look alike, or random patterns until the old ones fail. The dashboard has that under Draw, and a script has `predict`
+and `learn`.
 """
 
 from itertools import pairwise

@@ -2,7 +2,7 @@
 
 import math
 from functools import cached_property
-from itertools import pairwise
+from itertools import combinations, pairwise, product
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from .trainer import Test
 
 DAMAGE = 0.1  # of the cells, at each press
 RANDOM_AT_ONCE = 3
+_MOST_MIXED = 6  # the patterns among which a mixture's three are looked for
 _FEWEST_IN_A_SQUARE, _MOST_CELLS, _MOST_PATTERNS, _MOST_BARS = 25, 2_500, 40, 12
 
 
@@ -147,9 +148,9 @@ class Pad:
         if trainer.model.diverged:
             raise ValueError("This run has diverged. Press setup first.")
         name = self.name or f"drawing {len(trainer.stored) + 1}"
-        self.model.learn(self.drawing, self.drawing)
+        trainer.replay.watch_learning(self.drawing)
         trainer.stored = trainer.stored | {name: self.drawing}
-        trainer.note_edit(name, "stored")
+        trainer.note(name, "stored")
 
     def _note_recall(self) -> None:
         rows, middle = np.array(list(self.in_memory.values())), (self.low + self.high) / 2
@@ -191,7 +192,7 @@ class Answer:
         if not pad.in_memory and not self.changes:
             return "Nothing is stored yet, and no node changes in its turn."
         result, lesioned = self._likeness(), sum(node.lesioned for node in pad.model.network.outputs)
-        result += f" {counted(lesioned, 'node')} cannot answer, being lesioned. The tests count that as wrong." * bool(
+        result += f" That leaves out {counted(lesioned, 'lesioned node')}, which the tests take for off." * bool(
             lesioned
         )
         if len(self.states) == 1:
@@ -214,9 +215,21 @@ class Answer:
             for name, row in pad.in_memory.items()
         }
         nearest = min(apart, key=apart.__getitem__)
+        if apart[nearest] and (parts := self._mixed_from(sides, can_answer)):
+            return f"a mixture of {parts[0]}, {parts[1]} and {parts[2]}, which was never stored."
         if apart[nearest]:
             return f"no stored pattern: {counted(apart[nearest], 'node')} away from {nearest}."
         return f"{nearest}." if nearest in pad.in_memory else f"{nearest}, which was never stored."
+
+    def _mixed_from(self, sides: np.ndarray, can_answer: np.ndarray) -> list[str]:
+        """Three stored patterns, or their negatives, with whose majority each node agrees."""
+        middle = (self.pad.low + self.pad.high) / 2
+        stored = {name: np.sign(row - middle)[can_answer] for name, row in self.pad.in_memory.items()}
+        nearest = sorted(stored, key=lambda name: -abs(stored[name] @ sides))[:_MOST_MIXED]
+        for names, signs in product(combinations(nearest, 3), product((1, -1), repeat=3)):
+            if np.array_equal(np.sign(np.array(signs) @ [stored[name] for name in names]), sides):
+                return ["the negative of " * (sign < 0) + name for name, sign in zip(names, signs, strict=True)]
+        return []
 
     def plots(self) -> list[Plot]:
         """The outputs if they are few, and the exhibit's traces."""

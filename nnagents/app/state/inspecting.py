@@ -9,6 +9,7 @@ from ...core.agents import Link
 from ...core.base_agent import Agent
 from ...core.state import state_of
 from ...display.plots import Axis, Line, Plot, as_points
+from .replay import Replay
 from .trainer import LIVE_LINKS, Trainer
 from .working import number
 
@@ -29,6 +30,14 @@ def why_no_example(trainer: Trainer) -> str | None:
         if trainer.tested or trainer.replay.stretches
         else "Train for one example to see its messages and arithmetic."
     )
+
+
+def example_for(trainer: Trainer, agent: Agent) -> tuple[Replay, str]:
+    """The one on show, and words for it. A link works nothing out for a drawing, so it has the last that was learnt."""
+    test = trainer.tested
+    if test and (test.targets or not isinstance(agent, Link) or not trainer.replay.stretches):
+        return trainer.replay.of_test(test.inputs), f"for {test.name}"
+    return trainer.replay, "in the last example" + " that it learnt" * bool(test)
 
 
 def why_no_arithmetic(agent: Agent) -> str:
@@ -52,7 +61,7 @@ def state_rows(trainer: Trainer, agent: Agent) -> list[list[str]]:
 def message_rows(trainer: Trainer, agent: Agent) -> list[list[str]]:
     """The last from each sender in each direction: who sent it, which way, what was sent and what arrived."""
     rows = {}
-    for _, messages in trainer.shown_replay.messages():
+    for _, messages in example_for(trainer, agent)[0].messages():
         for message in messages:
             link = message.link
             sender, receiver = (link.destination, link.source) if message.backward else (link.source, link.destination)

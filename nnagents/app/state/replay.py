@@ -13,7 +13,6 @@ from ...core.agents import Link, Node
 from ...core.base_agent import Agent
 from ...core.network import Snapshot
 from ...core.rule import Phase
-from ...models import BaseModel
 from ...runs.course import Course
 from ...runs.work import present_with_gaps
 from .working import show_working
@@ -45,7 +44,7 @@ class Message:
 class Replay:
     """Of one model's latest example."""
 
-    def __init__(self, model: BaseModel) -> None:
+    def __init__(self, model: Any) -> None:
         self.model, self.network = model, model.network
         self.stretches: list[Passage] = []  # of the latest example
         self.animated = False
@@ -68,6 +67,16 @@ class Replay:
         self.stretches = [*(self.stretches if first else []), stretch] if is_whole else []
         self.animated = animate and is_whole
         self.count += 1
+
+    def watch_learning(self, pattern: Any) -> None:
+        """The same for a memory that learns a pattern outside any epoch."""
+        model = self.model
+        while model.progress.phase and not model.diverged:
+            model.step_phase()
+        before, example = self.network.snapshot(), model.task.encode(pattern) + model.task.encode_targets(pattern)
+        model.learn(pattern, pattern)
+        self.stretches = [] if model.diverged else [Passage(before, example, range(len(self.network.phases)))]
+        self.animated, self.count = False, self.count + 1
 
     def of_test(self, inputs: list[float]) -> "Replay":
         """Of the answer to some inputs, from the network as it is now."""

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ...core.agents import Link
 from ...core.readable import signed
 from ...display import colours
 from ...display.diagram import MOST_LABELLED, NUMBER_LETTERS, Diagram, Label
@@ -124,7 +125,7 @@ class View:
             "inks": [_ink(link) for link in links],
             "halos": {place: FROZEN for place, link in enumerate(links) if link.frozen}
             | {place: SELECTED for place, link in enumerate(links) if link.name == selected},
-            "selected": selected,
+            "selected": self._marked_nodes(selected),
             "matrices": [self._shades(matrix) for matrix, _ in self._matrices],
             "words": words + tags,
             "caption": self._caption(show_weights, len(of_weights)),
@@ -133,6 +134,14 @@ class View:
             return scene | self._settling(trainer.tested, trainer.tested.start)
         is_animated = trainer.replay.animated and not trainer.tested and trainer.replay.stretches
         return scene | self._slow_motion(labelled, of_weights, words) if is_animated else scene
+
+    def _marked_nodes(self, selected: str | None) -> list[str]:
+        """The inspected one, or the ends of a link that has no arrow of its own."""
+        agent = self.model.network.named(selected)
+        if isinstance(agent, Link):
+            has_arrow = any(self.model.links[link] is agent for link in self.diagram.arrows)
+            return [] if has_arrow else [agent.source.name, agent.destination.name]
+        return [agent.name] if agent else []
 
     def _settling(self, test: Test, start: list[float]) -> dict[str, Any]:
         places, shades = {node: place for place, node in enumerate(self._drawn)}, colours.BRIGHTNESS
@@ -185,9 +194,9 @@ class View:
         if not self._shows_values:
             return ""
         is_scaled = hasattr(self.model, "task") and bool(self.model.task.input_columns)
-        return (
-            trainer.tested.name if trainer.tested else self._last_example()
-        ) + ", as scaled for the network" * is_scaled
+        has_moved = not trainer.tested and activations(trainer) != [node.activation for node in self.model.nodes]
+        name = trainer.tested.name if trainer.tested else self._last_example()
+        return name + ", answered before learning" * has_moved + ", as scaled for the network" * is_scaled
 
     def _last_example(self) -> str:
         course, stretches = self.model.runner.course, self.trainer.replay.stretches

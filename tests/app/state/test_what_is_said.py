@@ -266,7 +266,8 @@ def test_a_script_does_not_pass_for_a_run_that_was_changed_by_hand(visit):
 def test_the_arithmetic_of_a_test_invents_no_target(visit):
     session = visit("/perceptron?random_seed=1").session
     testing.run_test(session)
-    lines = [line for _, each in session.trainer.shown_replay.working(session.model.node("out1")) for line in each]
+    node = session.model.node("out1")
+    lines = [line for _, each in inspecting.example_for(session.trainer, node)[0].working(node) for line in each]
     assert [line.partition(" ")[0] for line in lines] == ["net_input", "activation"]
 
 

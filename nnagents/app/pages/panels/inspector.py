@@ -79,8 +79,9 @@ def _findings(tab: Tab) -> None:
 
 def _last_example(tab: Tab, agent: Agent) -> None:
     trainer = tab.session.trainer
-    text(f"Its arithmetic, {f'for {trainer.tested.name}' if trainer.tested else 'in the last example'}", "note")
-    latest = dict(trainer.shown_replay.working(agent))
+    replay, subject = inspecting.example_for(trainer, agent)
+    text(f"Its arithmetic, {subject}", "note")
+    latest = dict(replay.working(agent))
     with box("working"):
         for phase, lines in latest.items():
             text(phase.method.replace("_", " "), "hint")

@@ -6,7 +6,7 @@
 </template>
 <script>
 // Every place and word comes from Python: `plan` has what stays, and `scene` what changes with each frame.
-const FOR_SLIDES = 3, LINE = 15, SELECTED = "#ffe95c";
+const FOR_SLIDES = 3, LINE = 15, SELECTED = "#ffe95c", SELECTED_CELL = "#ff7a00"; // yellow is lost among white cells
 
 function along(curve, share) {
   const rest = 1 - share, parts = [rest ** 3, 3 * rest ** 2 * share, 3 * rest * share ** 2, share ** 3];
@@ -65,7 +65,7 @@ module.exports = {
       for (const [i, colour] of Object.entries(now.halos)) this.drawArrow(world.links[i], now.widths[i] + 6, colour);
       world.links.forEach((link, i) => this.drawArrow(link, now.widths[i], now.inks[i]));
       world.matrices.forEach((matrix, i) => this.drawMatrix(matrix, now.matrices[i]));
-      pen.fillStyle = "black";
+      pen.fillStyle = "#6f8f87"; // no grey, which would pass for an activation
       for (const [x, y, wide, tall] of world.bars) pen.fillRect(x - wide / 2, y - tall / 2, wide, tall);
       const played = Math.max(0, Math.floor((performance.now() - (this.began || -Infinity)) / (1000 * now.seconds)) - 1);
       const fills = Object.assign([...now.fills], Object.fromEntries(now.changes?.slice(0, played) ?? []));
@@ -109,8 +109,8 @@ module.exports = {
         pen.fillStyle = colour;
         pen.fill();
       };
-      const isSelected = name && name === this.now.selected;
-      if (isSelected) shape(square ? radius : radius + 5, SELECTED);
+      const isSelected = this.now.selected.includes(name);
+      if (isSelected) shape(square ? radius : radius + 5, square ? SELECTED_CELL : SELECTED);
       if (mark === "1") shape(radius + 2.5, "black");
       else if (name && !square) shape(radius + 1, "#555"); // or one as grey as the ground would vanish
       else if (square && !isSelected) shape(radius, this.world.ground); // or links show between the cells
