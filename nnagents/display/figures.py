@@ -21,6 +21,7 @@ from .plots import BARS_SHARE, MOST_EDGED, Axis, Bars, Cells, Dots, Line, Plot, 
 
 _LETTER_INCHES = 0.07  # of a small label
 _MOST_TICKS, _MOST_NUMBERED_CELLS, _MOST_KEYED_STAGES = 24, 200, 8
+_LONG_NAME = 32  # letters; a key with such a name would cover the curves
 _DODGE_POINTS = 2.5
 _STYLES = {"plain": "-", "dashed": "--", "marked": "o-", "dotted": "o:"}
 _SETTINGS_LOCK = threading.Lock()  # matplotlib's are global
@@ -106,7 +107,9 @@ def add_key(axes: Any, plot: Plot) -> None:
     key = {name: drawn[name] for name in named if len(named) > 1 or plot.is_keyed} | unnamed_stages(axes, plot)
     if key:
         beside = (
-            {"loc": "upper left", "bbox_to_anchor": (1, 1)} if plot.square or len(key) > 4 or not plot.series else {}
+            {"loc": "upper left", "bbox_to_anchor": (1, 1)}
+            if plot.square or len(key) > 4 or not plot.series or max(map(len, key)) > _LONG_NAME
+            else {}
         )
         axes.legend(key.values(), key.keys(), title=plot.key_title, fontsize="small", edgecolor="none", **beside)
 

@@ -14,7 +14,7 @@ from ..runs.protocols import total
 from ..tasks.task import MEASURED_ROWS, Task
 from .colours import BLACK, ORANGE, of_series
 from .plots import Axis, Line, Mark, Plot, as_points
-from .stages import has_fixed_length, stages_of
+from .stages import has_fixed_length, stages_of, tasks_in_turn
 from .thinning import Curves
 
 _NOT_MEASURES = ("solved_at", "random_seed", *STAGE_COLUMNS)
@@ -33,12 +33,12 @@ def measures(model: Any) -> list[str]:
     return sorted(found, key=lambda name: name in model.MEASURES)
 
 
-def run_plots(curves: Curves, marks: Sequence[Mark] = (), log: bool = False) -> list[Plot]:
-    """Its reporters, and then its tests or its error. `marks` are for what was done by hand."""
+def run_plots(curves: Curves, marks: Sequence[Mark] = (), log: bool = False, title: str = "") -> list[Plot]:
+    """Its reporters, perhaps under a `title`, and its tests or its error. `marks` are what was done by hand."""
     model, course = curves.model, curves.model.runner.course
     ours = model.MEASURES | (measures_of(course) if course else {})
     reported = [name for name in measures(model) if name not in ours]
-    plots = [measures_plot(curves, reported, marks)] if reported else []
+    plots = [measures_plot(curves, reported, marks, title)] if reported else []
     if isinstance(model, DeltaModel):
         return [*plots, *trial_plots(curves, marks)]
     if course and course.tests:
@@ -46,10 +46,10 @@ def run_plots(curves: Curves, marks: Sequence[Mark] = (), log: bool = False) -> 
     return [*plots, error_plot(curves, marks, log)] if model.task.outputs else plots
 
 
-def measures_plot(curves: Curves, names: Sequence[str], marks: Sequence[Mark] = ()) -> Plot:
+def measures_plot(curves: Curves, names: Sequence[str], marks: Sequence[Mark] = (), title: str = "") -> Plot:
     """Any columns of the history."""
-    title = names[0] if len(names) == 1 else "Reporters" if curves.model.MEASURES.keys().isdisjoint(names) else ""
-    return _over_steps(curves.model, title, Axis(), {name: curves.of(name) for name in names}, marks)
+    usual = names[0] if len(names) == 1 else "Reporters" if curves.model.MEASURES.keys().isdisjoint(names) else ""
+    return _over_steps(curves.model, title or usual, Axis(), {name: curves.of(name) for name in names}, marks)
 
 
 def error_plot(curves: Curves, marks: Sequence[Mark] = (), log: bool = False) -> Plot:
@@ -101,7 +101,7 @@ def steps_axis(model: Any) -> Axis:
 
 def _test_plots(curves: Curves, marks: Sequence[Mark], log: bool) -> list[Plot]:
     model, course = curves.model, curves.model.runner.course
-    sampled = f", in samples of {MEASURED_ROWS} rows" * course.has_large_tests
+    sampled = f" in {MEASURED_ROWS} rows" * course.has_large_tests
     errors = {name: error_curve(curves, f"{name}_error", task) for name, task in course.tests.items()}
     plot = _over_steps(model, f"Error{sampled}", Axis(), errors, marks)
     plots = [replace(plot, y=error_axis(model.task.error_name, log, plot.series))]
@@ -120,13 +120,24 @@ def _lengths_plot(model: Any) -> list[Plot]:
     for row in np.flatnonzero(history["stage_over"]).tolist():
         if history["stage"][row] and course.timeline.period(history["stage"][row]).until:
             ends[history["stage_name"][row]].append([history["stage"][row], history["stage_step"][row]])
-    lines = [Line(name, as_points(ends[name]), of_series(n), "marked") for n, name in enumerate(sorted(ends))]
-    x, y = Axis("Stage", 0, course.protocol.periods, whole=True), Axis(f"{model.TICK.title()}s", 0)
+    colours = _colours(model, list(ends))
+    lines = [Line(name, as_points(points), colours[name], "marked") for name, points in ends.items()]
+    x, y = (
+        Axis("Stage", 0, course.protocol.periods, whole=True),
+        Axis(f"{model.TICK.title()}s (log scale)", 1, log=True),
+    )
     return [Plot("Length of each stage", x, y, lines, is_keyed=True)]
 
 
+def _colours(model: Any, names: list[str]) -> dict[str, str]:
+    """A protocol's task has one colour in every plot."""
+    tasks = tasks_in_turn(model.runner.course.protocol) if model.runner.course else []
+    in_turn = dict.fromkeys([*(tasks if set(tasks) & set(names) else ()), *names])
+    return {name: of_series(number) for number, name in enumerate(in_turn)}
+
+
 def _over_steps(model: Any, title: str, y: Axis, curves: Mapping[str, np.ndarray], marks: Sequence[Mark]) -> Plot:
-    in_turn = sorted(curves)  # so that a test keeps its colour, whichever a protocol trains first
-    lines = [Line(name, points, of_series(in_turn.index(name))) for name, points in curves.items()]
+    colours = _colours(model, list(curves))
+    lines = [Line(name, points, colours[name]) for name, points in curves.items()]
     stretches, edits = stages_of(model)
     return Plot(title, steps_axis(model), y, lines, stretches, [*edits, *marks])

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .colours import BLUE, ORANGE
+from .colours import BLACK, BLUE, ORANGE
 from .plots import Axis, Dots, Line, Plot, Series, as_points
 
 _MOST_DATA, _MOST_NODES = 300, 2_500
@@ -40,6 +40,10 @@ def prototypes_plot(model: Any) -> Plot:
         Line("", as_points([point for thread in threads for point in (*thread, (np.nan, np.nan))]), BLUE),
         Dots("each node's weights", weights, ORANGE, 7 if len(nodes) > 4 else 11),
     ]
+    if not at:  # directions, which Hebbian rules turn towards this one
+        rows = task.training_sample.table[:, :2]
+        axis = np.linalg.eigh(np.cov(rows.T)).eigenvectors[:, -1] * 2 * rows.std(axis=0).max()
+        series.append(Line("the data's principal axis", rows.mean(axis=0) + np.array([-axis, axis]), BLACK, "dashed"))
     both = np.vstack([data, weights])
     unit = 10.0 ** np.floor(np.log10(np.ptp(both) or 1.0)) / 2
     low, high = np.floor(both.min() / unit) * unit, np.ceil(both.max() / unit) * unit

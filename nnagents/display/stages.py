@@ -42,7 +42,8 @@ def blocks_of(protocol: Protocol) -> list[Block]:
         parts: list[Sequence[Any]] = [[timeline.stages[place]] for place in timeline.order]
     else:
         parts = [[part] for part in protocol.stages] if len(protocol.stages) <= MOST_STRETCHES else [protocol.stages]
-    blocks, colours, edits, first = [], dict[str, str](), list[str](), 1
+    named = [name for name in tasks_in_turn(protocol) if any(name == each.name for each in protocol.written_periods)]
+    blocks, colours, edits, first = [], {name: of_stage(n) for n, name in enumerate(named)}, list[str](), 1
     for part in parts:
         steps = steps_in(part)
         periods = range(first, first := first + periods_in(part))
@@ -59,6 +60,12 @@ def blocks_of(protocol: Protocol) -> list[Block]:
         elif total(part, lambda stage: isinstance(stage, Edit)):
             edits.append(described(part))
     return blocks + [Block("", [], "", 0, range(first, first + 1), shortened(", ".join(edits), 40))] * bool(edits)
+
+
+def tasks_in_turn(protocol: Protocol) -> list[str]:
+    """The order of their colours: those that it trains, and then its tests. It does not depend on which comes first."""
+    trained = set(map(label, protocol.trained))
+    return sorted(protocol.tasks, key=lambda name: (name not in trained, name))
 
 
 def details_of(period: Period, settings: Settings) -> list[str]:

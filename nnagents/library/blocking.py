@@ -11,7 +11,7 @@ of trials and the rate are ours. Nothing here is random, so all seeds agree.
 Things to notice. Both groups get the same trials with B, but only the control group is surprised by them. A's training
 leaves a miss of (1 - rate)^20, and B ends with half of whatever miss is left, less what 20 trials do not reach.
 
-Things to try. Shorten the first stage. Or double the reward in the second, which unblocks B.
+Things to try. Shorten the first stage. Or take the protocol "unblocked", whose second has twice the reward.
 """
 
 from typing import Any
@@ -22,9 +22,9 @@ import pandas as pd
 from nnagents import Connect, Finding, Group, NetworkModel, Patterns, Protocol, Rest, Train, Wiring, plot_sweep, sweep
 
 RATE, TRIALS = 0.2, 20
-A, AB = (
-    Patterns(pd.DataFrame({"cue A": [1], "cue B": [b]}), [1], name=name, kind="numbers")
-    for name, b in (("A", 0), ("AB", 1))
+A, AB, DOUBLED = (
+    Patterns(pd.DataFrame({"cue A": [1], "cue B": [b]}), [reward], name=name, kind="numbers")
+    for name, b, reward in (("A", 0, 1), ("AB", 1, 1), ("doubled", 1, 2))
 )
 WIRING = Wiring(
     [Group("cue", 2, role="input"), Group("response", 1, role="output", activation="linear", bias=False)],
@@ -32,8 +32,10 @@ WIRING = Wiring(
 )
 BLOCKED = Protocol([Train(A, TRIALS), Train(AB, TRIALS)], name="blocked")
 CONTROL = Protocol([Rest(TRIALS), Train(AB, TRIALS)], name="control")
+UNBLOCKED = Protocol([Train(A, TRIALS), Train(DOUBLED, TRIALS)], name="unblocked")
 SETTINGS: dict[str, Any] = {"wiring": WIRING, "protocol": BLOCKED, "learning_rate": RATE, "examples_per_epoch": 1}
 STRENGTHS = {"cue A": lambda model: model.links[0].weight, "cue B": lambda model: model.links[1].weight}
+REPORTED = "Strength of each cue"  # the dashboard's title for those
 
 
 def model(**settings: Any) -> NetworkModel:

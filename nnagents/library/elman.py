@@ -10,7 +10,7 @@ Things to notice. Nothing marks where a triple begins, yet the error dips at eve
 that can be expected is a squared error of 0.25, by answering 0.5. A network could beat that by learning its stream by
 heart, so the error is measured on a fresh one.
 
-Things to try. Give it two hidden nodes, or take away the delayed links. Or measure the stream that it was trained on.
+Things to try. Choose the wiring "two hidden", or "no memory". Does it do better on the stream that it was trained on?
 """
 
 from typing import Any
@@ -29,12 +29,21 @@ def stream(name: str, seed: int) -> Patterns:
 
 
 TRAINED, FRESH = stream("trained", 0), stream("fresh", 1)
-WIRING = Wiring(
-    [Group("in", 1, role="input"), Group("h", 8, activation="tanh"), Group("out", 1, role="output")],
-    [Connect("in", "h"), Connect("h", "h", delay=1), Connect("h", "out")],
-)
+
+
+def wiring(name: str, hidden: int, has_memory: bool = True) -> Wiring:
+    """The memory is the hidden nodes' delayed links to each other."""
+    groups = [Group("in", 1, role="input"), Group("h", hidden, activation="tanh"), Group("out", 1, role="output")]
+    return Wiring(
+        groups, [Connect("in", "h"), *[Connect("h", "h", delay=1)] * has_memory, Connect("h", "out")], name=name
+    )
+
+
+WIRING, SMALL, FORGETFUL = wiring("eight hidden", 8), wiring("two hidden", 2), wiring("no memory", 8, has_memory=False)
 # At the high rate the answers swing with the last few bits, so a low one follows.
-PROTOCOL = Protocol([Train(TRAINED, 80), Train(TRAINED, 20, learning_rate=0.05)], tests=[FRESH])
+PROTOCOL = Protocol(
+    [Train(TRAINED, 80), Train(TRAINED, 20, name="slower", learning_rate=0.05)], "streams", tests=[FRESH]
+)
 SETTINGS: dict[str, Any] = {"wiring": WIRING, "protocol": PROTOCOL, "learning_rate": 0.5, "examples_per_epoch": 3000}
 
 
@@ -48,6 +57,8 @@ BY_BIT = {
     "error on random bits": lambda network: errors(network).reshape(-1, 3)[:, :2].mean(),
     "error on xor bits": lambda network: errors(network)[2::3].mean(),
 }
+REPORTED = "Error on a fresh stream"  # the dashboard's title for those
+PROFILES = {"Error at each bit: every third is an xor": errors}  # which it plots as the network is now
 
 
 def model(**settings: Any) -> NetworkModel:

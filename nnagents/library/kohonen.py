@@ -10,7 +10,7 @@ it, and count the crossings. Seeds vary the starting weights and the order of th
 Things to notice. The tangle first gathers and unfolds, and then spreads. A line has to wind to cover the square. With
 no neighbourhood the nodes spread too, but stay tangled. Of nodes that tie, the first one wins.
 
-Things to try. Take the protocol "narrow", and look for twists. Or draw points from a ring.
+Things to try. Take the protocol "narrow", and look for twists. Or, in a copy of the file, draw points from a ring.
 """
 
 from typing import Any
@@ -89,7 +89,7 @@ def annealing(name: str, widths: Any) -> Protocol:
 WIDTH = Number("width", 1.0, "How far the winner's pull reaches, in nodes.", low=0.01, live=True, slider=(0.1, 8, 0.1))
 RULE = Rule("kohonen", link=MapLink, learn=[Phase("announce", "map"), UPDATE], parameters=[WIDTH], pure=True)
 SQUARE = Patterns(np.random.default_rng(0).uniform(-1, 1, (2000, 2)), name="square")
-GRID, LINE = wiring("grid", (6, 6)), wiring("line", (1, 36))
+GRID, LINE = wiring("grid", (6, 6)), wiring("line", (36, 1))
 # From the whole grid down to hardly more than the winner, since the pull of neighbours shrinks a map.
 SHRINKING, ALONE = annealing("shrinking", np.geomspace(5, 0.3, 10)), annealing("winner alone", [0.01] * 10)
 NARROW = annealing("narrow", np.geomspace(0.8, 0.3, 10))

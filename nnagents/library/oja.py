@@ -9,8 +9,8 @@ ours. Seeds vary the starting weights and the order of the points.
 Things to notice. The weights turn to the direction in which the cloud is widest, with either sign. Their length goes to
 1, although no link knows another's weight. They jitter at a steady rate, so the second stage lowers it.
 
-Things to try. Drop the decay, and the weights grow without end. Or move the cloud off the origin: the rule does not
-take away the mean, and so turns towards it.
+Things to try. Take the protocol "moved cloud": the rule does not take away the mean, and so turns towards it. Or, in a
+copy of the file, drop the decay, and the weights grow without end.
 """
 
 from typing import Any
@@ -59,10 +59,14 @@ WIRING = Wiring(
     [Group("in", 2, role="input"), Group("out", 1, role="output", activation="linear", bias=False)],
     [Connect("in", "out")],
 )
-PROTOCOL = Protocol([Train(CLOUD, 50), Train(CLOUD, 50, learning_rate=0.001)])
+PROTOCOL, OFF_CENTRE = (
+    Protocol([Train(cloud, 50), Train(cloud, 50, name="slower", learning_rate=0.001)], name=cloud.name)
+    for cloud in (CLOUD, Patterns(POINTS + np.array([-1.5, 1.5]), name="moved cloud"))
+)
 SETTINGS: dict[str, Any] = {"wiring": WIRING, "rule": RULE, "protocol": PROTOCOL, "learning_rate": 0.01}
 SETTINGS |= {"examples_per_epoch": 25, "order": "shuffled", "weight_range": 0.5}
 WEIGHTS = {"w1": lambda model: model.links[0].weight, "w2": lambda model: model.links[1].weight}
+REPORTED = "Weights"  # the dashboard's title for those
 
 
 def model(**settings: Any) -> NetworkModel:

@@ -12,7 +12,8 @@ kept. Frozen, it still serves both tasks in most runs, though some then struggle
 is rehearsal: every stage trains the shared rows, so their error falls, and the criterion, a mean over all rows, leaves
 more room for (1, 1). Practising those rows gives it in advance.
 
-Things to try. Put Rest(1, decay=0.05) before each switch, to undo the rehearsal. Or switch at an accuracy of 1.
+Things to try. Compare the lengths of the stages in the three protocols. Or, in a copy of the file, put
+Rest(1, decay=0.05) before each switch, to undo the rehearsal.
 """
 
 from typing import Any

@@ -11,7 +11,8 @@ Things to notice. Each item has its own input, so only the facts say which are a
 first, then trees from flowers and birds from fish, and last the two items of a kind. Every branch has three attributes
 of its own, so the broad split does not lead by having more of them. But four items pull on each of its sides together.
 
-Things to try. Start from large weights, with weight_range=2. Give the carp the owl's facts, and see where it ends up.
+Things to try. Start from large weights, with weight_range=2. Or, in a copy of the file, give the carp the owl's
+facts, and see where it ends up.
 """
 
 from functools import partial
@@ -63,6 +64,7 @@ def split(model: NetworkModel, size: int) -> float:
 
 LEVELS = {"plant / animal": 4, "tree / flower, bird / fish": 2, "items of a kind": 1}
 SPLITS = {name: partial(split, size=size) for name, size in LEVELS.items()}
+REPORTED = "Size of each split"  # the dashboard's title for its reporters
 
 
 def model(**settings: Any) -> NetworkModel:

@@ -22,11 +22,11 @@ CURVES = {
     "savings": ("Error", "or", "or_error"),
     "spacing": ("Error", "skill", "skill_error"),
     "interference": ("Error", "AC", "AC_error"),
-    "blocking": ("Reporters", "cue A", "cue A"),
-    "elman": ("Reporters", "error on xor bits", "error on xor bits"),
-    "semantic": ("Reporters", "plant / animal", "plant / animal"),
+    "blocking": ("Strength of each cue", "cue A", "cue A"),
+    "elman": ("Error on a fresh stream", "error on xor bits", "error on xor bits"),
+    "semantic": ("Size of each split", "plant / animal", "plant / animal"),
     "hopfield": ("Accuracy", "damaged", "damaged_accuracy"),
-    "oja": ("Reporters", "w1", "w1"),
+    "oja": ("Weights", "w1", "w1"),
     "kohonen": ("crossings", "crossings", "crossings"),
 }
 
@@ -113,7 +113,7 @@ def test_the_timeline_follows_a_protocol(open_tab):
     tab.press("train")
     expect(tab.status).to_contain_text("The protocol is finished.")
     expect(present).to_have_text("AB")
-    *_, cue_b, _, background = tab.plot("Reporters")["series"]
+    *_, cue_b, _, background = tab.plot("Strength of each cue")["series"]
     assert [(start["xAxis"], end["xAxis"]) for start, end in background["markArea"]["data"]] == [(0, 20), (20, 40)]
     assert cue_b["data"][-1] == [40, pytest.approx((1 - 0.6**20) / 2)]
 

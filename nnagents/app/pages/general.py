@@ -51,5 +51,5 @@ def _timeline(tab: Tab) -> None:
 
 def _plots(tab: Tab) -> None:
     session = tab.session
-    for plot in run_plots(session.trainer.curves, session.trainer.marks, session.log_scale):
+    for plot in run_plots(session.trainer.curves, session.trainer.marks, session.log_scale, session.exhibit.reported):
         chart(tab, plot)

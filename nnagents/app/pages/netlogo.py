@@ -63,7 +63,7 @@ def delta_page(tab: Tab) -> None:
     with box("column right"):
         with box("strip"):
             live(tab, _trial_monitors)
-        with box("strip"):
+        with box("strip wrapping"):
             seed_controls(tab)
             switch(tab, "show-weights?", "show_weights")
         laboratory(tab, "Schedules" * session.exhibit.is_netlogo)

@@ -23,7 +23,8 @@ class Exhibit:
     """Its page is at `path`. Each method takes the settings that the user has `given`, besides its `own`.
 
     `choices` has, for some settings, objects that its page offers by name. `traces` are functions of the model and a
-    row of inputs, which are plotted for a drawing. The page opens with a copy of the `first` model, if there is one.
+    row of inputs, which are plotted for a drawing, and `profiles` are functions of the model alone. `reported` is the
+    title of its reporters' plot. The page opens with a copy of the `first` model, if there is one.
     """
 
     path: str
@@ -33,6 +34,8 @@ class Exhibit:
     about: str = ""
     choices: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     traces: Mapping[str, Callable[[Any, Any], Any]] = field(default_factory=dict)
+    profiles: Mapping[str, Callable[[Any], Any]] = field(default_factory=dict)
+    reported: str = ""
     first: BaseModel | None = None
 
     @classmethod

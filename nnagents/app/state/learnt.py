@@ -1,5 +1,6 @@
 """What the Learnt panel shows of a network."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from ...display import colours
 from ...display.answers import Answers, activations, class_names, in_words, places_of
 from ...display.boundary import boundary
 from ...display.matrices import MOST_MATRICES, Matrix, written
-from ...display.plots import Plot
+from ...display.plots import Axis, Line, Plot
 from ...display.prototypes import prototypes
 from ...display.representations import Representations, hidden_groups, row_labels
 from ...display.room import shortened
@@ -26,17 +27,33 @@ _MOST_COLUMNS, _MOST_BITS, _LETTERS_ACROSS = 8, 16, 40
 _WRONG = "#fdecea"
 
 
-def sections(model: Any) -> list[str]:
-    """Those that it has something for, the most telling first."""
+def sections(session: Session) -> list[str]:
+    """Those that its model has something for, the most telling first."""
+    model = session.model
     has_hidden, has_labels = bool(hidden_groups(model)), isinstance(model.task, Patterns) and bool(model.task.labels)
-    found = ["map"] * bool(prototypes(model)) + ["hidden"] * (has_hidden and has_labels)
+    found = (
+        ["profile"] * bool(session.exhibit.profiles)
+        + ["map"] * bool(prototypes(model))
+        + ["hidden"] * (has_hidden and has_labels)
+    )
     return list(dict.fromkeys([*found, *["answers"] * bool(model.task.outputs), "weights", *["hidden"] * has_hidden]))
 
 
 def section(session: Session) -> str:
     """The one on show."""
-    known = sections(session.model)
+    known = sections(session)
     return session.section if session.section in known else known[0]
+
+
+def profile_plots(session: Session) -> list[Plot]:
+    """What the model's own file works out from it, against places counted from 1."""
+    model, plots = session.model, []
+    for title, profile in session.exhibit.profiles.items():
+        values = np.ravel(model._undone(partial(profile, model)))
+        line = Line(title, np.column_stack([1 + np.arange(len(values)), values]), colours.BLUE, "marked")
+        y = Axis(low=0 if values.min(initial=0) >= 0 else None)
+        plots.append(Plot(title, Axis("", 0, len(values), whole=True), y, [line]))
+    return plots
 
 
 def hidden_group(session: Session) -> str:
@@ -67,11 +84,17 @@ def weights_table(matrix: Matrix, weights: np.ndarray, deepest: float) -> dict[s
     shades, letters = colours.or_missing(colours.SIGNED), _LETTERS_ACROSS // weights.shape[1]
     return {
         "caption": matrix.title,
-        "head": ["from \\ to", *(shortened(name, letters) for name in matrix.destinations)],
+        "head": ["from \\ to", *(_heading(name, letters) for name in matrix.destinations)],
         "look": "tight",
         "rows": [[name, *row] for name, row in zip(matrix.sources, texts, strict=True)],
         "grounds": [[None, *(shades[n] for n in row)] for row in colours.levels(weights, -2 * deepest, 2 * deepest)],
     }
+
+
+def _heading(name: str, letters: int) -> str:
+    """A long name gives way to its number, since the caption names the group."""
+    number = name[len(name.rstrip("0123456789")) :]
+    return number if number and len(name) > letters else shortened(name, letters)
 
 
 def has_patterns_table(model: Any) -> bool:

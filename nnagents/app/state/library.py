@@ -99,4 +99,5 @@ def _loaded(path: str, title: str, model: Any, file: Path, name: str) -> Exhibit
 
 def _described(names: dict[str, Any]) -> dict[str, Any]:
     about = inspect.cleandoc(names.get("__doc__") or "")
-    return {"about": about, "choices": choices_in(names), "traces": names.get("TRACES", {})}
+    plots = {name.lower(): names[name] for name in ("TRACES", "PROFILES", "REPORTED") if name in names}
+    return {"about": about, "choices": choices_in(names), **plots}

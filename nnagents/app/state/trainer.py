@@ -91,7 +91,9 @@ class Trainer:
         self.forever = False
         self.until: int | None = None  # the tick that "train once", or a rerun, is heading for
         self.replay, self.history, self.curves = Replay(model), History(model), Curves(model)
-        unused = ["engine", *(model.replaced_by("protocol") if model.protocol else ())]
+        unused = ["engine"]
+        if protocol := model.settings["protocol"]:
+            unused += [*model.replaced_by("protocol"), *(n for n in model.settings if protocol.share_with_own(n) == 1)]
         settings = {name: value for name, value in model.settings_outside_stage.items() if name not in unused}
         settings |= _table_options(settings.get("target_function"))
         self.changes = Changes({caption(name): shown(value) for name, value in settings.items()}, known_from=self.now)
@@ -220,7 +222,7 @@ class Trainer:
         if self._is_to_compile:
             self._compile_ahead()
         elif self.running and self.until is None:
-            self._advance(SPEEDS[self.speed].unit, SPEEDS[self.speed].ticks)
+            self._at_the_sliders_speed()
         elif self.running and self.until:
             self._advance("tick", min(self.until - self.model.progress.ticks, math.ceil(self.until / REPLAY_FRAMES)))
         if self.foresight and self.is_foreseeing and (not self.is_fast or len(self.model.links) <= _FEW_LINKS):
@@ -254,10 +256,15 @@ class Trainer:
         """The model may have been changed from outside the page."""
         self._is_edited, self._scores = True, None
 
-    @property
-    def shown_replay(self) -> Replay:
-        """Of the example on show."""
-        return self.replay.of_test(self.tested.inputs) if self.tested else self.replay
+    def _at_the_sliders_speed(self) -> None:
+        """On its way to the end of a stage that may end at any tick, it takes those one by one."""
+        speed, model, deadline = SPEEDS[self.speed], self.model, time.perf_counter() + FRAME_SECONDS
+        goal = model.progress.ticks + speed.ticks
+        self._advance(speed.unit, speed.ticks)
+        while self._last_stage and self.running and speed.unit == "tick" and time.perf_counter() < deadline:
+            if model.progress.ticks >= goal:
+                break
+            self._advance(speed.unit, goal - model.progress.ticks)
 
     def _compile_ahead(self) -> None:
         """In the first frame, so that the page is up and being read meanwhile."""

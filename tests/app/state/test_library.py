@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from nnagents import Lesion, MultilayerModel, Protocol, Rest, Train, classic, load_extensions
-from nnagents.app.state import comparing, editing, inspecting, library, sharing, testing
+from nnagents.app.state import comparing, editing, inspecting, learnt, library, sharing, testing
 from nnagents.app.state.drawing import Answer, Pad
 from nnagents.app.state.results import Results
 from nnagents.app.state.status import status
@@ -16,7 +16,7 @@ from nnagents.app.state.view import View
 from nnagents.display import colours
 from nnagents.display.answers import some_of
 from nnagents.display.histories import run_plots
-from nnagents.library import CLASSICS, hopfield
+from nnagents.library import CLASSICS, elman, hopfield
 from nnagents.models.extensions import LOADED
 from nnagents.models.saving import to_text
 from nnagents.runs.protocols import PROTOCOLS
@@ -61,7 +61,8 @@ def test_an_experiment_on_a_classic_has_its_reporters(visit):
     user.turn_to("experiments")
     user.experiments.set_seeds("2")
     summary = Results(user.finish_sweep()).summary
-    assert dict(zip(summary["protocol"], summary["cue B"].round(3), strict=True)) == {"blocked": 0.006, "control": 0.5}
+    found = dict(zip(summary["protocol"], summary["cue B"].round(3), strict=True))
+    assert found == {"blocked": 0.006, "control": 0.5, "unblocked": 0.506}  # half of the miss that is left
 
 
 @pytest.fixture
@@ -138,9 +139,10 @@ def test_a_nodes_decision_is_shown_for_the_drawing(visit):
     pad.invert([0])
     trainer.tested = Answer(pad).test
     heard = int(trainer.model.weights()["memory1"].filter(like="memory").fillna(0) @ pad.drawing)
-    assert trainer.shown_replay.working(trainer.model.node("memory1"))[-1][1][-1].endswith(f"1 (as 0 < {heard}) = 1")
+    node = trainer.model.node("memory1")
+    assert inspecting.example_for(trainer, node)[0].working(node)[-1][1][-1].endswith(f"1 (as 0 < {heard}) = 1")
     editing.lesion_some(user.session, "memory")
-    assert Answer(pad).words.endswith("T. 10 nodes cannot answer, being lesioned. The tests count that as wrong.")
+    assert Answer(pad).words.endswith("T. That leaves out 10 lesioned nodes, which the tests take for off.")
 
 
 @pytest.mark.parametrize("speed", [2, 6])
@@ -165,7 +167,8 @@ def test_an_experiment_shows_the_end_of_any_stage(visit):
     user.turn_to("experiments")
     user.experiments.set_seeds("2")
     user.finish_sweep().stage = 1
-    assert user.sweep.done == 4 and Results(user.sweep).summary["cue A"].tolist() == pytest.approx([1 - 0.8**20, 0])
+    assert user.sweep.done == 6
+    assert Results(user.sweep).summary["cue A"].tolist() == pytest.approx([1 - 0.8**20, 0, 1 - 0.8**20])
 
 
 def test_rewiring_can_be_undone_and_a_refusal_leaves_no_trace(visit):
@@ -387,3 +390,39 @@ def test_a_lessons_random_drawings_follow_from_the_seed_and_the_last_is_saved(vi
 
 def test_the_rows_that_are_drawn_are_from_every_place_in_elmans_triples():
     assert np.bincount(some_of(500, 250) % 3).min() > 70
+
+
+def test_at_full_speed_it_stops_just_where_a_stage_meets_its_criterion(visit):
+    user, plain = visit("/library/savings?random_seed=1"), classic("savings", random_seed=1)
+    while plain.stage < 2:
+        plain.step()
+    trainer = user.session.trainer
+    trainer.speed = -1
+    trainer.step_stage()
+    while trainer.running:
+        trainer.frame()
+    assert trainer.model.epoch == plain.epoch - 1
+
+
+def test_a_files_own_profile_is_plotted(visit):
+    session = visit("/library/elman?random_seed=1").session
+    (plot,) = learnt.profile_plots(session)
+    assert learnt.section(session) == "profile"
+    assert plot.series[0].points.tolist() == [[n + 1, error] for n, error in enumerate(elman.errors(session.model))]
+
+
+def test_a_mixture_is_named_and_a_stored_drawing_shows_hebbs_rule_on_a_link(visit):
+    user = visit("/library/hopfield")
+    user.train(3)
+    pad, trainer = Pad(user.session), user.session.trainer
+    pad.clear()
+    assert np.array_equal(Answer(pad).states[-1], np.sign(hopfield.PICTURES.sum(axis=0)))
+    words = Answer(pad).words
+    assert "a mixture of" in words and all(f" {letter}" in words for letter in "TLX") and "negative" not in words
+    pad.paint([0], True)
+    link = trainer.model.link("memory1", "memory2")
+    pad.store()
+    trainer.tested = Answer(pad).test
+    ((_, lines),) = inspecting.example_for(trainer, link)[0].working(link)
+    assert lines[0].endswith("= 1 × (−1) × 1 = −1")
+    assert View(trainer, (600, 360), False).scene(False, link.name)["selected"] == ["memory1", "memory2"]

@@ -9,6 +9,7 @@ from ....display.boundary import has_boundary
 from ....display.matrices import reach
 from ....display.prototypes import prototypes_plot
 from ....display.representations import hidden_groups
+from ....display.room import shortened
 from ...state import learnt as state
 from ...widgets.components import Maps
 from ...widgets.controls import button, control, switch
@@ -24,7 +25,7 @@ def learnt(tab: Tab) -> None:
     session = tab.session
     section = state.section(session)
     with box("strip sections"):
-        for name in state.sections(session.model):
+        for name in state.sections(session):
             button(tab, name, partial(tab.setter("section"), name), down=name == section, look="small")
     with box("live").key(section):
         _SECTIONS[section](tab)
@@ -66,7 +67,10 @@ def _weights(tab: Tab) -> None:
         if numbers := state.weights_table(matrix, values, deepest):
             table(**numbers)
         else:
-            up, across = f"{matrix.sources[0]} at the top", f"{matrix.destinations[0]} to {matrix.destinations[-1]}"
+            up, across = (
+                f"top: {shortened(matrix.sources[0], 11)}",
+                f"{matrix.destinations[0]} to {matrix.destinations[-1]}",
+            )
             grid(tab, matrix.title, colours.levels(values, -deepest, deepest), colours.SIGNED, up=up, across=across)
 
 
@@ -86,7 +90,14 @@ def _map(tab: Tab) -> None:
     chart(tab, prototypes_plot(tab.session.model))
 
 
+def _profiles(tab: Tab) -> None:
+    with box("live profiles"):
+        for plot in state.profile_plots(tab.session):
+            chart(tab, plot)
+
+
 _SECTIONS = {
+    "profile": lambda tab: live(tab, _profiles),
     "map": lambda tab: live(tab, _map),
     "answers": _answers,
     "weights": lambda tab: live(tab, _weights),
