@@ -17,6 +17,7 @@ from ..widgets.tab import Tab
 from .panels.draw import show_drawing
 
 MOMENTS_A_SECOND = 6
+_NEVER = solara.Reactive(0)  # for a part that is drawn only with the whole page
 
 
 def world(tab: Tab) -> None:
@@ -33,6 +34,7 @@ def world(tab: Tab) -> None:
             is_off = trainer.model.stopped or trainer.has_own_step or (unit == "phase" and trainer.is_large)
             button(tab, f"one {unit}", partial(trainer.step, unit), runs=True, look="small", disabled=is_off)
     with box("world"):
+        live(tab, _work_out_answers, at_each=_NEVER)
         live(tab, _view, at_each=tab.frame)
         _Pacer(tab, tab.version)
 
@@ -41,9 +43,16 @@ def _ticks(tab: Tab) -> None:
     text(ticks(tab.session.model), "ticks")
 
 
+def _work_out_answers(tab: Tab) -> None:
+    """For the view. In a large network that is slow, and would hold up a run's last frame."""
+    show_drawing(tab)
+    trainer = tab.session.trainer
+    if not (trainer.tested or trainer.is_fast):
+        trainer.replay.answer(is_hurried=False)
+
+
 def _view(tab: Tab) -> None:
     session, view = tab.session, tab.view
-    show_drawing(tab)
 
     def pick(thing: str | list[int]) -> None:
         if name := thing if isinstance(thing, str) else view.link_in_matrix(*thing):

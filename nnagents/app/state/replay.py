@@ -92,7 +92,7 @@ class Replay:
         network, rule = self.network, self.network.rule
         is_slow = is_hurried and len(network.links) * len(network.phases) > _QUICK_TURNS
         is_whole = self.stretches and not self.animated and not self.model.progress.phase
-        if rule.node is Node or not rule.pure or not is_whole or is_slow:
+        if rule.node is Node or not rule.pure or not is_whole or (is_slow and self._answer[0] != self.count):
             return None
 
         def respond() -> list[float]:

@@ -41,7 +41,9 @@ def activations(trainer: Trainer) -> list[float]:
     """Of the example on show."""
     if trainer.tested:
         return trainer.tested.activations
-    return trainer.replay.answer(trainer.is_fast) or [node.activation for node in trainer.model.nodes]
+    return trainer.replay.answer(is_hurried=not trainer.is_stepping) or [
+        node.activation for node in trainer.model.nodes
+    ]
 
 
 class View:
