@@ -85,7 +85,7 @@ def stops(page, times):
 
 def report(title, page):
     time.sleep(4)
-    print_row(title, page.evaluate(FRAMES, 5), stops(page, 9))
+    print_row(title, page.evaluate(FRAMES, 5), stops(page, 25))
 
 
 def print_row(title, rate, times):
@@ -133,7 +133,7 @@ def cancelling():
 def ten_tabs():
     pages = [open_tab(f"hidden=8-8&target_function=circle&random_seed={seed}") for seed in range(10)]
     before = [epochs(page) for page in pages]
-    times = [stop for page in pages for stop in stops(page, 1)]
+    times = [stop for page in pages for stop in stops(page, 3)]
     separate = [page.get_by_label("seed", exact=True).input_value() for page in pages] == list("0123456789")
     advancing = all(epochs(page) > earlier for page, earlier in zip(pages, before, strict=True))
     busy = process.memory_info().rss / 1e6
