@@ -33,7 +33,8 @@ def _forever_button(verb: str, tab: Tab) -> None:
         trainer.toggle()
         tab.toggling.value += 1  # so that it answers before the whole page is drawn
 
-    button(tab, verb, toggle, runs=not is_down, down=is_down, forever=True, disabled=is_off)
+    redraws = is_down or bool(trainer.dialog)  # after a start, the frames draw all else that changes
+    button(tab, verb, toggle, runs=not is_down, redraws=redraws, down=is_down, forever=True, disabled=is_off)
 
 
 def seed_controls(tab: Tab) -> None:

@@ -17,6 +17,8 @@ from ..widgets.tab import Tab
 from .panels.draw import show_drawing
 
 MOMENTS_A_SECOND = 6
+_MOMENTS_SHARE = 0.15  # of the time, at most
+_LONGEST_WAIT = 2  # seconds
 _NEVER = solara.Reactive(0)  # for a part that is drawn only with the whole page
 
 
@@ -72,10 +74,20 @@ def _view(tab: Tab) -> None:
     )
 
 
+def _next_moment(tab: Tab) -> None:
+    """If it is due. On a busy server they come less often, so that a click has less to wait behind."""
+    began, trainer = time.monotonic(), tab.session.trainer
+    if began >= tab.moment_due or (trainer.running and not trainer.is_fast):
+        tab.moment.set(tab.moment.peek() + 1)
+        wait = max(1 / MOMENTS_A_SECOND, (time.monotonic() - began) / _MOMENTS_SHARE)
+        tab.moment_due = began + min(wait, _LONGEST_WAIT)
+
+
 @solara.component
 def _Pacer(tab: Tab, version: int) -> None:
     """The page asks for each frame once it has the last: no thread, no backlog, and it stops with the tab."""
     trainer, frame = tab.session.trainer, tab.frame.get()
+    tab.toggling.get()
 
     def state() -> Any:
         return trainer.running, trainer.needs_frames, trainer.stage_settings
@@ -85,7 +97,7 @@ def _Pacer(tab: Tab, version: int) -> None:
             before = state()
             tab.space.frame()
             tab.frame.set(after + 1)
-            tab.moment.set(int(time.monotonic() * MOMENTS_A_SECOND))
+            _next_moment(tab)
             if state() != before:
                 tab.redraw()
 

@@ -12,9 +12,11 @@ from .components import Button, Callback, Control, Upload
 from .tab import Tab
 
 
-def button(tab: Tab, caption: str, action: Callable[[], Any], runs: bool = False, **spec: Any) -> None:
-    """`runs` is as for `Tab.handler`. `down` makes it a toggle, `forever` marks it, and `look` styles it."""
-    Button(spec=json.dumps({"caption": caption, **spec}), event_pressed=tab.handler(lambda _: action(), runs))
+def button(
+    tab: Tab, caption: str, action: Callable[[], Any], runs: bool = False, redraws: bool = True, **spec: Any
+) -> None:
+    """`runs` and `redraws` are as for `Tab.handler`. `down` makes a toggle, `forever` marks it, `look` styles it."""
+    Button(spec=json.dumps({"caption": caption, **spec}), event_pressed=tab.handler(lambda _: action(), runs, redraws))
 
 
 def control(tab: Tab, kind: str, caption: str, value: Any, action: Callback, **spec: Any) -> None:

@@ -21,6 +21,7 @@ class Tab:
         self.token, self.space, self._show_version = token, space, show_version
         self.version = 0
         self.frame, self.moment, self.toggling = (solara.Reactive(0) for _ in range(3))
+        self.moment_due = 0.0  # by the monotonic clock
         self.answered: dict[str, int] = {}  # for each control, the number of the last change that has been dealt with
         self.arriving = bytearray()  # an upload, so far
         self.download = "null"
@@ -57,12 +58,17 @@ class Tab:
         self.version += 1
         self._show_version(self.version)
 
-    def handler(self, action: Callable[..., Any], runs: bool = False) -> Callable[..., None]:
-        """For an event. One that `runs` something waits as long as any typed text is refused."""
+    def handler(self, action: Callable[..., Any], runs: bool = False, redraws: bool = True) -> Callable[..., None]:
+        """For an event. One that `runs` something waits as long as any typed text is refused.
+
+        Without `redraws`, the page is drawn again only for an alert that comes or goes.
+        """
 
         def handle(*arguments: Any) -> None:
+            alert = self.space.alert
             (self.space.run if runs else self.space.act)(lambda: action(*arguments))
-            self.redraw()
+            if redraws or alert != self.space.alert:
+                self.redraw()
 
         return handle
 
