@@ -23,6 +23,7 @@ _EACH_CALL = 2, 60  # examples, and turns besides
 _EACH_RECORDING = 100, 3_000
 _SURELY_PAID = 8  # times that, since a recording may also need new machine code
 _TURNS_TO_LOAD_LLVM = 200_000
+_FEW_ROWS = 32  # are answered by the agents sooner than a recording is made
 
 
 class Engines:
@@ -42,6 +43,7 @@ class Engines:
         self._compiled: CompiledRun | None = None
         self._turns = 0  # since the last recording was made or dropped
         self._patience = 1  # doubles whenever a recording is dropped before it has paid for itself
+        self._rows_answered = 0  # a few at a time, while the present recording has held
 
     def ask_for_speed(self) -> None:
         """What was not tried out of caution is now."""
@@ -74,6 +76,19 @@ class Engines:
         finally:
             self.is_busy = was_busy
 
+    def answer(self, wanted: str, action: Callable[[Engine], Result], rows: int) -> Result:
+        """As `run`. A few rows are compiled only in a compiled run, once they have added up, as a reporter's do."""
+        if rows > _FEW_ROWS:
+            return self.run(wanted, action, rows)
+        if wanted != "agents" and self._compiled and not self.is_busy:
+            self._rows_answered += rows
+            if self._rows_answered > _EACH_RECORDING[0]:
+                now = self.network.snapshot(with_streams=False)
+                if self._compiled.take_in(now):
+                    return self.run(wanted, action, rows, now)
+                self._rows_answered = 0  # it has been edited, and finding that out is slow
+        return self.run("agents", action, rows)
+
     def _ready(self, is_asked: bool, examples: int, now: Snapshot | None) -> "CompiledRun | None":
         """The compiled engine with the agents' present state, if that is wanted or pays."""
         agents = len(self.network.agents)
@@ -95,6 +110,7 @@ class Engines:
 
             now = now or self.network.snapshot(with_streams=False)
             self._compiled, self._turns = CompiledRun(self.network, now, is_cautious=not is_asked), turns
+            self._rows_answered = 0
         return self._compiled
 
     def _run(self, wanted: str, action: Callable[[Engine], Result], examples: int, now: Snapshot | None) -> Result:

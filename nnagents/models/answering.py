@@ -14,7 +14,6 @@ from ..tasks import SPELLINGS, Task, as_task
 from .base import BaseModel
 from .plotted import TextTable
 
-_FEW_ROWS = 32  # are answered by the agents sooner than a recording is made
 _TASK = Converted("task", None, convert=as_task, spellings=SPELLINGS)
 
 
@@ -116,8 +115,8 @@ class AnsweringModel(BaseModel):
         return is_list_of_rows and not self.task.is_one_row(inputs)
 
     def _each(self, work: Respond, table: np.ndarray, starts: np.ndarray | None = None) -> np.ndarray:
-        engine = self.engine if len(table) > _FEW_ROWS and self.network.outputs else "agents"
-        return self.engines.run(engine, lambda engine: engine.each(work, table, starts), len(table))[0]
+        wanted = self.engine if self.network.outputs else "agents"
+        return self.engines.answer(wanted, lambda engine: engine.each(work, table, starts), len(table))[0]
 
 
 def _is_row(value: Any) -> bool:

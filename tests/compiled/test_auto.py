@@ -274,3 +274,29 @@ def test_compiling_ahead_records_once_for_like_models_and_anew_for_another():
     assert recordings(3, lambda model: model.links[0].freeze()) == 2
     assert recordings(3, lambda model: model.links[1].freeze()) == 2
     assert [recordings(3, lambda model, n=n: model.links[n].remove()) for n in (0, 1, 1)] == [2, 2, 0]
+
+
+def test_a_few_rows_are_compiled_once_they_add_up_but_not_after_each_edit():
+    from nnagents.engines.agents import AgentEngine
+
+    rows = [[0, 1], [0.3, -2], [1, 1], [0, 0]]
+    model, plain = pair(hidden=8, reporters={"answers": lambda model: model.activations(rows).to_numpy().tolist()})
+
+    def rows_on_the_agents(action):
+        action(plain)
+        with mock.patch.object(AgentEngine, "each", autospec=True, side_effect=AgentEngine.each) as each:
+            action(model)
+        assert whole(model) == whole(plain)
+        return sum(len(call.args[2]) for call in each.call_args_list)
+
+    def train(model):
+        for _ in range(60):
+            model.step()
+
+    assert rows_on_the_agents(train) >= 100
+    assert rows_on_the_agents(train) == 0
+    model.links[0].weight = plain.links[0].weight = 3.0
+    assert model.activations(rows).equals(plain.activations(rows))
+    model.links[0].lesioned = plain.links[0].lesioned = True
+    assert rows_on_the_agents(lambda model: [model.predict(rows) for _ in range(50)]) == 200
+    assert model.activations(rows).equals(plain.activations(rows))
