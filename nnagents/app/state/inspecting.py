@@ -25,11 +25,11 @@ def why_no_example(trainer: Trainer) -> str | None:
         return f"Messages, arithmetic and history are kept for networks of up to {LIVE_LINKS:,} links."
     if trainer.is_fast:
         return "Stop, or slow down, to see its messages and arithmetic."
-    return (
-        None
-        if trainer.tested or trainer.replay.stretches
-        else "Train for one example to see its messages and arithmetic."
-    )
+    if trainer.tested or trainer.replay.stretches:
+        return None
+    if trainer.model.stopped:
+        return "The run is over, and the messages and arithmetic of its last example were not kept."
+    return "Train for one example to see its messages and arithmetic."
 
 
 def example_for(trainer: Trainer, agent: Agent) -> tuple[Replay, str]:

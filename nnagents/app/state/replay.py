@@ -46,10 +46,24 @@ class Replay:
 
     def __init__(self, model: Any) -> None:
         self.model, self.network = model, model.network
-        self.stretches: list[Passage] = []  # of the latest example
+        self.stretches = []
         self.animated = False
         self.count = 0
         self._answer: tuple[int, list[float]] = -1, []  # and the count at which it was found
+
+    @property
+    def stretches(self) -> list[Passage]:
+        """Of the latest example. There are none once the model has gone on unwatched."""
+        return self._stretches if self._watched_at == self._moment else []
+
+    @stretches.setter
+    def stretches(self, stretches: list[Passage]) -> None:
+        self._stretches, self._watched_at = stretches, self._moment
+
+    @property
+    def _moment(self) -> tuple[int, int, int]:
+        progress = self.model.progress
+        return progress.ticks, progress.shown, progress.phase
 
     def watch(self, advance: Callable[[], Any], animate: bool = False) -> None:
         """Let the model advance by an example or a phase, and keep what is needed to do that again."""
@@ -58,13 +72,13 @@ class Replay:
             return
         before, earlier, course = self.network.snapshot(), model.progress, model.runner.course
         ended = course if earlier.measures.get("stage_over") else None
-        example = model.runner.next_example(earlier)
+        example, so_far = model.runner.next_example(earlier), self.stretches if first else []
         advance()
         if ended:
             example = model.runner.next_example(model.progress._replace(shown=earlier.shown))
         stretch = Passage(before, example, range(first, model.progress.phase or len(self.network.phases)), ended)
         is_whole = not model.diverged and not model.runner.rest and not (ended and model.stopped)
-        self.stretches = [*(self.stretches if first else []), stretch] if is_whole else []
+        self.stretches = [*so_far, stretch] if is_whole else []
         self.animated = animate and is_whole
         self.count += 1
 

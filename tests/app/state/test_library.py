@@ -426,3 +426,19 @@ def test_a_mixture_is_named_and_a_stored_drawing_shows_hebbs_rule_on_a_link(visi
     ((_, lines),) = inspecting.example_for(trainer, link)[0].working(link)
     assert lines[0].endswith("= 1 × (−1) × 1 = −1")
     assert View(trainer, (600, 360), False).scene(False, link.name)["selected"] == ["memory1", "memory2"]
+
+
+def test_an_earlier_example_is_not_shown_as_the_last(visit):
+    trainer = visit("/library/savings?random_seed=1").session.trainer
+
+    def caption():
+        return View(trainer, (600, 360), False).scene(False, None)["caption"]
+
+    trainer.step("example")
+    inputs = [node.activation for node in trainer.model.network.inputs]
+    assert caption() == "the last example: {:g} {:g}".format(*inputs) and not inspecting.why_no_example(trainer)
+    trainer.model.step()  # as a script does, or a fast frame
+    assert caption() == "the last example" and "Train for one example" in inspecting.why_no_example(trainer)
+    trainer.step("example")
+    trainer.model.run_model()
+    assert caption() == "the last example" and "not kept" in inspecting.why_no_example(trainer)
