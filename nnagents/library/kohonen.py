@@ -95,6 +95,7 @@ SHRINKING, ALONE = annealing("shrinking", np.geomspace(5, 0.3, 10)), annealing("
 NARROW = annealing("narrow", np.geomspace(0.8, 0.3, 10))
 SETTINGS: dict[str, Any] = {"wiring": GRID, "rule": RULE, "protocol": SHRINKING, "weight_range": 1}
 SETTINGS |= {"examples_per_epoch": 100}
+REPORTED = "Crossings in the map"  # the dashboard's title for its reporter
 
 
 def model(**settings: Any) -> NetworkModel:

@@ -27,7 +27,7 @@ CURVES = {
     "semantic": ("Size of each split", "plant / animal", "plant / animal"),
     "hopfield": ("Accuracy", "damaged", "damaged_accuracy"),
     "oja": ("Weights", "w1", "w1"),
-    "kohonen": ("crossings", "crossings", "crossings"),
+    "kohonen": ("Crossings in the map", "crossings", "crossings"),
 }
 
 
@@ -61,8 +61,8 @@ def test_every_classic_opens_from_its_card_and_shows_what_python_finds(open_tab)
             tab.show(panel.inner_text())
             expect(tab.page.locator(".status.bad")).to_have_count(0)
     with tab.page.expect_download() as download:
-        tab.page.locator('figure[aria-label="crossings"]').get_by_label("save as SVG").click()
-    assert ">crossings<" in download.value.path().read_text(encoding="utf-8")
+        tab.page.locator('figure[aria-label="Crossings in the map"]').get_by_label("save as SVG").click()
+    assert ">Crossings in the map<" in download.value.path().read_text(encoding="utf-8")
     threads = [point for point in tab.plot("Weights over the data")["series"][1]["data"] if point[0] is not None]
     assert threads == kohonen.threads(model).reshape(-1, 2).tolist()
 
