@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from .colours import BLACK
 from .room import Box, Room
@@ -130,6 +131,12 @@ def label_offsets(plot: Plot, limits: np.ndarray, size: np.ndarray) -> list[list
         [room.beside(x, y, len(label)) if each.size else (0, 0) for (x, y), label in zip(at, each.labels, strict=True)]
         for at, each in zip(spots, all_dots, strict=True)
     ]
+
+
+def axis_names(values: Any) -> tuple[str, str]:
+    """Across and up, for a row of numbers. Only a pandas Series has any."""
+    is_named = isinstance(values, pd.Series)
+    return (str(values.index.name or ""), str(values.name or "")) if is_named else ("", "")
 
 
 def as_points(rows: Sequence[Sequence[float]] | np.ndarray) -> np.ndarray:

@@ -58,7 +58,9 @@ BY_BIT = {
     "error on xor bits": lambda network: errors(network)[2::3].mean(),
 }
 REPORTED = "Error on a fresh stream"  # the dashboard's title for those
-PROFILES = {"Error at each bit: every third is an xor": errors}  # which it plots as the network is now
+PROFILES = {  # which it plots as the network is now
+    "Every third bit is an xor": lambda network: pd.Series(errors(network), name="Error").rename_axis("Bit")
+}
 
 
 def model(**settings: Any) -> NetworkModel:

@@ -109,7 +109,9 @@ def energies(network: NetworkModel, cue: np.ndarray) -> np.ndarray:
     return -(states @ weights * states).sum(axis=1) / 2
 
 
-TRACES = {"Energy, turn by turn": energies}  # which the dashboard plots for a drawing
+TRACES = {  # which the dashboard plots for a drawing
+    "Energy, turn by turn": lambda network, cue: pd.Series(energies(network, cue), name="Energy").rename_axis("Turns")
+}
 
 
 def study(seeds: int = 6) -> Finding:

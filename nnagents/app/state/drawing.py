@@ -10,7 +10,7 @@ import numpy as np
 from ...core.readable import counted, signed
 from ...display.answers import places_of
 from ...display.colours import BLUE, SKY
-from ...display.plots import Axis, Bars, Line, Plot, as_points
+from ...display.plots import Axis, Bars, Line, Plot, as_points, axis_names
 from ...display.representations import row_labels
 from .session import Session
 from .trainer import Test
@@ -238,11 +238,12 @@ class Answer:
             bars = Bars("", outputs, [signed(round(output, 2)) for output in outputs], SKY)
             plots.append(Plot("Outputs", Axis("", None, 1), Axis(categories=pad.task.output_names), [bars]))
         for name, trace in pad.session.exhibit.traces.items():
-            values = np.ravel(pad.model._undone(lambda trace=trace: trace(pad.model, pad.drawing)))
+            found = pad.model._undone(lambda trace=trace: trace(pad.model, pad.drawing))
+            values, (across, up) = np.ravel(found), axis_names(found)
             last_change = int(np.flatnonzero(np.diff(values)).max(initial=0))
             values = values[: max(last_change + last_change // 4, len(values) // 6) + 2]  # the rest is flat
             line = Line(name, np.column_stack([np.arange(len(values)), values]))
-            plots.append(Plot(name, Axis(whole=True), Axis(), [line]))
+            plots.append(Plot(name, Axis(across, whole=True), Axis(up), [line]))
         recall = list(filter(None, [pad.recall_plot()]))
         is_just_stored = any(row is pad.drawing for row in list(pad.session.trainer.stored.values())[-1:])
         return [*recall, *plots] if is_just_stored else [*plots, *recall]  # there is room for one

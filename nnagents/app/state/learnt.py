@@ -10,7 +10,7 @@ from ...display import colours
 from ...display.answers import Answers, activations, class_names, in_words, places_of
 from ...display.boundary import boundary
 from ...display.matrices import MOST_MATRICES, Matrix, written
-from ...display.plots import Axis, Line, Plot
+from ...display.plots import Axis, Line, Plot, axis_names
 from ...display.prototypes import prototypes
 from ...display.representations import Representations, hidden_groups, row_labels
 from ...display.room import shortened
@@ -49,10 +49,11 @@ def profile_plots(session: Session) -> list[Plot]:
     """What the model's own file works out from it, against places counted from 1."""
     model, plots = session.model, []
     for title, profile in session.exhibit.profiles.items():
-        values = np.ravel(model._undone(partial(profile, model)))
+        found = model._undone(partial(profile, model))
+        values, (across, up) = np.ravel(found), axis_names(found)
         line = Line(title, np.column_stack([1 + np.arange(len(values)), values]), colours.BLUE, "marked")
-        y = Axis(low=0 if values.min(initial=0) >= 0 else None)
-        plots.append(Plot(title, Axis("", 0, len(values), whole=True), y, [line]))
+        y = Axis(up, 0 if values.min(initial=0) >= 0 else None)
+        plots.append(Plot(title, Axis(across, 0, len(values), whole=True), y, [line]))
     return plots
 
 

@@ -407,7 +407,7 @@ def test_at_full_speed_it_stops_just_where_a_stage_meets_its_criterion(visit):
 def test_a_files_own_profile_is_plotted(visit):
     session = visit("/library/elman?random_seed=1").session
     (plot,) = learnt.profile_plots(session)
-    assert learnt.section(session) == "profile"
+    assert learnt.section(session) == "profile" and (plot.x.name, plot.y.name) == ("Bit", "Error")
     assert plot.series[0].points.tolist() == [[n + 1, error] for n, error in enumerate(elman.errors(session.model))]
 
 
