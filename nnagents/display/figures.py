@@ -94,7 +94,8 @@ def draw(plot: Plot, axes: Any) -> None:
         axes.set_ylim(-0.02, 1.03)  # or a curve along an edge is hardly seen
     if plot.square:
         axes.set_aspect(1)
-    axes.spines[["top", "right"]].set_visible(False)
+    is_tree = bool(plot.y.categories) and all(isinstance(series, Line) for series in plot.series)
+    axes.spines[["top", "right", *["left"] * is_tree]].set_visible(False)  # it would hide a join of like leaves
     _stages(axes, plot)
     _dot_labels(axes, plot)
     axes.set_title(plot.title, fontsize="medium", pad=16 if plot.stretches else 6)
