@@ -42,7 +42,8 @@ def curve_panels(
         raise ValueError(f"{panels.ngroups} panels would be unreadable: pick at most {MOST_PANELS} settings.")
     endings = {name.rpartition("_")[2] for name in wanted}
     what = spell(wanted[0]) if len(wanted) == 1 else endings.pop() if len(endings) == 1 else "value"
-    plots, colours, shades = [], dict[str, str](), dict[str, str]()
+    shades, of_measures = _colours_of_tasks(table, wanted)
+    plots, colours = [], {spell(name): colour for name, colour in of_measures.items() if len(wanted) > 1}
     key: dict[str, Any] = {"is_keyed": curves > 1, "key_title": ", ".join(map(spell, of_curves))}
     for setting, rows in panels:
         places, stretches = _lined_up(rows, shades) if has_stages(rows) else (rows["step"], [])
@@ -57,6 +58,17 @@ def curve_panels(
         plots.append(Plot(_title(of_panels, setting), x, y, lines, stretches, **key))
     across = table[of_panels[-1]].nunique(dropna=False) if len(of_panels) > 1 else min(panels.ngroups, 3)
     return Panels(plots, 2 if panels.ngroups == 4 and len(of_panels) == 1 else min(across, 6))
+
+
+def _colours_of_tasks(table: pd.DataFrame, wanted: list[str]) -> tuple[dict[str, str], dict[str, str]]:
+    """As in the plots of one run: for the stages, and for the measures if each is of a task of its own."""
+    stages = set(table["stage_name"].dropna()) if has_stages(table) else set()
+    trained = sorted(name for name in stages if f"{name}_error" in table)
+    tasks = [name.rpartition("_")[0] for name in wanted]
+    in_turn = trained + sorted(set(tasks) - set(trained))
+    colours = {name: of_series(in_turn.index(task)) for name, task in zip(wanted, tasks, strict=True)}
+    is_by_task = trained and len(set(tasks)) == len(tasks)
+    return {name: of_stage(number) for number, name in enumerate(trained)}, colours if is_by_task else {}
 
 
 def _title(names: list[str], values: Any) -> str:

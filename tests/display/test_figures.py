@@ -208,3 +208,16 @@ def test_labels_of_dots_that_lie_close_cover_no_dot_and_no_other_label():
     ]
     assert all(sum(map(label.meets, labels + dots)) == 1 for label in labels)
     assert labels[3].top >= 0 and labels[3].right <= 200
+
+
+@pytest.mark.parametrize("measures", [["xor_error", "and_error"], ["or_accuracy", "xor_accuracy"]])
+def test_a_task_has_the_same_colours_in_a_sweep_as_in_one_run(measures):
+    protocol = Protocol([Train("xor", 2), Train("and", 2)], tests=["or"])
+    model = MultilayerModel(protocol=protocol)
+    model.run_model()
+    runs = sweep(MultilayerModel, {"protocol": protocol}, seeds=2, every=1, progress=False)
+    one, many = model.plot().axes[0], plot_sweep(runs, measures).axes[0]
+    colours = {line.get_label(): line.get_color() for line in one.lines}
+    assert [line.get_color() for line in many.lines] == [colours[name.split("_")[0]] for name in measures]
+    shades = [[patch.get_facecolor() for patch in axes.patches] for axes in (one, many)]
+    assert shades[0] == shades[1] and len(set(shades[0])) == 2
