@@ -31,6 +31,7 @@ FROZEN = Protocol([XOR, Freeze("h"), SWITCHES], name="hidden layer frozen", test
 PRACTISED = Protocol([XOR, *PRACTICE, SWITCHES], name="shared rows practised")
 SETTINGS: dict[str, Any] = {"protocol": PLAIN, "examples_per_epoch": 4, "order": "shuffled"}
 SETTINGS |= {"hidden": 4, "weight_range": 1.0}
+COLOURS = ["#0072b2", "#d55e00", "#222222"]  # of the study's curves, which colour-blind readers can tell apart
 
 
 def model(**settings: Any) -> MultilayerModel:
@@ -52,7 +53,7 @@ def study(seeds: int = 20) -> Finding:
     figure = Figure(figsize=(10, 4.2), layout="constrained", dpi=130)
     labels = ["epochs to criterion (median)", "error on the three shared rows (median)"]
     for axes, values, label in zip(figure.subplots(1, 2), (epochs, error), labels, strict=True):
-        values.groupby(["switch", "protocol"]).median().unstack().plot(ax=axes, marker="o", markersize=4)
+        values.groupby(["switch", "protocol"]).median().unstack().plot(ax=axes, marker="o", markersize=4, color=COLOURS)
         axes.set(xlabel="switch (0: first xor; odd: to or; even: to xor)", ylabel=label, xticks=range(0, last + 1, 2))
     figure.axes[0].set_yscale("log")
     figure.axes[1].set_ylim(bottom=0)

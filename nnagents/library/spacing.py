@@ -42,6 +42,7 @@ def schedule(block: int, design: str) -> Protocol:
 
 
 SCHEDULES = [schedule(block, design) for design in DESIGNS for block in BLOCKS]
+COLOURS = ["#0072b2", "#d55e00", "#222222"]  # of the study's curves, which colour-blind readers can tell apart
 
 
 def model(**settings: Any) -> MultilayerModel:
@@ -63,6 +64,7 @@ def study(seeds: int = 20) -> Finding:
     figure = Figure(figsize=(10, 4), layout="constrained", dpi=130)
     for axes, design in zip(figure.subplots(1, 3, sharey=True), DESIGNS, strict=True):
         spread = errors.loc[design].groupby("learning_rate").std()
+        axes.set_prop_cycle(color=COLOURS)
         means.loc[design].plot(ax=axes, yerr=spread, marker="o", capsize=3, logx=True, legend=design == "pause last")
         axes.set(title=design, xlabel="learning rate", ylabel="skill's error after retention (mean, SD)")
         axes.set_xticks(RATES, [f"{rate:g}" for rate in RATES])
