@@ -48,7 +48,7 @@ def curve_panels(
     for setting, rows in panels:
         places, stretches = _lined_up(rows, shades) if has_stages(rows) else (rows["step"], [])
         lines = []
-        for values, of_curve in by_setting(rows.assign(step=places), of_curves):
+        for values, of_curve in by_setting(rows.assign(step=places, own_step=rows["step"]), of_curves):
             for measure in (name for name in wanted if len(wanted) == 1 or of_curve[name].notna().any()):
                 label = spell(measure) if len(wanted) > 1 else caption(values if of_curves else ())
                 colour = colours.setdefault(label, of_series(len(colours)))
@@ -82,16 +82,17 @@ def _curve(rows: pd.DataFrame, measure: str, average: str, label: str, colour: s
     # A run that stopped early keeps its last value, or the curve would show only the stragglers.
     # At a step that only other runs report, it lies on its own line.
     runs = _in_stages(runs, by_step["stage"].unstack(0).sort_index()) if has_stages(rows) else runs.interpolate("index")
-    runs = _with_breaks(runs, rows["step"].sort_values().groupby(level=0).diff().max())
-    low, middle, high = averages(runs.T, average, measure)
     # Of the way between the stages' ends, nothing is known.
     has_only_ends = has_stages(rows) and rows["stage_over"].astype(bool).all() and rows["stage_step"].max() > 1
+    if not has_only_ends:
+        runs = _with_breaks(runs, rows["own_step"].sort_values().groupby(level=0).diff().max())
+    low, middle, high = averages(runs.T, average, measure)
     style = "dotted" if has_only_ends else "marked" if len(runs) <= 12 else "plain"
     return Line(label, np.column_stack([runs.index, middle]), colour, style, np.column_stack([low, high]))
 
 
 def _with_breaks(runs: pd.DataFrame, stride: float) -> pd.DataFrame:
-    """Where the runs have no reported step in common for longer than their stride, a line would be invented."""
+    """A line would be invented where the runs report no step in common, or wait for a slower setting."""
     steps = runs.index.to_numpy()
     breaks = steps[:-1][np.diff(steps) > stride] + 0.5
     return runs.reindex(np.union1d(steps, breaks)) if len(breaks) else runs

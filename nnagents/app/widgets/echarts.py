@@ -191,9 +191,10 @@ def _bands(plot: Plot) -> Iterator[Option]:
     """Each is one shape with an `outline`. Its data only make the axes reach it."""
     for line in plot.series:
         if isinstance(line, Line) and line.spread is not None and not line.has_whiskers:
-            x, low, high = np.column_stack([line.points[:, 0], line.spread]).T
-            outline = np.column_stack([[*x, *x[::-1]], [*low, *high[::-1]]])
-            if len(outline := outline[np.isfinite(outline).all(axis=1)]):
+            rows = np.column_stack([line.points[:, 0], line.spread])
+            for unbroken in np.ma.clump_unmasked(np.ma.masked_invalid(rows.sum(axis=1))):
+                x, low, high = rows[unbroken].T
+                outline = np.column_stack([[*x, *x[::-1]], [*low, *high[::-1]]])
                 corners = [[*outline.min(axis=0).tolist(), *outline.max(axis=0).tolist()]]
                 yield _SHAPES | {"data": corners, "outline": outline.tolist(), "color": line.colour, "clip": True}
 

@@ -171,3 +171,17 @@ def test_its_address_brings_an_experiment_back(visit):
     with pytest.raises(ValueError, match="could not be opened\\. seeds is '5O'"):
         other.follow("/experiments?model=library/interference&seeds=5O")
     assert other.address == user.address
+
+
+def test_a_setting_that_meets_its_criterion_early_has_a_gap_until_the_next_stage(visit):
+    user = visit("/library/interference?protocol=AB, AC, AB again")
+    user.follow("/experiments?vary=hidden&values=8, 64&seeds=3&set.protocol=AB, AC, AB again")
+    sweep = user.finish_sweep()
+    sweep.shows_curves, sweep.measure = True, "AB_accuracy"
+    (plot,) = Results(sweep).plots()
+    lengths = sweep.table.query("stage == 1").groupby("hidden")["stage_step"].max()
+    steps, means = plot.series[1].points.T
+    is_between = (steps > lengths.min()) & (steps <= lengths.max())
+    assert is_between.any() and np.isnan(means[is_between]).all() and means[steps == lengths.min()] == 1
+    bands = [np.array(each["outline"])[:, 0] for each in echarts.option(plot)["series"] if "outline" in each]
+    assert sum(band.min() < steps[is_between][0] < band.max() for band in bands) == 1  # the slower setting's
