@@ -4,6 +4,7 @@ from functools import partial
 
 from ...sweeps.results import as_csv
 from ..state.experiments import values_caption
+from ..state.outlook import Status
 from ..state.page_sweep import PageSweep
 from ..state.results import Results, progress
 from ..state.typed import caption
@@ -74,6 +75,8 @@ def _buttons(tab: Tab) -> None:
     if state.sweep:
         box("", tag="progress", label="Progress", value=f"{state.sweep.progress():.4f}", max="1")
         status_line(progress(state.sweep))
+    if state.has_moved_on:
+        status_line(Status("The results are of the form as it was. Press run for this one.", "waiting"))
 
 
 def _summary(tab: Tab, sweep: PageSweep, results: Results) -> None:

@@ -42,13 +42,14 @@ class Form:
 class Experiments(PageState):
     """Each model has a form of its own. A sweep starts from the `base` settings of that model's `session`."""
 
-    UNDONE = ("session", "forms", "sweep")
+    UNDONE = ("session", "forms", "sweep", "_asked")
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
         self.forms: dict[str, Form] = {}
         self.sweep: PageSweep | None = None
+        self._asked: Any = None  # what was on the page when that began
 
     @property
     def form(self) -> Form:
@@ -70,6 +71,11 @@ class Experiments(PageState):
     def is_running(self) -> bool:
         """Whether its sweep is."""
         return self.sweep is not None and self.sweep.is_running
+
+    @property
+    def has_moved_on(self) -> bool:
+        """Whether the form or the other settings have changed since its sweep began."""
+        return self._asked not in (None, (self.session, self.form, self.session.base))
 
     def choose_model(self, session: Session) -> None:
         """Refused text was meant for the last one."""
@@ -130,9 +136,10 @@ class Experiments(PageState):
         fixed = self._fixed(varied)
         dropped = ", ".join(caption(name) for name in self.session.base if name not in (*fixed, *varied))
         given = ", ".join(f"{caption(name)} {shown(value)}" for name, value in fixed.items()) or "the defaults"
-        opened = ", not as in the run that you opened" * (self.session.base != self.session.given)
+        apart = " The run on that model's page has others. Press setup there to use those."
+        source = f"are: {given}.{apart}" if self.session.base != self.session.given else f"are as on its page: {given}."
         unused = f" Your {dropped} cannot go with what is varied, and will not be used." * bool(dropped)
-        return f"Other settings are as you set them on that model's page{opened}: {given}.{unused}"
+        return f"The other settings {source}{unused}"
 
     def run(self) -> None:
         """Start a sweep, in place of the last."""
@@ -150,7 +157,7 @@ class Experiments(PageState):
             self.before("run")
         sweep.measure = self.sweep.measure if self.sweep else None
         self.stop()
-        self.sweep = sweep
+        self.sweep, self._asked = sweep, (self.session, self.form, self.session.base)
         sweep.start()
 
     def stop(self) -> None:
@@ -181,7 +188,7 @@ class Experiments(PageState):
         return urlencode(parts | {f"set.{name}": label(value) for name, value in session.base.items()})
 
     def follow(self, session: Session, query: str) -> None:
-        """Take up a link's form for that model, and its settings on the model's page."""
+        """Take up a link's form for that model. Its settings go to the model's page too, if that is untouched."""
         parts = dict(parse_qsl(query))
         settings = {name.removeprefix("set."): text for name, text in parts.items() if name.startswith("set.")}
         model = model_at(session.exhibit, urlencode(settings))
@@ -189,7 +196,10 @@ class Experiments(PageState):
         seeds, steps = (number.parse(parts.get(number.name, str(number.default))) for number in (SEEDS, STEPS))
         if self.forms or self.drafts:
             self.before("opening a link")
-        if session.exhibit.given_for(model) != session.base:
+        base = session.exhibit.given_for(model)
+        if session.trainer.has_work or session.given or session.drafts:
+            session.base = base
+        elif base != session.base:
             session.open(model, "opening a link", keep_seed=False)
         self.session, self.drafts = session, {}
         self._edit(Form(axes if axes[0][0] else self.form.axes, seeds, steps))

@@ -21,7 +21,7 @@ _STEPS = Number("A stage's length", None, low=0, high=MAX_STEPS, whole=True)
 
 class Session(PageState):
     """`given` is what the user has set; the model chooses the rest. Experiments start from `base`, which is the same
-    unless one of their runs has been opened here.
+    unless one of their runs or links has been opened.
     """
 
     UNDONE = ("given", "base", "trainer", "keep_seed", "tables", "upload", "kept")

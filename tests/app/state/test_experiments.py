@@ -185,3 +185,17 @@ def test_a_setting_that_meets_its_criterion_early_has_a_gap_until_the_next_stage
     assert is_between.any() and np.isnan(means[is_between]).all() and means[steps == lengths.min()] == 1
     bands = [np.array(each["outline"])[:, 0] for each in echarts.option(plot)["series"] if "outline" in each]
     assert sum(band.min() < steps[is_between][0] < band.max() for band in bands) == 1  # the slower setting's
+
+
+def test_a_bookmark_leaves_the_run_alone_and_marks_earlier_results(visit):
+    user = visit("/multilayer?hidden=3&random_seed=1")
+    user.train(2)
+    trainer = user.session.trainer
+    user.follow("/experiments?model=multilayer&seeds=2&epochs=1&vary=momentum&values=0, 0.5&set.hidden=4")
+    assert user.session.trainer is trainer and user.session.given == {"hidden": "3"} and not user.session.waiting
+    assert "hidden 4. The run on that model's page has others" in user.experiments.about_the_rest
+    assert "hidden 4" in Results(user.finish_sweep()).description and not user.experiments.has_moved_on
+    user.follow("/experiments?model=library/blocking&seeds=2")
+    assert user.experiments.has_moved_on
+    user.experiments.undo()
+    assert not user.experiments.has_moved_on
