@@ -13,8 +13,8 @@ from ..runs.course import STAGE_COLUMNS
 from ..runs.protocols import total
 from ..tasks.task import MEASURED_ROWS, Task
 from .colours import BLACK, ORANGE, of_series
-from .plots import Axis, Line, Mark, Plot, as_points
-from .stages import has_fixed_length, stages_of, tasks_in_turn
+from .plots import Axis, Dots, Line, Mark, Plot, Series, as_points
+from .stages import has_fixed_length, missed_criteria, stages_of, tasks_in_turn
 from .thinning import Curves
 
 _NOT_MEASURES = ("solved_at", "random_seed", *STAGE_COLUMNS)
@@ -121,7 +121,9 @@ def _lengths_plot(model: Any) -> list[Plot]:
         if history["stage"][row] and course.timeline.period(history["stage"][row]).until:
             ends[history["stage_name"][row]].append([history["stage"][row], history["stage_step"][row]])
     colours = _colours(model, list(ends))
-    lines = [Line(name, as_points(points), colours[name], "marked") for name, points in ends.items()]
+    lines: list[Series] = [Line(name, as_points(points), colours[name], "marked") for name, points in ends.items()]
+    if missed := [[history["stage"][row], history["stage_step"][row]] for row in missed_criteria(model)]:
+        lines.append(Dots("cut off at its limit", as_points(missed), BLACK, 8))
     x, y = (
         Axis("Stage", 0, course.protocol.periods, whole=True),
         Axis(f"{model.TICK.title()}s (log scale)", 1, log=True),

@@ -106,6 +106,12 @@ def stages_of(model: Any) -> tuple[list[Stretch], list[Mark]]:
     return _ending_at(begun, [history[model.TICK][bisect.bisect(history["stage"], b.periods[-1]) - 1] for b in begun])
 
 
+def missed_criteria(model: Any) -> list[int]:
+    """The rows of its history at which a stage ran to its limit without meeting its `until`."""
+    history = model.datacollector.model_vars
+    return [row for row in np.flatnonzero(history["stage_over"]).tolist() if history["until_met"][row] == 0]
+
+
 def _ending_at(blocks: list[Block], ends: list[int]) -> tuple[list[Stretch], list[Mark]]:
     placed = list(zip(blocks, [0, *ends], ends, strict=False))
     return (

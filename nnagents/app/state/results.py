@@ -24,7 +24,7 @@ from .page_sweep import PageSweep
 from .typed import caption, shown
 
 MOST_LISTED = 200
-_HEADS = {"solved": "solved (95% interval)", "median_solved_at": "half solved by epoch", "until_met": "criterion met"}
+_HEADS = {"solved": "solved (95% interval)", "median_solved_at": "half solved by epoch", "until_met": "stage's criterion met"}
 
 
 def progress(sweep: PageSweep) -> Status:
@@ -75,6 +75,8 @@ class Results:
             yield f"Some stages set their own {caption(name)}, and yours holds only in the others."
         if unmet := int(self.table.get("until_met", pd.Series()).eq(0).sum()):
             yield f"In {counted(unmet, 'run')} the stage's criterion was not met, and stage-step is then its limit."
+        if earlier := self._missed_earlier:
+            yield f"In {counted(earlier, 'run')} an earlier stage ran to its limit without meeting its criterion."
         if getattr(first.get("target_function"), "error_name", "error") != "error":
             yield "Errors are mean squares, with the target in standard deviations."
         if self._chosen:
@@ -84,6 +86,15 @@ class Results:
             yield "A written schedule has only the trials that are written in it."
         if first.get("random_factor") == 0 and "random_factor" not in self.names:
             yield "With a random-factor of 0 there is no noise, so all seeds give the same run."
+
+    @property
+    def _missed_earlier(self) -> int:
+        """The runs that missed a criterion before the stage on show, as far as their stages' ends were kept."""
+        ends = self.sweep.table
+        if self.sweep.stages <= 1:
+            return 0
+        is_earlier = ends["stage"] < ends["run"].map(self.table.set_index("run")["stage"])
+        return ends["run"][is_earlier & ends["until_met"].eq(0)].nunique()
 
     @cached_property
     def _chosen(self) -> dict[str, list[str]]:

@@ -27,10 +27,13 @@ def timeline(model: Any) -> dict[str, Any]:
         return found | {"words": f"{counted(course.protocol.periods, 'stage')}, not yet begun."}
     present = next(place for place, block in enumerate(blocks) if course.number in block.periods)
     block = blocks[present]
-    done = (course.number - block.periods[0] + steps / period.steps) / len(block.periods)
+    is_over = model.progress.measures["stage_over"]
+    done = (course.number - block.periods[0] + (1 if is_over else steps / period.steps)) / len(block.periods)
     details = details_of(period, {name: model.settings[name] for name in period.settings})  # a slider may have moved
     limit = f"{'at most ' * bool(period.until)}{counted(period.steps, tick)}"
     words = f"Stage {course.number:,} of {course.protocol.periods:,}: {period.name}, {steps:,} of {limit}"
+    if period.until and is_over:
+        words, details = f"{words}, criterion {'met' if model.progress.measures['until_met'] else 'not met'}", []
     return found | {
         "present": present,
         "done": round(done, 3),

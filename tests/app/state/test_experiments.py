@@ -154,7 +154,7 @@ def test_a_criterion_that_was_not_met_does_not_pass_for_a_result(visit):
     user.experiments.set_values(0, "AB, AC, AB again [steps 200 20 200]; AB, AC, AB again [steps 1 20 1]")
     user.experiments.set_seeds("3")
     results = Results(user.finish_sweep())
-    assert [row[2] for row in results.settings_table] == ["criterion met", "3 of 3", "0 of 3"]
+    assert [row[2] for row in results.settings_table] == ["stage's criterion met", "3 of 3", "0 of 3"]
     assert "In 3 runs the stage's criterion was not met" in results.description and results.measure == "stage_step"
 
 

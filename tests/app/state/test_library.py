@@ -442,3 +442,21 @@ def test_an_earlier_example_is_not_shown_as_the_last(visit):
     trainer.step("example")
     trainer.model.run_model()
     assert caption() == "the last example" and "not kept" in inspecting.why_no_example(trainer)
+
+
+def test_a_stage_that_is_cut_off_at_its_limit_is_said_to_be(visit):
+    user = visit("/library/savings?random_seed=1&protocol=plain [steps 3000 2 3000]")
+    trainer = user.session.trainer
+    trainer.speed = 6
+    for ending in ("criterion met.", "2 of at most 2 epochs, criterion not met."):
+        trainer.step_stage()
+        while trainer.running:
+            trainer.frame()
+        assert timeline(trainer.model)["words"].endswith(ending) and timeline(trainer.model)["done"] == 1
+        assert ("1 stage reached the limit" in status(user.session).words) == ("not" in ending)
+    assert run_plots(trainer.curves)[-1].series[-1].points.tolist() == [[2, 2]]
+    user.follow("/experiments?seeds=2&vary=learning_rate&values=0.5&set.protocol=plain [steps 3000 2 3000]")
+    sweep = user.finish_sweep()
+    assert "In 2 runs an earlier stage ran to its limit" in Results(sweep).description
+    sweep.stage = 2
+    assert "earlier stage" not in Results(sweep).description
