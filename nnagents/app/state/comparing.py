@@ -67,11 +67,15 @@ def names(runs: list[Kept]) -> list[str]:
     if "target-function" in differing:  # a table's options and what was chosen to suit each task go without saying
         differing = [name for name in differing if name not in _OF_TABLES and not all(name in r.chosen for r in runs)]
     bare = ("rule", "target-function", "protocol")  # their values speak for themselves
-    return [
-        "; ".join(f"{subject} " * (subject not in bare) + facts[subject] for subject in differing if facts.get(subject))
-        or "unchanged"
-        for facts in all_facts
-    ]
+
+    def name(run: Kept, facts: dict[str, str]) -> str:
+        return "; ".join(
+            f"{subject} " * (subject not in bare) + facts[subject] + " (not in all stages)" * (subject in run.in_part)
+            for subject in differing
+            if facts.get(subject)
+        )
+
+    return [name(run, facts) or "unchanged" for run, facts in zip(runs, all_facts, strict=True)]
 
 
 def _version(run: Kept, runs: list[Kept]) -> dict[str, str]:

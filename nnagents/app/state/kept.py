@@ -29,6 +29,7 @@ class Kept:
     rows: int | None  # the checksum of its task
     chosen: tuple[str, ...]  # the captions of the settings that were left to the model
     of_rule: tuple[str, ...]  # and of its rule's own
+    in_part: tuple[str, ...]  # and of those for which some stages have their own values
     start: dict[str, Any]  # the seed, and the settings that decide the weights with it
     edits_at_start: tuple[Edit, ...]
 
@@ -36,7 +37,7 @@ class Kept:
     def of(cls, trainer: Trainer) -> "Kept":
         """As it is now."""
         model, settings = trainer.model, trainer.model.settings_outside_stage
-        task = getattr(model, "task", None)
+        task, protocol = getattr(model, "task", None), settings["protocol"]
         return cls(
             curves={
                 name: error_curve(trainer.curves, name, task) if task and name in IN_UNITS else trainer.curves.of(name)
@@ -48,6 +49,7 @@ class Kept:
             rows=checksum(settings),
             chosen=tuple(caption(name) for name in model.chosen if name != "random_seed"),
             of_rule=tuple(map(caption, getattr(settings.get("rule"), "parameters", ()))),
+            in_part=tuple(caption(name) for name in settings if protocol and protocol.share_with_own(name)),
             start={name: settings[name] for name in ("random_seed", *DECIDE_WEIGHTS) if name in settings},
             edits_at_start=trainer.edits_at_start,
         )
@@ -67,6 +69,7 @@ class Kept:
             rows=saved["rows"] and int(saved["rows"]),
             chosen=tuple(map(str, saved["chosen"])),
             of_rule=tuple(map(str, saved["of_rule"])),
+            in_part=tuple(map(str, saved["in_part"])),
             start={"random_seed": None} | saved["start"],  # a model checks these as it is built
             edits_at_start=edits_from_json(saved["edits_at_start"]),
         )

@@ -35,6 +35,8 @@ def status(session: Session) -> Status:
     protocol = session.wanted["protocol"]
     overridden = [name for name in session.given if protocol and protocol.share_with_own(name) == 1]
     words, tone = _of_the_run(session, [name for name in session.waiting if name not in overridden])
+    if in_part := [name for name in session.given if protocol and 0 < protocol.share_with_own(name) < 1]:
+        words += f" Some stages keep their own {', '.join(map(caption, in_part))}."
     if overridden:
         return Status(
             f"Each stage sets its own {', '.join(map(caption, overridden))} as it begins. {words}", tone or "waiting"

@@ -460,3 +460,15 @@ def test_a_stage_that_is_cut_off_at_its_limit_is_said_to_be(visit):
     assert "In 2 runs an earlier stage ran to its limit" in Results(sweep).description
     sweep.stage = 2
     assert "earlier stage" not in Results(sweep).description
+
+
+def test_a_setting_that_only_some_stages_use_is_named_so(visit):
+    user = visit("/library/interference?random_seed=1&protocol=interleaved")
+    user.train(1)
+    comparing.keep(user.session)
+    user.session.setup()
+    user.type("examples_per_epoch", "32")
+    user.train(1)
+    assert status(user.session).words.endswith("Some stages keep their own examples-per-epoch.")
+    lines = comparing.comparison(user.session, "AB_error", False).series
+    assert lines[1].name == "this run: examples-per-epoch 32 (not in all stages)"
