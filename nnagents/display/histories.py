@@ -33,8 +33,13 @@ def measures(model: Any) -> list[str]:
     return sorted(found, key=lambda name: name in model.MEASURES)
 
 
-def run_plots(curves: Curves, marks: Sequence[Mark] = (), log: bool = False, title: str = "") -> list[Plot]:
-    """Its reporters, perhaps under a `title`, and its tests or its error. `marks` are what was done by hand."""
+def run_plots(
+    curves: Curves, marks: Sequence[Mark] = (), log: bool = False, title: str = "", now: Mapping[str, Any] | None = None
+) -> list[Plot]:
+    """Its reporters, perhaps under a `title`, and its tests or its error.
+
+    `marks` are what was done by hand, and `now` has the tests' measures if that was since the last step.
+    """
     model, course = curves.model, curves.model.runner.course
     ours = model.MEASURES | (measures_of(course) if course else {})
     reported = [name for name in measures(model) if name not in ours]
@@ -42,7 +47,7 @@ def run_plots(curves: Curves, marks: Sequence[Mark] = (), log: bool = False, tit
     if isinstance(model, DeltaModel):
         return [*plots, *trial_plots(curves, marks)]
     if course and course.tests:
-        return [*plots, *_test_plots(curves, marks, log), *_lengths_plot(model)]
+        return [*plots, *_test_plots(curves, marks, log, now), *_lengths_plot(model)]
     return [*plots, error_plot(curves, marks, log)] if model.task.outputs else plots
 
 
@@ -99,16 +104,30 @@ def steps_axis(model: Any) -> Axis:
     return Axis(f"{model.TICK.title()}s", 0, end or (10 if model.progress.ticks < 10 else None), whole=True)
 
 
-def _test_plots(curves: Curves, marks: Sequence[Mark], log: bool) -> list[Plot]:
+def _test_plots(curves: Curves, marks: Sequence[Mark], log: bool, now: Mapping[str, Any] | None) -> list[Plot]:
     model, course = curves.model, curves.model.runner.course
     sampled = f" in {MEASURED_ROWS} rows" * course.has_large_tests
     errors = {name: error_curve(curves, f"{name}_error", task) for name, task in course.tests.items()}
     plot = _over_steps(model, f"Error{sampled}", Axis(), errors, marks)
+    if now:
+        plot = _with_present(plot, [task.error_in_units(now[f"{name}_error"]) for name, task in course.tests.items()])
     plots = [replace(plot, y=error_axis(model.task.error_name, log, plot.series))]
     if all(task.scoring.has_accuracy for task in course.tests.values()):
         shares = {name: curves.of(f"{name}_accuracy") for name in course.tests}
         plots.insert(0, _over_steps(model, f"Accuracy{sampled}", Axis("Share of rows right", 0, 1), shares, marks))
+        if now:
+            plots[0] = _with_present(plots[0], [now[f"{name}_accuracy"] for name in course.tests])
     return [replace(plot, is_keyed=True) for plot in plots]
+
+
+def _with_present(plot: Plot, values: list[float]) -> Plot:
+    """A dot for each of its curves, at the last mark."""
+    dots = [
+        Dots(f"{line.name} now", as_points([[plot.marks[-1].place, value]]), line.colour, 9)
+        for line, value in zip(plot.series, values, strict=True)
+        if isinstance(line, Line)
+    ]
+    return replace(plot, series=[*plot.series, *dots])
 
 
 def _lengths_plot(model: Any) -> list[Plot]:

@@ -50,6 +50,7 @@ def _timeline(tab: Tab) -> None:
 
 
 def _plots(tab: Tab) -> None:
-    session = tab.session
-    for plot in run_plots(session.trainer.curves, session.trainer.marks, session.log_scale, session.exhibit.reported):
+    session, trainer = tab.session, tab.session.trainer
+    now = trainer.measures_since_edit
+    for plot in run_plots(trainer.curves, trainer.marks, session.log_scale, session.exhibit.reported, now):
         chart(tab, plot)

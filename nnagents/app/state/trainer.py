@@ -186,6 +186,13 @@ class Trainer:
         return self._scores
 
     @property
+    def measures_since_edit(self) -> dict[str, Any] | None:
+        """Of the network as it is now, if it has been changed by hand since the last tick and they are known."""
+        is_edited = self.has_begun and self.changes.made and self.changes.made[-1].tick >= self.model.progress.ticks
+        is_tested = self.model.protocol and hasattr(self.model, "task") and not self.model.diverged
+        return self.scores.measures if is_edited and is_tested and self.scores.as_of is None else None
+
+    @property
     def is_on_plateau(self) -> bool:
         """Just now."""
         return is_on_plateau(self.model, self._changed_at)

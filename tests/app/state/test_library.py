@@ -472,3 +472,19 @@ def test_a_setting_that_only_some_stages_use_is_named_so(visit):
     assert status(user.session).words.endswith("Some stages keep their own examples-per-epoch.")
     lines = comparing.comparison(user.session, "AB_error", False).series
     assert lines[1].name == "this run: examples-per-epoch 32 (not in all stages)"
+
+
+def test_the_plots_show_how_the_tests_stand_after_an_edit(visit):
+    user = visit("/library/interference?random_seed=1")
+    user.train(40)
+    trainer = user.session.trainer
+    assert trainer.measures_since_edit is None
+    for name in ("h1", "h2", "h3", "h4"):
+        editing.set_lesion(user.session, name, True)
+    plots = run_plots(trainer.curves, trainer.marks, now=trainer.measures_since_edit)
+    expected = trainer.model.evaluate(trainer.model.settings["protocol"].tasks["AB"])
+    for plot, measure in zip(plots, ("accuracy", "error"), strict=True):
+        curve, _, dot, _ = plot.series
+        assert dot.name == "AB now" and dot.points.tolist() == [[40, expected[measure]]] != curve.points[-1:].tolist()
+    user.train(1)
+    assert trainer.measures_since_edit is None
