@@ -2,7 +2,7 @@
 
 import math
 from functools import cached_property
-from itertools import combinations, pairwise, product
+from itertools import combinations, count, pairwise, product
 from typing import Any
 
 import numpy as np
@@ -79,12 +79,13 @@ class Pad:
         return next((name for name, row in self.patterns.items() if np.array_equal(row, self.drawing)), None)
 
     def choose(self, name: str) -> None:
-        """One of the `patterns`."""
-        self.session.drawing = self.patterns.get(name, self.drawing)
+        """One of the `patterns`, or else what was last drawn by hand."""
+        self.session.drawing = self.patterns.get(name, self.session.painted)
 
     def paint(self, cells: Any, on: bool) -> None:
         """They are counted row by row, from 0."""
         self._set(cells, self.high if on else self.low)
+        self.session.painted = self.drawing
 
     def clear(self) -> None:
         """Every cell."""
@@ -109,7 +110,7 @@ class Pad:
     def store(self) -> None:
         """Have a memory learn the drawing, once."""
         self.session.before_edit("storing")
-        self._learn_drawing()
+        self._learn_drawing("drawing")
         self._note_recall()
 
     def store_random(self) -> None:
@@ -117,15 +118,15 @@ class Pad:
         self.session.before_edit("storing")
         for _ in range(RANDOM_AT_ONCE):
             self.scramble()
-            self._learn_drawing()
+            self._learn_drawing("random")
         self._note_recall()
 
     @property
     def in_memory(self) -> dict[str, np.ndarray]:
         """Those of the patterns that a memory has been shown."""
         trainer, shown = self.session.trainer, self.model.progress.shown
-        count = shown if self.model.order == "fixed" or not shown else _MOST_PATTERNS
-        return dict(list(self._of_task.items())[:count]) | trainer.stored
+        so_far = shown if self.model.order == "fixed" or not shown else _MOST_PATTERNS
+        return dict(list(self._of_task.items())[:so_far]) | trainer.stored
 
     def recall_plot(self) -> Plot | None:
         """As each store by hand left it."""
@@ -143,11 +144,11 @@ class Pad:
         trainer.draws += 1
         return np.random.default_rng([self.model.random_seed, len(trainer.stored), trainer.draws])
 
-    def _learn_drawing(self) -> None:
+    def _learn_drawing(self, kind: str) -> None:
         trainer = self.session.trainer
         if trainer.model.diverged:
             raise ValueError("This run has diverged. Press setup first.")
-        name = self.name or f"drawing {len(trainer.stored) + 1}"
+        name = self.name or next(f"{kind} {n}" for n in count(1) if f"{kind} {n}" not in self.patterns)
         trainer.replay.watch_learning(self.drawing)
         trainer.stored = trainer.stored | {name: self.drawing}
         trainer.note(name, "stored")
@@ -219,7 +220,7 @@ class Answer:
             return f"a mixture of {parts[0]}, {parts[1]} and {parts[2]}, which was never stored."
         if apart[nearest]:
             return f"no stored pattern: {counted(apart[nearest], 'node')} away from {nearest}."
-        return f"{nearest}." if nearest in pad.in_memory else f"{nearest}, which was never stored."
+        return f"{nearest}." if nearest in pad.in_memory else f"{nearest}, and no stored pattern."
 
     def _mixed_from(self, sides: np.ndarray, can_answer: np.ndarray) -> list[str]:
         """Three stored patterns, or their negatives, with whose majority each node agrees."""

@@ -80,6 +80,7 @@ def lesion_some(session: Session, kin: str) -> None:
     """Another tenth of them, drawn from the run's seed."""
     model, lesion = session.model, Lesion(kin, share=0.1)
     lesion.require_known(model.network)
+    session.before_edit("the lesion")
     lesion.apply(model.network, stream_keys([model.random_seed], SHARE_STREAM), turn=0)
     agents = lesion.agents(model.network)
     session.trainer.note(kin, f"{percent(sum(agent.lesioned for agent in agents) / len(agents))} lesioned")
@@ -88,6 +89,7 @@ def lesion_some(session: Session, kin: str) -> None:
 @_repeatable
 def heal_all(session: Session) -> None:
     """Every node and link."""
+    session.before_edit("healing")
     for agent in session.model.network.agents:
         agent.heal()
     session.trainer.note("all", "healed")

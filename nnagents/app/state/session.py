@@ -42,6 +42,7 @@ class Session(PageState):
         self.section: str | None = None  # of the Learnt panel
         self.group: str | None = None  # whose representations that shows
         self.drawing: Any = None  # a row of inputs
+        self.painted: Any = None  # the last that was drawn by hand
         self.linking: tuple[str, ...] | None = None  # while a link is being made, the nodes that have been clicked
         self.selected: str | None = None  # the inspector's agent
         self.compared: str | None = None  # the measure of the kept curves

@@ -488,3 +488,22 @@ def test_the_plots_show_how_the_tests_stand_after_an_edit(visit):
         assert dot.name == "AB now" and dot.points.tolist() == [[40, expected[measure]]] != curve.points[-1:].tolist()
     user.train(1)
     assert trainer.measures_since_edit is None
+
+
+def test_a_lesion_of_many_and_a_drawing_by_hand_can_be_had_back(visit):
+    user = visit("/library/hopfield?random_seed=1")
+    session, pad = user.session, Pad(user.session)
+    pad.paint([55, 56, 99], True)
+    drawn = pad.drawing
+    pad.choose("L")
+    pad.store()
+    pad.choose("(your drawing)")
+    assert pad.drawing is drawn
+    pad.store()
+    pad.store_random()
+    assert list(session.trainer.stored) == ["L", "drawing 1", "random 1", "random 2", "random 3"]
+    editing.lesion_some(session, "memory")
+    editing.heal_all(session)
+    for lesioned in (10, 0):
+        session.undo()
+        assert sum(node.lesioned for node in session.model.nodes) == lesioned and len(session.trainer.stored) == 5

@@ -20,7 +20,7 @@ def draw(tab: Tab) -> None:
     """The panel."""
     pad = _pad(tab)
     with box("strip wrapping tools"):
-        options = [*pad.patterns, *[_OWN] * (not pad.name)]
+        options = [*pad.patterns, *[_OWN] * (not pad.name or tab.session.painted is not None)]
         control(tab, "chooser", "pattern", pad.name or _OWN, _shown(tab, pad.choose), options=options)
         tools = [
             ("damage", pad.damage, f"Invert {DAMAGE:.0%} of the cells, chosen by chance."),
