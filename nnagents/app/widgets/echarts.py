@@ -212,7 +212,8 @@ def _background(plot: Plot) -> Option:
         {"xAxis": mark.place, "name": mark.text, "label": {"position": side, "show": bool(mark.text)}}
         for mark, side in zip(plot.marks, sides, strict=True)
     ]
-    marks = {"data": data, "label": _SMALL | {"formatter": "{b}", "textBorderColor": "white", "textBorderWidth": 3}}
+    halo = {"textBorderColor": "white", "textBorderWidth": 3}
+    marks = {"data": data, "label": _SMALL | halo | {"formatter": "{b}", "lineHeight": _ROW_PIXELS}}
     return {
         "type": "line",
         "data": [],

@@ -69,7 +69,7 @@ def _findings(tab: Tab) -> None:
         else:
             _last_example(tab, agent)
     table(
-        f"State of {agent.name}" + ", as training left it" * bool(trainer.tested),
+        f"State of {agent.name}" + ", which a test leaves alone" * bool(trainer.tested),
         ["variable", "value"],
         inspecting.state_rows(trainer, agent),
     )

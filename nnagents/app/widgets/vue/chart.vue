@@ -37,7 +37,7 @@ function band({ outline, color }) {
 function enlarge(option) {
   for (const axis of [option.xAxis, ...option.yAxis]) Object.assign(axis.axisLabel, { fontSize: 20, lineHeight: 22 });
   for (const series of option.series) {
-    for (const label of [series.label, series.markLine?.label].filter(Boolean)) label.fontSize = 20;
+    for (const label of [series.label, series.markLine?.label].filter(Boolean)) Object.assign(label, { fontSize: 20, lineHeight: 22 });
     for (const { label } of series.data.filter((item) => item?.label)) Object.assign(label, label.enlarged);
     if (series.lineStyle) series.lineStyle.width *= 2.5;
     if (series.symbolSize) series.symbolSize *= 1.8;
