@@ -67,8 +67,10 @@ def averages(groups: Any, average: str, measure: str) -> tuple[np.ndarray, np.nd
         low, middle, high = (groups.quantile(share).to_numpy() for share in (0.25, 0.5, 0.75))
         return low, middle, high
     mean, margin = groups.mean().to_numpy(), groups.sem().to_numpy() * t.ppf(0.975, groups.count().to_numpy() - 1)
-    ends = (0, 1) if measure.endswith("accuracy") else (-np.inf, np.inf)
-    return np.clip(mean - margin, *ends), mean, np.clip(mean + margin, *ends)
+    # A user's measure may have such a name and other limits, so the values have to bear them out.
+    floor = np.where(measure.endswith(("accuracy", "error")) & (groups.min().to_numpy() >= 0), 0, -np.inf)
+    ceiling = np.where(measure.endswith("accuracy") & (groups.max().to_numpy() <= 1), 1, np.inf)
+    return np.maximum(mean - margin, floor), mean, np.minimum(mean + margin, ceiling)
 
 
 def _ends_of_stages(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:

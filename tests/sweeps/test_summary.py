@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
-from nnagents import Link, MultilayerModel, Rule, plot_sweep, summarise, sweep
+from nnagents import DeltaModel, Link, MultilayerModel, Rule, plot_sweep, summarise, sweep
 
 RATES = {"learning_rate": [0.5, 2.0]}
 
@@ -117,3 +118,16 @@ def test_a_yes_or_no_column_is_not_averaged(whole):
 
 def test_a_setting_may_come_twice_if_its_runs_have_other_seeds():
     assert summarise(runs({"learning_rate": [0.5, 0.5]}, paired=False))["runs"].tolist() == [12]
+
+
+def test_an_interval_ends_where_its_measure_does():
+    values = {"test_error": [0, 0, 0.9], "test_accuracy": [1, 1, 0.1], "signed_error": [-0.1, 0, 0.8]}
+    values |= {"percent_accuracy": [90, 95, 91]}
+    reporters = {name: lambda model, name=name: values[name][model.random_seed] for name in values}
+    table = sweep(DeltaModel, {"block": 1}, seeds=3, reporters=reporters, progress=False)
+    found = summarise(table, average="mean").iloc[0]
+    ends = {name: found[[f"{name}_low", f"{name}_high"]].tolist() for name in values}
+    plain = {name: stats.ttest_1samp(each, 0).confidence_interval() for name, each in values.items()}
+    assert ends["test_error"] == pytest.approx([0, plain["test_error"].high]) and ends["test_accuracy"] == [0, 1]
+    for name in ("signed_error", "percent_accuracy"):
+        assert ends[name] == pytest.approx(plain[name])
