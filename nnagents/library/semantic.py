@@ -10,6 +10,8 @@ representations of its two sides, and its time is the first measured epoch at wh
 Things to notice. Each item has its own input, so only the facts say which are alike. Plants part from animals
 first, then trees from flowers and birds from fish, and last the two items of a kind. Every branch has three attributes
 of its own, so the broad split does not lead by having more of them. But four items pull on each of its sides together.
+At epoch 200 the tree of the representations has just these branches in three runs of four. Later the items of a kind
+move nearly as far apart as the kinds, and at the end it has them in only one run of three.
 
 Things to try. Start from large weights, with weight_range=2. Or, in a copy of the file, give the carp the owl's
 facts, and see where it ends up.
