@@ -217,10 +217,10 @@ class Answer:
         }
         nearest = min(apart, key=apart.__getitem__)
         if apart[nearest] and (parts := self._mixed_from(sides, can_answer)):
-            return f"a mixture of {parts[0]}, {parts[1]} and {parts[2]}, which was never stored."
+            return f"no stored pattern, but a mixture of {parts[0]}, {parts[1]} and {parts[2]}."
         if apart[nearest]:
             return f"no stored pattern: {counted(apart[nearest], 'node')} away from {nearest}."
-        return f"{nearest}." if nearest in pad.in_memory else f"{nearest}, and no stored pattern."
+        return f"{nearest}." if nearest in pad.in_memory else f"no stored pattern, but {nearest}."
 
     def _mixed_from(self, sides: np.ndarray, can_answer: np.ndarray) -> list[str]:
         """Three stored patterns, or their negatives, with whose majority each node agrees."""

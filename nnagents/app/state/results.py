@@ -24,7 +24,11 @@ from .page_sweep import PageSweep
 from .typed import caption, shown
 
 MOST_LISTED = 200
-_HEADS = {"solved": "solved (95% interval)", "median_solved_at": "half solved by epoch", "until_met": "stage's criterion met"}
+_HEADS = {
+    "solved": "solved (95% interval)",
+    "median_solved_at": "half solved by epoch",
+    "until_met": "stage's criterion met",
+}
 
 
 def progress(sweep: PageSweep) -> Status:

@@ -479,8 +479,8 @@ def test_the_plots_show_how_the_tests_stand_after_an_edit(visit):
     user.train(40)
     trainer = user.session.trainer
     assert trainer.measures_since_edit is None
-    for name in ("h1", "h2", "h3", "h4"):
-        editing.set_lesion(user.session, name, True)
+    for number in range(1, 13):
+        editing.set_lesion(user.session, f"h{number}", True)
     plots = run_plots(trainer.curves, trainer.marks, now=trainer.measures_since_edit)
     expected = trainer.model.evaluate(trainer.model.settings["protocol"].tasks["AB"])
     for plot, measure in zip(plots, ("accuracy", "error"), strict=True):
