@@ -194,7 +194,7 @@ def test_a_double_click_presses_nothing_that_moves_under_it(open_tab):
 
 def test_undo_covers_no_tab_in_a_narrow_window(open_tab):
     tab = open_tab("/multilayer?random_seed=1")
-    tab.page.set_viewport_size({"width": 900, "height": 700})
+    tab.page.set_viewport_size({"width": 820, "height": 700})
     tab.show("Inspect")
     tab.choose("node", "h1")
     tab.press("add a node to h")
