@@ -42,7 +42,7 @@ def scale(*stops: str) -> list[str]:
 def levels(values: np.ndarray, low: float, high: float) -> np.ndarray:
     """Each value's place on a scale from `low` to `high`. NaN gets `LEVELS`, which is past its end."""
     shares = np.clip((np.asarray(values, float) - low) / ((high - low) or 1.0), 0, 1)
-    return np.nan_to_num((shares * (LEVELS - 1)).round(), nan=LEVELS).astype(np.uint8)
+    return np.where(np.isnan(shares), LEVELS, (shares * (LEVELS - 1)).round()).astype(np.uint8)
 
 
 def _written(parts: np.ndarray | tuple[float, ...]) -> str:

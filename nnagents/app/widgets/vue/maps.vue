@@ -28,10 +28,23 @@ function paint(canvas, places, palette) {
   return canvas;
 }
 
+function dotted(size, points, colours) {
+  const canvas = Object.assign(document.createElement("canvas"), { width: size, height: size }), pen = canvas.getContext("2d");
+  Object.assign(pen, { strokeStyle: "white", lineWidth: 1.5 });
+  for (const [x, y, place] of points) {
+    pen.beginPath();
+    pen.arc(x * size, (1 - y) * size, points.length > 16 ? 4 : 10, 0, 7);
+    pen.fillStyle = colours[place];
+    pen.fill();
+    pen.stroke();
+  }
+  return canvas;
+}
+
 module.exports = {
   computed: {
     s() { return Object.freeze(JSON.parse(this.spec)); },
-    scales() { return JSON.stringify([this.s.colours, this.s.hiddenColours]); },
+    lasting() { return JSON.stringify([this.s.colours, this.s.hiddenColours, this.s.points]); },
   },
   mounted() { this.draw(); },
   watch: { spec() { this.$nextTick(this.draw); } },
@@ -39,18 +52,14 @@ module.exports = {
     draw() {
       const { s } = this, canvas = this.$refs.output;
       if (!canvas) return;
-      if (this.known !== this.scales) [this.known, this.palettes] = [this.scales, JSON.parse(this.scales).map(pixels)];
       const pen = canvas.getContext("2d"), size = canvas.width;
+      if (this.known !== this.lasting) {
+        const palettes = [s.colours, s.hiddenColours].map(pixels);
+        Object.assign(this, { known: this.lasting, palettes, dots: dotted(size, s.points, s.colours) });
+      }
       this.scratch = this.scratch || document.createElement("canvas");
       pen.drawImage(paint(this.scratch, s.output, this.palettes[0]), 0, 0, size, size);
-      Object.assign(pen, { strokeStyle: "white", lineWidth: 1.5 });
-      for (const [x, y, place] of s.points) {
-        pen.beginPath();
-        pen.arc(x * size, (1 - y) * size, s.points.length > 16 ? 4 : 10, 0, 7);
-        pen.fillStyle = s.colours[place];
-        pen.fill();
-        pen.stroke();
-      }
+      pen.drawImage(this.dots, 0, 0);
       for (const small of this.$refs.hidden || []) paint(small, s.hidden[small.dataset.place][1], this.palettes[1]);
     },
   },
