@@ -63,9 +63,9 @@ def blocks_of(protocol: Protocol) -> list[Block]:
 
 
 def tasks_in_turn(protocol: Protocol) -> list[str]:
-    """The order of their colours: those that it trains, and then its tests. It does not depend on which comes first."""
-    trained = set(map(label, protocol.trained))
-    return sorted(protocol.tasks, key=lambda name: (name not in trained, name))
+    """The order of their colours, with those that it lists as tests last. It does not depend on which comes first."""
+    tests = set(map(label, protocol.tests))
+    return sorted(protocol.tasks, key=lambda name: (name in tests, name))
 
 
 def details_of(period: Period, settings: Settings) -> list[str]:

@@ -28,7 +28,7 @@ SWITCHES = Repeat(RETURNS, [OR, XOR])
 PRACTICE = [Train(SHARED, 400), Train("xor", LIMIT, until=XOR.until, name="regain")]
 PLAIN = Protocol([XOR, SWITCHES], name="plain", tests=[SHARED])
 FROZEN = Protocol([XOR, Freeze("h"), SWITCHES], name="hidden layer frozen", tests=[SHARED])
-PRACTISED = Protocol([XOR, *PRACTICE, SWITCHES], name="shared rows practised")
+PRACTISED = Protocol([XOR, *PRACTICE, SWITCHES], name="shared rows practised", tests=[SHARED])
 SETTINGS: dict[str, Any] = {"protocol": PLAIN, "examples_per_epoch": 4, "order": "shuffled"}
 SETTINGS |= {"hidden": 4, "weight_range": 1.0}
 COLOURS = ["#0072b2", "#d55e00", "#222222"]  # of the study's curves, which colour-blind readers can tell apart

@@ -28,3 +28,10 @@ def test_a_frozen_hidden_layer_does_not_serve_unless_it_was_trained():
     model = classic("savings", protocol=Protocol([Freeze("h"), savings.XOR]), random_seed=0, engine="auto")
     model.run_model()
     assert model.epoch == savings.LIMIT and model.xor_error > 0.1
+
+
+def test_a_task_has_one_colour_in_all_its_protocols():
+    def colours(protocol):
+        return {line.get_label(): line.get_color() for line in savings.model(protocol=protocol).plot().axes[0].lines}
+
+    assert colours(savings.PLAIN) == colours(savings.PRACTISED) and len(set(colours(savings.PLAIN).values())) == 3
