@@ -156,7 +156,9 @@ def test_the_lesson_runs_and_shows_its_very_model(open_tab, browser, tmp_path):
         with browser.new_page() as notebook:  # Jupyter is usually at localhost
             notebook.goto(server.replace("127.0.0.1", "localhost") + "/readyz")
             notebook.set_content(frame.data["text/html"])
-            expect(notebook.frame_locator("iframe").locator(".ticks")).to_have_text("ticks: 2")
+            # Playwright may lose track of a frame that changes its host, so the notebook looks into it.
+            ticks = "document.querySelector('iframe').contentDocument?.querySelector('.ticks')?.innerText"
+            notebook.wait_for_function(f"{ticks} === 'ticks: 2'", timeout=60_000)
         assert run("print(model.epoch, outside)")[0].text == "2 []\n"
         # Serving the page leaves the notebook's own figures working, and each still appears once.
         for code in ("model.plot()", "import matplotlib.pyplot as plt; model.draw(ax=plt.gca())", "model.plot()"):
