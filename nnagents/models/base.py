@@ -99,7 +99,10 @@ class BaseModel(StructureMixin, Plotted, StagedModel, UndoableModel):
             self._train(math.inf)
 
     def step_examples(self, count: int = 1) -> None:
-        """Up to `count` examples, but not past the end of the tick. An example under way is finished, and no more."""
+        """Up to `count` examples, but not past the end of the tick. An example under way is finished, and no more.
+
+        A run that diverges keeps the examples before the one that went wrong, whatever the `count`.
+        """
         count = _EXAMPLES.check(count)
         if self.progress.phase:
             self._finish_example()
@@ -171,6 +174,13 @@ class BaseModel(StructureMixin, Plotted, StagedModel, UndoableModel):
 
         self._advance(train, self._settings["engine"], most)
 
+    def _train_in_halves(self, count: int) -> None:
+        """To find the example at which it diverges."""
+        tick = self.progress.ticks
+        self._train(count // 2)
+        if self.progress.ticks == tick and not self.diverged:
+            self._train(count - count // 2)
+
     def _begin(self, runner: Runner, earlier: Progress | None = None) -> None:
         """Take up an activity, and measure the network on it."""
         try:
@@ -184,7 +194,7 @@ class BaseModel(StructureMixin, Plotted, StagedModel, UndoableModel):
     ) -> None:
         """Have the named engine make progress of at `most` so many examples, and record it.
 
-        A run that diverges is put back, and stops.
+        A run that diverges is put back, and stops. Several examples are first tried again in halves.
         """
 
         def attempt(before: Snapshot) -> None:
@@ -198,6 +208,9 @@ class BaseModel(StructureMixin, Plotted, StagedModel, UndoableModel):
             except ArithmeticError as error:
                 self.network.restore(before)
                 self.runner, self.progress, self._settings, self._outside_stage = place
+                if 1 < most < math.inf:
+                    self._train_in_halves(int(most))
+                    return
                 self._diverge(error)
             if self.diverged or self.progress.ticks > tick:
                 self._collect()

@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from urllib.parse import urlencode
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from nnagents import MultilayerModel, PerceptronModel, load_extensions, sweep
 from nnagents.app.state import comparing, editing, inspecting, learnt, predicting, sharing, testing
 from nnagents.app.state.separability import cannot_be_split
 from nnagents.app.state.status import status
+from nnagents.app.state.trainer import SPEEDS
 from nnagents.app.state.uploads import Upload, learn_table, table_on_show
 from nnagents.app.state.view import View, activations
 from nnagents.display.answers import rule_learned
@@ -324,3 +326,21 @@ def test_a_run_that_diverges_says_where_it_stopped_and_is_named_in_a_comparison(
     shown = user.session.model.progress.shown
     assert shown > 1 and f"the weights from {shown} examples into that epoch" in status(user.session).words
     assert comparing.comparison(user.session, "epoch_error", False).series[1].name.endswith("diverged in epoch 1")
+
+
+@pytest.mark.parametrize(("rate", "examples"), [(5, 500), (0.9, 7)])
+def test_a_run_that_diverges_stops_at_the_same_example_at_every_speed(visit, rate, examples):
+    settings = {"activation": "linear", "output_activation": "linear", "random_seed": 1}
+    settings |= {"learning_rate": rate, "examples_per_epoch": examples}
+    expected = MultilayerModel(**settings)
+    while not expected.diverged:
+        expected.step_examples(1)
+    assert expected.progress.shown_this_tick > 1
+    for speed in range(len(SPEEDS)):
+        trainer = visit(f"/multilayer?{urlencode(settings)}").session.trainer
+        trainer.speed, trainer.forever = speed, True
+        while trainer.running:
+            trainer.frame()
+        assert [link.weight for link in trainer.model.links] == [link.weight for link in expected.links]
+        assert trainer.model.why_diverged == expected.why_diverged
+        assert trainer.model.datacollector.model_vars["diverged"] == expected.datacollector.model_vars["diverged"]
