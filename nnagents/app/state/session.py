@@ -24,7 +24,7 @@ class Session(PageState):
     unless one of their runs or links has been opened.
     """
 
-    UNDONE = ("given", "base", "trainer", "keep_seed", "tables", "upload", "kept")
+    UNDONE = ("given", "base", "trainer", "keep_seed", "tables", "upload", "kept", "displaced")
 
     def __init__(self, exhibit: Exhibit, model: BaseModel | None = None) -> None:
         super().__init__()
@@ -32,6 +32,7 @@ class Session(PageState):
         model = model or copy.deepcopy(exhibit.first)
         self.given: Settings = exhibit.given_for(model) if model else {}
         self.base = self.given
+        self.displaced: dict[str, Settings] = {}  # by a written setting, such as a schedule, until that goes
         self.trainer = Trainer(model or exhibit.build({}, None), is_opened=bool(model))
         self.keep_seed = False
         self.tables: dict[str, Task] = {}  # the user's own tasks, by name
@@ -116,7 +117,7 @@ class Session(PageState):
         if self.trainer.has_work or (given is not None and (self.drafts or self.kept or self.given not in ({}, given))):
             self.before(what)
         if given is not None:
-            self.given, self.base, self.drafts = given, given, {}
+            self.given, self.base, self.drafts, self.displaced = given, given, {}, {}
         self.trainer = trainer
         self._follow_run()
 
@@ -159,8 +160,9 @@ class Session(PageState):
         """It acts at once if it can, or if the run has not begun. What it replaces can be had back."""
         given, earlier = self._with(self.given, name, value), self.given.get(name)
         self._apply(name, self.exhibit.resolve(given)[name])
-        was_typed = isinstance(earlier, str) and isinstance(self.parameters[name], Converted) and earlier != value
-        if was_typed or self.given.keys() - given.keys() - {name}:
+        is_written = isinstance(self.parameters[name], Converted)
+        dropped = {other: each for other, each in self.given.items() if other not in (name, *given)}
+        if dropped or (is_written and isinstance(earlier, str) and earlier != value):
             self.before(f"setting {caption(name)}")
         try:
             base = self._with(self.base, name, value)
@@ -169,6 +171,8 @@ class Session(PageState):
             base = given
         gone = self.parameters.keys() - self.exhibit.parameters(given).keys()
         self.given, self.base = given, base
+        if is_written and earlier is None:
+            self.displaced = self.displaced | {name: dropped}
         self.drop_draft(*map(caption, gone))
         if self.waiting and not self.trainer.has_work:
             self.start(self.exhibit.build(given, self.model.random_seed), "setup")
@@ -180,7 +184,10 @@ class Session(PageState):
         self.before(what, trainer=earlier, given=self.exhibit.given_for(earlier.model))
 
     def _with(self, settings: Settings, name: str, value: Any) -> Settings:
-        return self.exhibit.without(name, settings) | ({} if value is None else {name: value})
+        changed = self.exhibit.without(name, settings) | ({} if value is None else {name: value})
+        for gone in settings.keys() - changed.keys():
+            changed = self.displaced.get(gone, {}) | changed
+        return changed
 
     def _apply(self, name: str, value: Any) -> None:
         in_force, now = self.model.parameters.get(name), self.model.settings.get(name)

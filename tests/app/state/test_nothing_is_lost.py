@@ -165,3 +165,17 @@ def test_a_saved_run_has_the_kept_curves_and_the_start_that_was_made_by_hand(vis
     assert other.session.kept == own
     comparing.forget(other.session, own[0])
     assert not other.session.kept
+
+
+@pytest.mark.parametrize(("name", "text", "more"), [("schedule", "", {}), ("pause", "7", {"pause": 7})])
+def test_the_sliders_come_back_when_a_written_schedule_goes(visit, name, text, more):
+    user = visit("/delta?block=10&pause=3&retention_trials=20")
+    user.type("schedule", "5L 5R")
+    user.type("schedule", "6L 6R")
+    assert user.session.given == {"schedule": "6L 6R"}
+    user.type(name, text)
+    expected = {"block": 10, "pause": 3, "retention_trials": 20} | more
+    assert user.session.given == user.session.base == expected
+    assert expected.items() <= user.session.model.settings.items()
+    user.session.undo()
+    assert user.session.given == {"schedule": "6L 6R"}
