@@ -163,3 +163,17 @@ def test_the_lesson_runs_and_shows_its_very_model(open_tab, browser, tmp_path):
         # Serving the page leaves the notebook's own figures working, and each still appears once.
         for code in ("model.plot()", "import matplotlib.pyplot as plt; model.draw(ax=plt.gca())", "model.plot()"):
             assert sum("image/png" in each.get("data", {}) for each in run(code)) == 1
+
+
+def test_a_chooser_greys_out_what_would_be_refused_and_says_why(open_tab):
+    tab = open_tab("/library/oja")
+    tab.show("Build")
+    assert tab.field("rule").locator("option:enabled").all_inner_texts() == ["oja"]
+    expect(tab.field("rule").locator("[value=backprop]")).to_have_attribute("title", re.compile("targets"))
+    tab.show("Multilayer")
+    tab.show("Build")
+    softmax = tab.field("output-activation").locator("[value=softmax]")
+    expect(softmax).to_be_disabled()
+    tab.choose("target-function", "encoder-4")
+    tab.choose("loss", "cross-entropy")
+    expect(softmax).to_be_enabled()

@@ -253,7 +253,7 @@ class Experiments(PageState):
         exhibit = self.session.exhibit
         try:
             value = parse(self.parameters[name], text, self.session.known(name))
-            exhibit.model_class.blueprint_for(exhibit.resolve(self._fixed([name]) | {name: value}))
+            exhibit.resolve(self._fixed([name]) | {name: value})
         except ValueError:
             return False
         return True

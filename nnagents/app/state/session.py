@@ -101,6 +101,16 @@ class Session(PageState):
         usual = () if name in ("protocol", "wiring") else getattr(self.parameters.get(name), "options", ())
         return list(dict.fromkeys([*usual, *self.known(name)]))
 
+    def refusal(self, name: str, text: str) -> str:
+        """Why one of those does not go with the other settings, if it does not."""
+        try:
+            self.exhibit.resolve(self._with(self.given, name, parse(self.parameters[name], text, self.known(name))))
+        except ValueError as error:
+            return str(error)
+        except Exception:  # a fault in a user's rule, which choosing it will show with its line
+            return ""
+        return ""
+
     def stop(self) -> None:
         """Training."""
         self.trainer.stop()

@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
@@ -109,7 +109,7 @@ class Workspace:
     @contextmanager
     def reporting(self) -> Iterator[None]:
         """Whatever goes wrong inside becomes a message on the page. The model undoes a step that fails."""
-        with self.lock, spelt(on_page, _names_on_pages()):
+        with self.lock, spelt_as_on_pages():
             try:
                 yield
             except Exception as error:
@@ -231,10 +231,11 @@ def _is_refusal(error: Exception) -> bool:
     return type(error) in (ValueError, NotCompilable, NotPlain) and not place_of(error)
 
 
-def _names_on_pages() -> list[str]:
+def spelt_as_on_pages() -> AbstractContextManager[None]:
+    """Inside it, messages name settings as their widgets do."""
     owners: list[Iterable[str]] = [
         *(model.PARAMETERS for model in MODELS.values()),
         *(rule.parameters for rule in RULES.values()),
         OPTIONS,
     ]
-    return [name for owner in owners for name in owner]
+    return spelt(on_page, [name for owner in owners for name in owner])

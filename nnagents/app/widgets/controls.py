@@ -8,6 +8,7 @@ from typing import Any
 from ...core.parameters import Choice, Number
 from ...tables.cells import MAX_BYTES, require_small
 from ..state.typed import caption as caption_of
+from ..state.workspace import spelt_as_on_pages
 from .components import Button, Callback, Control, Upload
 from .tab import Tab
 
@@ -58,8 +59,15 @@ def setting(tab: Tab, name: str, **spec: Any) -> None:
         kind, spec["range"] = "slider", parameter.slider
     elif isinstance(parameter, Choice) or name == "target_function":
         kind, spec["options"] = "chooser", list(dict.fromkeys([*session.options(name), value]))
+        if name != "target_function":  # of which there are too many to try
+            spec["refusals"] = tab.remembered(f"refusals of {name}", [session, session.given], lambda: _refusals(tab, name))
     spec |= {"help": parameter.help, "waiting": name in session.waiting}
     control(tab, kind, caption_of(name), value, partial(session.set, name), **spec)
+
+
+def _refusals(tab: Tab, name: str) -> dict[str, str]:
+    with spelt_as_on_pages():
+        return {option: tab.session.refusal(name, option) for option in tab.session.options(name)}
 
 
 def upload(tab: Tab, caption: str, accept: str, receive: Callable[[str, bytes], None]) -> None:
