@@ -30,7 +30,8 @@ class Column:
     @classmethod
     def from_json(cls, saved: Mapping[str, Any]) -> Self:
         """From what `dataclasses.asdict` gave."""
-        return cls(**{**saved, "notation": saved.get("notation") and Notation(**saved["notation"])})
+        notation = saved.get("notation") and Notation(**saved["notation"])
+        return cls(**{**saved, "levels": saved.get("levels") or (), "notation": notation})
 
     @property
     def node_names(self) -> list[str]:

@@ -144,7 +144,6 @@ class Session(PageState):
     def reset(self, what: str = "back to defaults") -> None:
         """A new run with nothing given."""
         self.start(self.exhibit.build({}, self.model.random_seed if self.keep_seed else None), what, {})
-        self.upload = None
 
     def set_seed(self, text: str) -> None:
         """Set up that very run, or without a seed a new one."""

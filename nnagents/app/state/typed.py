@@ -36,8 +36,13 @@ def on_page(name: str, value: Any = None) -> str:
     """A spelling for messages, as in `decimal “comma”`: the widget, and what to put in it."""
     if value is None or value is ...:
         return caption(name)
+    return f"{caption(name)} “{as_typed(name, value)}”"
+
+
+def as_typed(name: str, value: Any) -> str:
+    """What to put in the widget of a setting or of a table's option."""
     words = next((word for word, meant in TABLE_CHOICES.get(name, {}).items() if meant == value), None)
-    return f"{caption(name)} “{words or (', '.join(map(str, value)) if isinstance(value, list) else value)}”"
+    return words or (", ".join(map(str, value)) if isinstance(value, list) else str(value))
 
 
 def parse(parameter: Parameter, text: str, known: Mapping[str, Any]) -> Any:

@@ -13,11 +13,14 @@ from ...tasks.dataset import Dataset
 from ...tasks.table import read_table
 from .page import Draft
 from .session import Session
-from .typed import TABLE_CHOICES
+from .typed import TABLE_CHOICES, as_typed
 
 TABLE = "your table"  # the caption of its draft, while it cannot be read
 WORK_IT_OUT = "(work it out)"
 LISTS = ("inputs", "missing", "categorical")
+_LEARNING = ("target", "kind", "inputs", "categorical", "held_out", "missing")
+READING = tuple(name for name in READING_OPTIONS if name not in _LEARNING)
+ALL_OPTIONS = (*_LEARNING, *READING)  # that have widgets
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,20 @@ def table_on_show(session: Session) -> Upload | None:
     return upload if upload and _is_same(upload.task, wanted.origin or wanted) else None
 
 
+def table_without_file(session: Session) -> dict[str, Any]:
+    """How the next setup's table was read, if its file is not here, as a saved run's is not."""
+    source = getattr(session.wanted["target_function"], "source", None)
+    return source if source and not table_on_show(session) else {}
+
+
+def new_upload(session: Session, name: str, data: bytes) -> Upload:
+    """If it is that missing file, it starts with the options that it was read with."""
+    source = table_without_file(session)
+    known = [option for option in ALL_OPTIONS if option in source and source["path"] == name]
+    typed = {option: as_typed(option, source[option]) for option in known}
+    return Upload(name, data, {o: text for o, text in typed.items() if text in TABLE_CHOICES.get(o, [text])})
+
+
 def _last_read(upload: Upload | None) -> Upload | None:
     return upload.last_read if upload and not upload.task else upload
 
@@ -73,7 +90,9 @@ def _last_read(upload: Upload | None) -> Upload | None:
 def _is_same(table: Any, other: Any) -> bool:
     """A run that was opened has a copy of its own."""
     return table is other or (
-        table.source == getattr(other, "source", None) and np.array_equal(table.examples, other.examples)
+        table.source == getattr(other, "source", None)
+        and (table.input_columns, table.target_columns) == (other.input_columns, other.target_columns)
+        and np.array_equal(table.all_rows.table, other.all_rows.table)
     )
 
 
@@ -93,7 +112,9 @@ def learn_table(session: Session, upload: Upload) -> None:
     session.upload = replace(upload, task=None, last_read=_last_read(session.upload))
     try:
         dataset = read_table(upload.name, data=upload.data, **upload.options)
-        session.set_value("target_function", dataset)
+        is_new = not _is_same(dataset, session.wanted["target_function"])
+        if is_new:
+            session.set_value("target_function", dataset)
     except ValueError as error:
         if earlier and earlier.task and _was_typed(earlier, upload):  # then its box is the place for the reason
             session.upload = earlier
@@ -101,5 +122,5 @@ def learn_table(session: Session, upload: Upload) -> None:
         session.drafts = session.drafts | {TABLE: Draft("", str(error))}
         return
     session.upload = replace(upload, notes=(what_is_learnt(dataset), *dataset.notes), task=dataset, last_read=None)
-    session.tables = session.tables | {dataset.name: dataset}
+    session.tables = session.tables | ({dataset.name: dataset} if is_new else {})
     session.drop_draft(TABLE)

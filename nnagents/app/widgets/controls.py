@@ -60,7 +60,9 @@ def setting(tab: Tab, name: str, **spec: Any) -> None:
     elif isinstance(parameter, Choice) or name == "target_function":
         kind, spec["options"] = "chooser", list(dict.fromkeys([*session.options(name), value]))
         if name != "target_function":  # of which there are too many to try
-            spec["refusals"] = tab.remembered(f"refusals of {name}", [session, session.given], lambda: _refusals(tab, name))
+            spec["refusals"] = tab.remembered(
+                f"refusals of {name}", [session, session.given], lambda: _refusals(tab, name)
+            )
     spec |= {"help": parameter.help, "waiting": name in session.waiting}
     control(tab, kind, caption_of(name), value, partial(session.set, name), **spec)
 

@@ -6,7 +6,7 @@ import pytest
 
 from nnagents.app.state import comparing, editing, page, sharing, tabs
 from nnagents.app.state.tabs import Tabs
-from nnagents.app.state.uploads import Upload, learn_table
+from nnagents.app.state.uploads import Upload, learn_table, new_upload, table_on_show, table_without_file
 
 
 def test_a_reloaded_tab_finds_everything_and_another_tab_nothing():
@@ -179,3 +179,27 @@ def test_the_sliders_come_back_when_a_written_schedule_goes(visit, name, text, m
     assert expected.items() <= user.session.model.settings.items()
     user.session.undo()
     assert user.session.given == {"schedule": "6L 6R"}
+
+
+def test_a_saved_run_s_table_has_its_options_again_once_its_file_is_uploaded(visit, houses):
+    teacher, student, typed = visit(), visit(), {"target": "area", "held_out": "0.5", "inputs": "price, kind"}
+    learn_table(teacher.session, Upload("houses.csv", houses, typed | {"delimiter": "comma"}))
+    teacher.train(2)
+    student.open_saved("run.json", sharing.saved_run(teacher.session).encode())
+    session, model = student.session, student.session.model
+    assert not table_on_show(session) and table_without_file(session)["path"] == "houses.csv"
+    assert not new_upload(session, "other.csv", houses).typed
+    learn_table(session, new_upload(session, "houses.csv", houses))
+    assert table_on_show(session).typed == teacher.session.upload.typed and not table_without_file(session)
+    assert session.model is model and not session.waiting
+    learn_table(session, Upload("houses.csv", houses.replace(b"villa", b"yurt"), session.upload.typed))
+    assert session.waiting == ["target_function"]
+
+
+def test_a_table_keeps_its_options_through_back_to_defaults(visit, houses):
+    user = visit()
+    learn_table(user.session, Upload("houses.csv", houses, {"target": "area"}))
+    user.session.reset()
+    assert not table_on_show(user.session)
+    user.type("target_function", "houses.csv")
+    assert table_on_show(user.session).typed == {"target": "area"}

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from ....models import MultilayerModel
-from ....tables.frame import READING_OPTIONS
 from ....tasks import TABLE_SUFFIXES
 from ....tasks.table import OPTIONS
+from ...state import uploads
 from ...state.typed import TABLE_CHOICES, caption
-from ...state.uploads import LISTS, TABLE, WORK_IT_OUT, Upload, learn_table, table_on_show
+from ...state.uploads import LISTS, TABLE, WORK_IT_OUT, Upload
 from ...widgets.controls import button, control, setting, upload
 from ...widgets.elements import box, text
 from ...widgets.tab import Tab
@@ -16,8 +16,6 @@ from ...widgets.tab import Tab
 TABLE_FILES = ",".join(TABLE_SUFFIXES)
 _ELSEWHERE = ("target_function", "learning_rate", "examples_per_epoch")
 _MOST_STAGES = 12  # as they are written
-_TABLE_OPTIONS = ("target", "kind", "inputs", "categorical", "held_out", "missing")
-READING = [name for name in READING_OPTIONS if name not in _TABLE_OPTIONS]
 
 
 def build(tab: Tab) -> None:
@@ -54,15 +52,19 @@ def _stages(tab: Tab) -> None:
 
 
 def _own_table(tab: Tab) -> None:
-    session, learn = tab.session, partial(learn_table, tab.session)
+    session, learn = tab.session, partial(uploads.learn_table, tab.session)
+
+    def receive(name: str, data: bytes) -> None:
+        learn(uploads.new_upload(session, name, data))
+
     with box("stack"):
-        upload(
-            tab, "Your own table (CSV, TSV, ARFF or xlsx)", TABLE_FILES, lambda name, data: learn(Upload(name, data))
-        )
+        upload(tab, "Your own table (CSV, TSV, ARFF or xlsx)", TABLE_FILES, receive)
         if TABLE in session.drafts:
             text(session.drafts[TABLE].message, "status bad")
-        if table := table_on_show(session):
-            table_options(tab, table, (*_TABLE_OPTIONS, *READING), learn)
+        if table := uploads.table_on_show(session):
+            table_options(tab, table, uploads.ALL_OPTIONS, learn)
+        elif source := uploads.table_without_file(session):
+            text(f"The run has the rows of {source['path']}, but not the file. Upload it to see its options.", "hint")
 
 
 def table_options(tab: Tab, table: Upload, names: Iterable[str], read: Callable[[Upload], None]) -> None:

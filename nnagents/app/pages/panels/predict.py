@@ -4,11 +4,11 @@ from functools import partial
 from pathlib import PurePath
 
 from ...state import predicting
-from ...state.uploads import Upload
+from ...state.uploads import READING, Upload
 from ...widgets.controls import button, control, upload
 from ...widgets.elements import box, live, monitor, text
 from ...widgets.tab import Tab
-from .build import READING, TABLE_FILES, table_options
+from .build import TABLE_FILES, table_options
 
 
 def predict(tab: Tab) -> None:
