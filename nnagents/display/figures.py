@@ -153,11 +153,12 @@ def _cells(axes: Any, cells: Cells) -> None:
     limits = {"vmin": cells.low, "vmax": cells.high}
     image = axes.imshow(cells.values, colours, origin="lower", aspect="auto", interpolation="none", **limits)
     axes.figure.colorbar(image, ax=axes, label=cells.name)
-    letters = max((len(text) for row in cells.texts for text in row), default=math.inf) * cells.values.shape[1]
-    if cells.values.size <= _MOST_NUMBERED_CELLS and letters * _LETTER_INCHES < 0.9 * _inches(axes)[0]:
+    wide, high = _inches(axes)
+    labels = cells.labels(wide / _LETTER_INCHES, high / (2 * _LETTER_INCHES))
+    if labels and cells.values.size <= _MOST_NUMBERED_CELLS:
         for (row, column), value in np.ndenumerate(cells.values):
             ink = "white" if cells.is_signed and abs(value) > 0.6 * cells.high else "black"
-            axes.text(column, row, cells.texts[row][column], ha="center", va="center", fontsize="small", color=ink)
+            axes.text(column, row, labels[row][column], ha="center", va="center", fontsize="small", color=ink)
 
 
 def _axis(axes: Any, name: str, axis: Axis) -> None:

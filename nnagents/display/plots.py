@@ -72,7 +72,10 @@ class Bars:
 
 @dataclass(frozen=True)
 class Cells:
-    """A heat map: a row for each category of the y axis, and a column for each of the x axis. It may lack `texts`."""
+    """A heat map: a row for each category of the y axis, and a column for each of the x axis.
+
+    It may lack `texts`. One may have a second line, for its interval.
+    """
 
     name: str
     values: np.ndarray
@@ -80,6 +83,15 @@ class Cells:
     low: float
     high: float
     is_signed: bool = False  # it is red above 0 and blue below, as weights are
+
+    def labels(self, letters: float, lines: float) -> list[list[str]]:
+        """As much of the texts as fits in a map that is so many letters wide and lines high. That may be nothing."""
+        rows, columns = self.values.shape
+        for count in (2, 1) if 2.5 * rows <= lines else (1,):
+            kept = [[text.split("\n")[:count] for text in row] for row in self.texts]
+            if kept and columns * (1 + max(len(line) for row in kept for text in row for line in text)) <= letters:
+                return [["\n".join(text) for text in row] for row in kept]
+        return []
 
 
 class Stretch(NamedTuple):

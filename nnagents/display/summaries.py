@@ -37,20 +37,16 @@ def summary_plot(
     `spell` gives a column's name as it is to be shown.
     """
     if is_full_grid(summary, names):
-        return _heat_map(summary, names, measures[0], spell)
+        return _heat_map(summary, names, measures[0], average, spell)
     is_number = len(names) == 1 and pd.api.types.is_numeric_dtype(summary[names[0]])
     is_curve = is_number and not (as_bars and len(summary) <= _MOST_BARS)
     summary = summary.sort_values(list(names)) if is_curve else summary
     series: list[Series] = []
     meaning = ""
     for number, measure in enumerate(measures):
-        values, ends = (
-            summary[measure].to_numpy(float),
-            [f"{measure.removesuffix('_rate')}_{end}" for end in ("low", "high")],
-        )
-        spread = summary[ends].to_numpy(float) if ends[0] in summary else None
+        values, spread = summary[measure].to_numpy(float), _spread(summary, measure)
         if spread is not None:
-            meaning = f" ({'95% interval' if measure == 'success_rate' else AVERAGES[str(average)]})"
+            meaning = _meaning(measure, average)
         if is_curve:
             points = np.column_stack([summary[names[0]], values])
             series.append(Line(spell(measure), points, of_series(number), "marked", spread))
@@ -67,6 +63,15 @@ def summary_plot(
     )
 
 
+def _spread(summary: pd.DataFrame, measure: str) -> np.ndarray | None:
+    ends = [f"{measure.removesuffix('_rate')}_{end}" for end in ("low", "high")]
+    return summary[ends].to_numpy(float) if ends[0] in summary else None
+
+
+def _meaning(measure: str, average: str | None) -> str:
+    return f" ({'95% interval' if measure == 'success_rate' else AVERAGES[str(average)]})"
+
+
 def _suits_log(values: np.ndarray) -> bool:
     """Whether sorted values span a factor of 30, and lie more evenly on a logarithmic axis, as 0.01, 0.1 and 1 do."""
     if not (values[0] > 0 and values[-1] >= 30 * values[0]) or len(values) < 3:
@@ -75,7 +80,9 @@ def _suits_log(values: np.ndarray) -> bool:
     return bool(logarithmic < linear)
 
 
-def _heat_map(summary: pd.DataFrame, names: Sequence[str], measure: str, spell: Callable[[str], str]) -> Plot:
+def _heat_map(
+    summary: pd.DataFrame, names: Sequence[str], measure: str, average: str | None, spell: Callable[[str], str]
+) -> Plot:
     (columns, across), (rows, up) = (
         pd.factorize(summary[name], sort=pd.api.types.is_numeric_dtype(summary[name]), use_na_sentinel=False)
         for name in names
@@ -84,7 +91,13 @@ def _heat_map(summary: pd.DataFrame, names: Sequence[str], measure: str, spell: 
     grid[rows, columns] = summary[measure]
     known = grid[np.isfinite(grid)] if np.isfinite(grid).any() else np.zeros(1)
     low, high = (0, 1) if measure == "success_rate" else (known.min(), known.max())
-    cells = Cells(spell(measure), grid, [[_text(measure, value) for value in row] for row in grid], low, high)
+    name, texts = spell(measure), [[_text(measure, value) for value in row] for row in grid]
+    if (spread := _spread(summary, measure)) is not None:
+        name += _meaning(measure, average)
+        for row, column, ends in zip(rows, columns, spread, strict=True):
+            written = (f"{end:.0%}" if _is_share(measure) else as_written(end, 3) for end in ends)
+            texts[row][column] += "" if np.isnan(ends).any() else "\n" + " to ".join(written)
+    cells = Cells(name, grid, texts, low, high)
     x, y = (
         Axis(spell(name), categories=[caption([value]) for value in values], rises=True)
         for name, values in zip(names, (across, up), strict=True)

@@ -205,7 +205,9 @@ def test_experiments(open_tab, tmp_path):
     tab.press("run")
     expect(tab.status).to_have_text("Finished: 40 of 40 runs.")
     table = sweep(MultilayerModel, {"learning_rate": [0.25, 0.5], "hidden": [2, 3]}, seeds=10, max_steps=60)
-    cells = sorted(cell["value"] for cell in tab.series("Summary")["success-rate"]["data"])  # by rate, and then hidden
+    cells = sorted(
+        cell["value"] for cell in tab.series("Summary")["success-rate (95% interval)"]["data"]
+    )  # by rate, and then hidden
     assert [share for *_, share in cells] == summarise(table)["success_rate"].tolist()
     pd.testing.assert_frame_equal(read_results(tab.download("results as CSV")), table)
     assert main(["sweep", str(tab.download("experiment file")), "--out", str(tmp_path / "again.csv")]) == 0

@@ -14,6 +14,7 @@ from ...display.room import shortened
 Option = dict[str, Any]
 
 _ROW_PIXELS, _LETTERS_ACROSS, _NAME_LETTERS = 13, 75, 62
+_LINES_DOWN = 16  # of a heat map, at the least
 _TOOLTIP_LETTERS = 28  # of a name, which leaves room for the value in the narrowest plot
 _ENLARGED = 1.8  # times, as chart.vue makes the labels
 _SQUARE_PIXELS = 180, 520 / _ENLARGED  # the least that a square plot's axes have, as it is and enlarged
@@ -83,7 +84,7 @@ def option(plot: Plot) -> Option:
         if isinstance(each, Cells):
             ends = {"min": each.low, "max": each.high + (each.high == each.low), "dimension": 2}
             key: Option = {
-                "show": not _has_room_for_numbers(each),
+                "show": not _labels(each),
                 "text": [readable(each.high, 3), readable(each.low, 3)],
             }
             place = {"right": 0, "top": "middle", "itemWidth": 12, "textStyle": _SMALL}
@@ -111,8 +112,8 @@ def _right_margin(plot: Plot) -> int:
     return max(16, 4 * len(f"{1.5 * largest:,.0f}")) if largest < 1e10 else 40
 
 
-def _has_room_for_numbers(cells: Cells) -> bool:
-    return cells.values.shape[1] * (1 + max(len(text) for row in cells.texts for text in row)) <= _LETTERS_ACROSS
+def _labels(cells: Cells) -> list[list[str]]:
+    return cells.labels(_LETTERS_ACROSS, _LINES_DOWN)
 
 
 def _shape(series: Series) -> str:
@@ -139,12 +140,14 @@ def _axis(axis: Axis) -> Option:
 
 def _series(series: Series, plot: Plot, offsets: list[Any]) -> Option:
     if isinstance(series, Cells):
+        labels = _labels(series)
         cells = [
             {"value": [column, row, value if np.isfinite(value) else series.low], "name": series.texts[row][column]}
+            | {"label": {"formatter": labels[row][column] if labels else ""}}
             | ({} if np.isfinite(value) else {"itemStyle": {"color": "#eee"}})
             for (row, column), value in np.ndenumerate(series.values)
         ]
-        label: Option = {"label": _SMALL | {"show": _has_room_for_numbers(series), "formatter": "{b}"}}
+        label: Option = {"label": _SMALL | {"show": bool(labels), "lineHeight": _ROW_PIXELS}}
         return {"type": "heatmap", "name": series.name, "data": cells, "tooltip": {"formatter": "{b}"}} | label
     shared = {"name": shortened(series.name, _TOOLTIP_LETTERS), "color": series.colour}
     if isinstance(series, Bars):

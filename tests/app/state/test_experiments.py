@@ -6,6 +6,7 @@ import time
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.stats
 
 from nnagents import DeltaModel, MultilayerModel, classic, sweep
 from nnagents.app.state.results import Results, progress
@@ -199,3 +200,15 @@ def test_a_bookmark_leaves_the_run_alone_and_marks_earlier_results(visit):
     assert user.experiments.has_moved_on
     user.experiments.undo()
     assert not user.experiments.has_moved_on
+
+
+def test_a_heat_map_s_cells_have_their_intervals_as_far_as_there_is_room(visit):
+    user = visit("/experiments?vary=learning_rate&values=0.5,1&and_vary=hidden&and_values=2,3,4&seeds=5&epochs=3")
+    user.finish_sweep().measure = "epoch_error"
+    (cells,), table = Results(user.sweep).plots()[0].series, user.sweep.table
+    errors = table.query("learning_rate == 1 and hidden == '2'")["epoch_error"]
+    low, high = scipy.stats.ttest_1samp(errors, 0).confidence_interval()
+    assert cells.name == "epoch-error (mean and 95% interval)"
+    assert cells.texts[0][1] == f"{errors.mean():.3g}\n{low:.3g} to {high:.3g}"
+    assert cells.labels(75, 16) == cells.texts and not cells.labels(8, 16)
+    assert cells.labels(20, 16)[0][1] == cells.labels(75, 4)[0][1] == f"{errors.mean():.3g}"
