@@ -177,3 +177,16 @@ def test_a_chooser_greys_out_what_would_be_refused_and_says_why(open_tab):
     tab.choose("target-function", "encoder-4")
     tab.choose("loss", "cross-entropy")
     expect(softmax).to_be_enabled()
+
+
+def test_the_end_of_a_run_is_on_the_page_before_the_inspector_s_slow_sums(open_tab):
+    tab = open_tab("/library/hopfield")
+    tab.show("Inspect")
+    tab.page.evaluate("""() => new MutationObserver(() => {
+        const words = document.querySelector("main").textContent;
+        if (words.includes("The protocol is finished")) window.hadSums ??= words.includes("Messages last received");
+    }).observe(document.body, { subtree: true, childList: true, characterData: true })""")
+    tab.train_once(3)
+    expect(tab.status).to_contain_text("The protocol is finished")
+    expect(tab.page.locator(".working")).to_contain_text("imprint")
+    assert tab.page.evaluate("window.hadSums") is False

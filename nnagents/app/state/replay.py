@@ -17,7 +17,7 @@ from ...runs.course import Course
 from ...runs.work import present_with_gaps
 from .working import show_working
 
-_QUICK_TURNS = 3_000  # links times phases, which fit in a frame
+_QUICK_TURNS = 3_000  # which fit in a frame
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,11 @@ class Replay:
     @stretches.setter
     def stretches(self, stretches: list[Passage]) -> None:
         self._stretches, self._watched_at = stretches, self._moment
+
+    @property
+    def turns(self) -> int:
+        """What running an example again costs: its links times its phases."""
+        return len(self.network.links) * len(self.network.phases)
 
     @property
     def _moment(self) -> tuple[int, int, int]:
@@ -104,7 +109,7 @@ class Replay:
         Some clamp the outputs to their targets in order to learn. One that is not pure is not run again unasked.
         """
         network, rule = self.network, self.network.rule
-        is_slow = is_hurried and len(network.links) * len(network.phases) > _QUICK_TURNS
+        is_slow = is_hurried and self.turns > _QUICK_TURNS
         is_whole = self.stretches and not self.animated and not self.model.progress.phase
         if rule.node is Node or not rule.pure or not is_whole or (is_slow and self._answer[0] != self.count):
             return None

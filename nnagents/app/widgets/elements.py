@@ -2,8 +2,9 @@
 
 import functools
 import json
+import threading
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import ipyvue
 import numpy as np
@@ -16,8 +17,10 @@ from ..state.outlook import Status
 from ..state.view import as_base64
 from ..state.workspace import described
 from . import echarts
-from .components import Callback, Chart, Grid, Table
+from .components import Callback, Chart, Grid, Table, Ticker
 from .tab import Tab
+
+Result = TypeVar("Result")
 
 
 def live(tab: Tab, draw: Callable[[Tab], Any], at_each: solara.Reactive[int] | None = None) -> None:
@@ -34,6 +37,20 @@ def _Live(tab: Tab, draw: Callable[[Tab], Any], counter: solara.Reactive[int], v
             draw(tab)
         except Exception as error:  # looking may fail in a user's rule
             status_line(Status(described(error), "bad"))
+
+
+def afterwards(tab: Tab, name: str, needs: list[Any], make: Callable[[], Result]) -> Result | None:
+    """As `Tab.remembered`, for something slow in a live part. It is None until the browser has had the rest."""
+    is_due = tab.remembered(f"the turn of {name}", needs, threading.Event)
+    if is_due.is_set():
+        return tab.remembered(name, needs, make)
+
+    def ask(_: int) -> None:
+        is_due.set()
+        tab.moment.value += 1
+
+    Ticker(beat=json.dumps({"running": True, "frame": id(is_due), "seconds": 0}), event_due=ask).key(name)
+    return None
 
 
 @functools.cache

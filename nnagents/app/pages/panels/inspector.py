@@ -1,6 +1,7 @@
 """One agent opened up: its state, its messages, its arithmetic and its history."""
 
 from functools import partial
+from typing import Any
 
 from ....core.agents import Link
 from ....core.base_agent import Agent
@@ -9,10 +10,11 @@ from ....display.matrices import reach
 from ....models import NetworkModel
 from ...state import editing, inspecting
 from ...widgets.controls import button, control
-from ...widgets.elements import box, chart, grid, live, table, text
+from ...widgets.elements import afterwards, box, chart, grid, live, table, text
 from ...widgets.tab import Tab
 
 _NO_LINK = "(the node itself)"
+_SLOW_TURNS = 10_000  # of an example, whose sums the rest of the page is not to wait for
 
 
 def inspector(tab: Tab) -> None:
@@ -81,14 +83,23 @@ def _last_example(tab: Tab, agent: Agent) -> None:
     trainer = tab.session.trainer
     replay, subject = inspecting.example_for(trainer, agent)
     text(f"Its arithmetic, {subject}", "note")
-    latest = dict(replay.working(agent))
+
+    def run_again() -> tuple[list[Any], list[list[str]]]:
+        return replay.working(agent), inspecting.message_rows(trainer, agent)
+
+    needs = [agent, trainer.model.progress, trainer.tested, trainer.changes]
+    found = afterwards(tab, "the inspector's sums", needs, run_again) if replay.turns > _SLOW_TURNS else run_again()
+    if found is None:
+        text("Running that example again, to listen in…", "hint")
+        return
+    latest, rows = found
     with box("working"):
-        for phase, lines in latest.items():
+        for phase, lines in latest:
             text(phase.method.replace("_", " "), "hint")
             for line in lines:
                 text(line, "sum")
         if not latest:
             text(inspecting.why_no_arithmetic(agent), "hint")
-    rows, most = inspecting.message_rows(trainer, agent), inspecting.MOST_MESSAGES
+    most = inspecting.MOST_MESSAGES
     head = ["from", "going", "sent", "passed on as" if isinstance(agent, Link) else "arrived as"]
     table("Messages last received" + f" (the first {most} of {len(rows):,})" * (len(rows) > most), head, rows[:most])
