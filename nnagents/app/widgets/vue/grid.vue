@@ -1,5 +1,5 @@
 <template>
-  <figure class="cells" :aria-label="s.caption">
+  <figure :class="['cells', { playing }]" :aria-label="s.caption">
     <figcaption>{{ s.caption }}</figcaption>
     <div class="up">{{ s.up }}</div>
     <canvas ref="canvas" role="img" :class="{ paintable: s.paintable }" :style="{ aspectRatio: s.aspect }"
@@ -12,6 +12,7 @@
 const THROTTLE = 100;
 
 module.exports = {
+  data() { return { playing: false }; },
   computed: {
     s() { return Object.freeze(JSON.parse(this.spec)); },
   },
@@ -29,7 +30,8 @@ module.exports = {
       for (const [cell, place] of this.unanswered) if (this.cells[cell] === place) this.unanswered.delete(cell);
       const next = (turn) => {
         this.draw(turn && turn < changes.length ? changes[turn - 1][0] : -1);
-        if (turn === changes.length) return;
+        this.playing = turn < changes.length;
+        if (!this.playing) return;
         this.player = setTimeout(() => { this.cells[changes[turn][0]] = changes[turn][1]; next(turn + 1); },
           (turn ? 1000 : 2000) * seconds);
       };
