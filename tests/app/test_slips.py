@@ -201,3 +201,15 @@ def test_undo_covers_no_tab_in_a_narrow_window(open_tab):
     undo, last = tab.page.locator(".undoing .button").bounding_box(), tab.page.get_by_label("Pages").bounding_box()
     assert tab.page.locator(".undoing .button").evaluate("button => button.scrollWidth > button.clientWidth")
     assert undo["x"] >= last["x"] + last["width"] and undo["width"] > 50
+
+
+@pytest.mark.parametrize("path", ["/multilayer", "/delta", "/library/hopfield"])
+def test_the_panels_stand_beside_the_view_in_a_window_900_wide(open_tab, path):
+    tab = open_tab(path)
+    tab.page.set_viewport_size({"width": 900, "height": 720})
+    tab.show("Inspect")
+    expect(tab.field("node")).to_be_in_viewport(ratio=1)
+    expect(tab.page.locator(".view")).to_be_in_viewport(ratio=1)
+    expect(tab.button("Share")).to_be_in_viewport(ratio=0.95)
+    cut = "captions => captions.filter(each => each.scrollWidth > each.clientWidth).map(each => each.textContent)"
+    assert tab.page.locator(".control > span, .control > label").evaluate_all(cut) == []
