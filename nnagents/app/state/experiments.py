@@ -197,7 +197,8 @@ class Experiments(PageState):
         if self.forms or self.drafts:
             self.before("opening a link")
         base = session.exhibit.given_for(model)
-        if session.trainer.has_work or session.given or session.drafts:
+        if base != session.base and (session.trainer.has_work or session.given or session.drafts):
+            session.before("opening an experiment's link")
             session.base = base
         elif base != session.base:
             session.open(model, "opening a link", keep_seed=False)

@@ -203,3 +203,13 @@ def test_a_table_keeps_its_options_through_back_to_defaults(visit, houses):
     assert not table_on_show(user.session)
     user.type("target_function", "houses.csv")
     assert table_on_show(user.session).typed == {"target": "area"}
+
+
+def test_the_settings_that_an_experiment_s_link_replaced_can_be_had_back(visit):
+    user = visit("/multilayer?hidden=3")
+    user.train(1)
+    model = user.session.model
+    user.follow("/experiments?model=multilayer&set.hidden=5")
+    assert user.session.base == {"hidden": "5"}
+    user.session.undo()
+    assert user.session.base == {"hidden": "3"} and user.session.model is model
