@@ -3,7 +3,7 @@
 import functools
 import re
 import zlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Self
 
 from ..core.parameters import did_you_mean, label, refusal
@@ -79,10 +79,10 @@ class Protocol(Pictured):
         name = f"{_WITH_STEPS.sub('', self.name)} [steps {' '.join(map(str, steps))}]"
         return Protocol(_lengthened(self.stages, iter(steps)), name, self.tests)
 
-    def share_with_own(self, name: str) -> float:
-        """Of its stages of training, the share that have their own value of a setting."""
-        are_set = [name in stage.settings for stage in self.distinct_stages if isinstance(stage, Train)]
-        return sum(are_set) / len(are_set)
+    def set_by_stages(self, names: Iterable[str], every: bool = False) -> list[str]:
+        """Those of these settings for which some of its stages of training have their own value, or `every` one has."""
+        stages, enough = [stage for stage in self.distinct_stages if isinstance(stage, Train)], all if every else any
+        return [name for name in names if enough(name in stage.settings for stage in stages)]
 
     def to_json(self, task_as: Callable[[Any], Any] | None = None) -> dict[str, Any]:
         """As plain data, in which the stages know their tasks by name. `task_as` makes a task plain."""

@@ -49,7 +49,7 @@ class Kept:
             rows=checksum(settings),
             chosen=tuple(caption(name) for name in model.chosen if name != "random_seed"),
             of_rule=tuple(map(caption, getattr(settings.get("rule"), "parameters", ()))),
-            in_part=tuple(caption(name) for name in settings if protocol and protocol.share_with_own(name)),
+            in_part=tuple(map(caption, protocol.set_by_stages(settings))) if protocol else (),
             start={name: settings[name] for name in ("random_seed", *DECIDE_WEIGHTS) if name in settings},
             edits_at_start=trainer.edits_at_start,
         )

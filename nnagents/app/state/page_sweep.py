@@ -144,13 +144,13 @@ class PageSweep:
 
 def _held_in_stages(protocols: list[Any], names: list[str]) -> list[str]:
     """Those of the varied settings that some stages set for themselves. If all do, varying it would vary nothing."""
-    shares = {name: [each.share_with_own(name) if each else 0 for each in protocols] for name in names}
-    for name in (name for name in names if min(shares[name]) == 1):
-        raise ValueError(
-            f"Every stage of the protocol sets its own {caption(name)}, so your values would not be used. Vary "
-            "something else, or choose another protocol."
-        )
-    return [name for name in names if any(shares[name])]
+    for name in names:
+        if all(each and each.set_by_stages([name], every=True) for each in protocols):
+            raise ValueError(
+                f"Every stage of the protocol sets its own {caption(name)}, so your values would not be used. Vary "
+                "something else, or choose another protocol."
+            )
+    return [name for name in names if any(each and each.set_by_stages([name]) for each in protocols)]
 
 
 def _stride(protocols: list[Any], settings: int, options: dict[str, int], has_reporters: bool) -> int | None:

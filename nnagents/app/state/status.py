@@ -33,9 +33,9 @@ def about_table(model: Any) -> str:
 def status(session: Session) -> Status:
     """The line under the view."""
     protocol = session.wanted["protocol"]
-    overridden = [name for name in session.given if protocol and protocol.share_with_own(name) == 1]
+    overridden = protocol.set_by_stages(session.given, every=True) if protocol else []
     words, tone = _of_the_run(session, [name for name in session.waiting if name not in overridden])
-    if in_part := [name for name in session.given if protocol and 0 < protocol.share_with_own(name) < 1]:
+    if protocol and (in_part := [name for name in protocol.set_by_stages(session.given) if name not in overridden]):
         words += f" Some stages keep their own {', '.join(map(caption, in_part))}."
     if overridden:
         return Status(

@@ -93,7 +93,7 @@ class Trainer:
         self.replay, self.history, self.curves = Replay(model), History(model), Curves(model)
         unused = ["engine"]
         if protocol := model.settings["protocol"]:
-            unused += [*model.replaced_by("protocol"), *(n for n in model.settings if protocol.share_with_own(n) == 1)]
+            unused += [*model.replaced_by("protocol"), *protocol.set_by_stages(model.settings, every=True)]
         settings = {name: value for name, value in model.settings_outside_stage.items() if name not in unused}
         settings |= _table_options(settings.get("target_function"))
         self.changes = Changes({caption(name): shown(value) for name, value in settings.items()}, known_from=self.now)
