@@ -82,7 +82,14 @@ def test_a_stroke_on_hopfields_grid_is_mended(open_tab):
     energies = hopfield.energies(stepped(classic("hopfield"), 3), cue)
     drawn = [y for _, y in tab.series("Energy, turn by turn")["Energy, turn by turn"]["data"]]
     assert drawn == energies[: len(drawn)].tolist() and drawn[-1] == energies[-1]
-    expect(tab.page.locator(".answer")).to_have_css("color", "rgba(0, 0, 0, 0)")  # until it has settled
+    ink_in_a_replay = """async (verdict) => {
+        const grid = document.querySelectorAll(".cells")[1].__vue__;
+        grid.play();
+        await grid.$nextTick();
+        return getComputedStyle(verdict).color;
+    }"""
+    assert tab.page.locator(".answer").evaluate(ink_in_a_replay) == "rgba(0, 0, 0, 0)"
+    expect(tab.page.locator(".answer")).not_to_have_css("color", "rgba(0, 0, 0, 0)")
     played = "cells => [...document.querySelectorAll('.cells')[1].__vue__.cells].join() === cells.join()"
     tab.page.wait_for_function(played, arg=np.where(hopfield.PICTURES[1] > 0, 100, 0).tolist())
 
