@@ -14,7 +14,7 @@ from ..runs.protocols import total
 from ..tasks.task import MEASURED_ROWS, Task
 from .colours import BLACK, ORANGE, of_series
 from .plots import Axis, Dots, Line, Mark, Plot, Series, as_points
-from .stages import has_fixed_length, missed_criteria, stages_of, tasks_in_turn
+from .stages import attempts_of, has_fixed_length, stages_of, tasks_in_turn
 from .thinning import Curves
 
 _NOT_MEASURES = ("solved_at", "random_seed", *STAGE_COLUMNS)
@@ -108,23 +108,21 @@ def _test_plots(curves: Curves, marks: Sequence[Mark], log: bool, now: Mapping[s
     model, course = curves.model, curves.model.runner.course
     sampled = f" in {MEASURED_ROWS} rows" * course.has_large_tests
     errors = {name: error_curve(curves, f"{name}_error", task) for name, task in course.tests.items()}
-    plot = _over_steps(model, f"Error{sampled}", Axis(), errors, marks)
-    if now:
-        plot = _with_present(plot, [task.error_in_units(now[f"{name}_error"]) for name, task in course.tests.items()])
+    present = [task.error_in_units(now[f"{name}_error"]) for name, task in course.tests.items() if now]
+    plot = _with_present(_over_steps(model, f"Error{sampled}", Axis(), errors, marks), present)
     plots = [replace(plot, y=error_axis(model.task.error_name, log, plot.series))]
     if all(task.scoring.has_accuracy for task in course.tests.values()):
         shares = {name: curves.of(f"{name}_accuracy") for name in course.tests}
-        plots.insert(0, _over_steps(model, f"Accuracy{sampled}", Axis("Share of rows right", 0, 1), shares, marks))
-        if now:
-            plots[0] = _with_present(plots[0], [now[f"{name}_accuracy"] for name in course.tests])
+        plot = _over_steps(model, f"Accuracy{sampled}", Axis("Share of rows right", 0, 1), shares, marks)
+        plots.insert(0, _with_present(plot, [now[f"{name}_accuracy"] for name in course.tests if now]))
     return [replace(plot, is_keyed=True) for plot in plots]
 
 
 def _with_present(plot: Plot, values: list[float]) -> Plot:
-    """A dot for each of its curves, at the last mark."""
+    """If there are any values, a dot for each of its curves at the last mark."""
     dots = [
         Dots(f"{line.name} now", as_points([[plot.marks[-1].place, value]]), line.colour, 9)
-        for line, value in zip(plot.series, values, strict=True)
+        for line, value in zip(plot.series, values, strict=False)
         if isinstance(line, Line)
     ]
     return replace(plot, series=[*plot.series, *dots])
@@ -132,16 +130,15 @@ def _with_present(plot: Plot, values: list[float]) -> Plot:
 
 def _lengths_plot(model: Any) -> list[Plot]:
     """For a protocol with many stages that end at a criterion: how long each of those took, by its name."""
-    course, history = model.runner.course, model.datacollector.model_vars
+    course = model.runner.course
     if total(course.protocol.stages, lambda stage: bool(getattr(stage, "until", None))) < _FEWEST_CRITERIA:
         return []
     ends: dict[str, list[Any]] = {period.name: [] for period in course.protocol.written_periods if period.until}
-    for row in np.flatnonzero(history["stage_over"]).tolist():
-        if history["stage"][row] and course.timeline.period(history["stage"][row]).until:
-            ends[history["stage_name"][row]].append([history["stage"][row], history["stage_step"][row]])
+    for attempt in (attempts := attempts_of(model)):
+        ends[attempt.name].append([attempt.number, attempt.steps])
     colours = _colours(model, list(ends))
     lines: list[Series] = [Line(name, as_points(points), colours[name], "marked") for name, points in ends.items()]
-    if missed := [[history["stage"][row], history["stage_step"][row]] for row in missed_criteria(model)]:
+    if missed := [[attempt.number, attempt.steps] for attempt in attempts if not attempt.is_met]:
         lines.append(Dots("cut off at its limit", as_points(missed), BLACK, 8))
     x, y = (
         Axis("Stage", 0, course.protocol.periods, whole=True),

@@ -34,6 +34,15 @@ class Block(NamedTuple):
     edits: str
 
 
+class Attempt(NamedTuple):
+    """A stage with an `until` that has ended: by meeting that, or else at its limit."""
+
+    number: int
+    name: str
+    steps: int
+    is_met: bool
+
+
 @functools.lru_cache(maxsize=16)
 def blocks_of(protocol: Protocol) -> list[Block]:
     """Each repeat is written out, if the stages can then be told apart."""
@@ -106,10 +115,16 @@ def stages_of(model: Any) -> tuple[list[Stretch], list[Mark]]:
     return _ending_at(begun, [history[model.TICK][bisect.bisect(history["stage"], b.periods[-1]) - 1] for b in begun])
 
 
-def missed_criteria(model: Any) -> list[int]:
-    """The rows of its history at which a stage ran to its limit without meeting its `until`."""
-    history = model.datacollector.model_vars
-    return [row for row in np.flatnonzero(history["stage_over"]).tolist() if history["until_met"][row] == 0]
+def attempts_of(model: Any) -> list[Attempt]:
+    """Of its protocol, so far."""
+    course, history = model.runner.course, model.datacollector.model_vars
+    if has_fixed_length(course.protocol):
+        return []
+    last_rows = {bisect.bisect(history["stage"], number) - 1 for number in range(1, course.number + 1)}
+    ends = [row for row in sorted(last_rows) if history["stage_over"][row] and history["until_met"][row] in (0, 1)]
+    return [
+        Attempt(*(history[name][row] for name in ("stage", "stage_name", "stage_step", "until_met"))) for row in ends
+    ]
 
 
 def _ending_at(blocks: list[Block], ends: list[int]) -> tuple[list[Stretch], list[Mark]]:

@@ -4,7 +4,7 @@ from typing import Any
 
 from ...core.readable import counted
 from ...core.spelling import spelt
-from ...display.stages import missed_criteria
+from ...display.stages import attempts_of
 from ...models import DeltaModel
 from ...tasks.baselines import baseline, what_is_learnt
 from ...tasks.dataset import Dataset
@@ -61,7 +61,7 @@ def _of_the_run(session: Session, waiting: list[str]) -> Status:
     if not (model.runner.course.tests if model.protocol else model.task.outputs):
         return Status(f"{finished}The task has no targets, so there is no error to measure.")
     if model.protocol:
-        missed = len(missed_criteria(model))
+        missed = sum(not attempt.is_met for attempt in attempts_of(model))
         cut_off = f" {counted(missed, 'stage')} reached the limit without meeting the criterion." * bool(missed)
         return Status(f"{finished}{session.trainer.scores}{cut_off}")
     scores, trainer = session.trainer.scores, session.trainer
