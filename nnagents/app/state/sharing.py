@@ -158,6 +158,7 @@ def saved_run(session: Session) -> str:
         "edits_at_start": trainer.edits_at_start,
         "drawing": None if session.drawing is None else session.drawing.tolist(),
         "kept": [vars(curve) for curve in session.kept],
+        "compared": session.compared,
     }
     try:
         return to_text(trainer.model)
@@ -176,5 +177,6 @@ def take_up_record(session: Session) -> None:
             trainer.stored = {name: np.array(numbers(name, row, trainer.model.task.inputs)) for name, row in stored}
         trainer.edits_at_start = edits_from_json(record["edits_at_start"])
         session.kept = tuple(map(Kept.from_json, record["kept"][: comparing.MOST_KEPT])) or session.kept
+        session.compared = record.get("compared")
         if record["drawing"]:
             session.drawing = np.array(numbers("The drawing", record["drawing"], trainer.model.task.inputs))

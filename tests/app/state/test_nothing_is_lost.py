@@ -213,3 +213,12 @@ def test_the_settings_that_an_experiment_s_link_replaced_can_be_had_back(visit):
     assert user.session.base == {"hidden": "5"}
     user.session.undo()
     assert user.session.base == {"hidden": "3"} and user.session.model is model
+
+
+def test_a_saved_comparison_opens_on_the_measure_that_was_compared(visit):
+    teacher, student = visit(), visit()
+    teacher.train(2)
+    teacher.session.compared = "accuracy"
+    comparing.keep(teacher.session)
+    student.open_saved("run.json", sharing.saved_run(teacher.session).encode())
+    assert comparing.compared(student.session) == "accuracy"
