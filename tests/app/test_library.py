@@ -198,3 +198,10 @@ def test_the_end_of_a_run_is_on_the_page_before_the_inspector_s_slow_sums(open_t
     expect(tab.status).to_contain_text("The protocol is finished")
     expect(tab.page.locator(".working")).to_contain_text("imprint")
     assert tab.page.evaluate("window.hadSums") is False
+
+
+def test_the_inspector_names_a_node_as_the_view_does(open_tab):
+    tab = open_tab("/library/semantic")
+    tab.show("Inspect")
+    tab.field("node").select_option(label="item1 (birch)")
+    expect(tab.page.locator(".panel")).to_contain_text("State of item1")

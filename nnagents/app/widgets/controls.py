@@ -24,7 +24,7 @@ def control(tab: Tab, kind: str, caption: str, value: Any, action: Callback, **s
     """A "slider", "speed", "chooser", "switch" or "input". The action gets text, or a switch's boolean.
 
     One whose `place` is another is a new control, even under the same caption. Refused text is kept under the
-    caption, or under `draft_of`.
+    caption, or under `draft_of`. Some of a chooser's `options` may have `labels`, or `refusals` that say why not.
     """
     space, key = tab.space, tab.key(f"{kind} {caption} {spec.get('place')}")
     is_typed, subject = kind in ("slider", "input"), spec.pop("draft_of", caption)

@@ -7,6 +7,7 @@ from ....core.agents import Link
 from ....core.base_agent import Agent
 from ....display.colours import SIGNED, levels
 from ....display.matrices import reach
+from ....display.networks import captions_of
 from ....models import NetworkModel
 from ...state import editing, inspecting
 from ...widgets.controls import button, control
@@ -27,7 +28,9 @@ def inspector(tab: Tab) -> None:
         session.selected = node.name if name == _NO_LINK else name
 
     with box("strip"):
-        control(tab, "chooser", "node", node.name, select, options=[node.name for node in session.model.nodes])
+        nodes = [node.name for node in session.model.nodes]
+        captions = {name: f"{name} ({words})" for name, words in captions_of(session.model).items() if words != name}
+        control(tab, "chooser", "node", node.name, select, options=nodes, labels=captions)
         links = [_NO_LINK, *(link.name for link in node.incoming)]
         control(tab, "chooser", "link", agent.name if is_link else _NO_LINK, select, options=links)
     with box("strip"):

@@ -18,7 +18,7 @@
       <span>{{ s.caption }}</span>
       <select v-if="s.kind === 'chooser'" :aria-label="s.caption" v-model="shown" @change="send(shown)">
         <option v-for="option in s.options" :key="option" :value="option" :title="refusals.get(option)"
-                :disabled="Boolean(refusals.get(option))">{{ option }}</option>
+                :disabled="Boolean(refusals.get(option))">{{ labels.get(option) || option }}</option>
       </select>
       <input v-else type="text" :aria-label="s.caption" v-bind="box" v-on="typing" :value="shown" />
     </template>
@@ -33,6 +33,7 @@ module.exports = {
   data() { return { shown: null, position: 0, ends: [0, 1] }; },
   computed: {
     s() { return JSON.parse(this.spec); },
+    labels() { return new Map(Object.entries(this.s.labels || {})); },
     refusals() { return new Map(Object.entries(this.s.refusals || {})); },
     box() { return { placeholder: this.s.placeholder, "aria-invalid": String(Boolean(this.s.message)), spellcheck: false }; },
     typing() { return { input: this.type, keydown: this.key, blur: () => this.isEdited && this.send(this.shown) }; },
