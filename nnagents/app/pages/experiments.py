@@ -103,6 +103,8 @@ def _summary(tab: Tab, sweep: PageSweep, results: Results) -> None:
         control(tab, "chooser", "measure", caption(results.measure), choose_measure, options=list(measures))
         if results.offers_curves:
             control(tab, "switch", "curves?", sweep.shows_curves, partial(setattr, sweep, "shows_curves"))
+        elif sweep.is_too_much_for_curves:
+            text("These runs are too many or too long for curves.", "hint")
     with box("panels"):
         for plot in results.plots():
             chart(tab, plot)

@@ -57,6 +57,7 @@ class PageSweep:
         self.stages = stages if stages <= _MOST_STAGES else 0
         settings = math.prod(map(len, varied.values()))
         stride = _stride(protocols, settings, options, bool(reporters)) if stages <= _MOST_STAGES else None
+        self.is_too_much_for_curves = not stride and bool(stages or "max_steps" in options)
         self.offers_curves, self.shows_curves = bool(stride), curves
         self.stride = stride if curves or not reporters else None
         every = self.stride or ("stage" if self.stages > 1 else None)

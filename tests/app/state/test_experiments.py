@@ -212,3 +212,11 @@ def test_a_heat_map_s_cells_have_their_intervals_as_far_as_there_is_room(visit):
     assert cells.texts[0][1] == f"{errors.mean():.3g}\n{low:.3g} to {high:.3g}"
     assert cells.labels(75, 16) == cells.texts and not cells.labels(8, 16)
     assert cells.labels(20, 16)[0][1] == cells.labels(75, 4)[0][1] == f"{errors.mean():.3g}"
+
+
+@pytest.mark.parametrize(("model", "is_too_much"), [("library/savings", True), ("multilayer", False), ("delta", False)])
+def test_an_experiment_knows_when_its_size_is_why_it_has_no_curves(visit, model, is_too_much):
+    user = visit(f"/experiments?model={model}")
+    user.experiments.run()
+    user.experiments.stop()
+    assert user.sweep.is_too_much_for_curves == is_too_much
