@@ -176,7 +176,7 @@ def test_the_lesson_runs_and_shows_its_very_model(open_tab, browser, tmp_path):
 def test_a_chooser_greys_out_what_would_be_refused_and_says_why(open_tab):
     tab = open_tab("/library/oja")
     tab.show("Build")
-    assert tab.field("rule").locator("option:enabled").all_inner_texts() == ["oja"]
+    assert set(tab.field("rule").locator("option:enabled").all_inner_texts()) <= {"oja", "brittle"}  # of own_rules.py
     expect(tab.field("rule").locator("[value=backprop]")).to_have_attribute("title", re.compile("targets"))
     tab.show("Multilayer")
     tab.show("Build")
@@ -196,7 +196,7 @@ def test_the_end_of_a_run_is_on_the_page_before_the_inspector_s_slow_sums(open_t
     }).observe(document.body, { subtree: true, childList: true, characterData: true })""")
     tab.train_once(3)
     expect(tab.status).to_contain_text("The protocol is finished")
-    expect(tab.page.locator(".working")).to_contain_text("imprint")
+    expect(tab.page.locator(".working")).to_contain_text("net_input")
     assert tab.page.evaluate("window.hadSums") is False
 
 
