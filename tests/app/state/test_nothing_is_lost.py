@@ -222,3 +222,13 @@ def test_a_saved_comparison_opens_on_the_measure_that_was_compared(visit):
     comparing.keep(teacher.session)
     student.open_saved("run.json", sharing.saved_run(teacher.session).encode())
     assert comparing.compared(student.session) == "accuracy"
+
+
+def test_undoing_an_edit_leaves_the_settings_as_they_were(visit):
+    user = visit("/library/interference")
+    user.train(1)
+    user.type("hidden", "5")
+    editing.lesion_some(user.session, "h")
+    user.session.undo()
+    assert user.session.waiting == ["hidden"] and user.session.value("hidden") == "5"
+    assert user.experiments.about_the_rest.startswith("The other settings are as on its page")
