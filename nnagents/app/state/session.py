@@ -171,7 +171,8 @@ class Session(PageState):
         self._apply(name, self.exhibit.resolve(given)[name])
         is_written = isinstance(self.parameters[name], Converted)
         dropped = {other: each for other, each in self.given.items() if other not in (name, *given)}
-        if dropped or (is_written and isinstance(earlier, str) and earlier != value):
+        was_typed = (is_written and isinstance(earlier, str)) or (name == "protocol" and not self._is_offered(earlier))
+        if dropped or (was_typed and earlier not in (None, value)):
             self.before(f"setting {caption(name)}")
         try:
             base = self._with(self.base, name, value)
@@ -199,6 +200,10 @@ class Session(PageState):
         for gone in settings.keys() - changed.keys():
             changed = self.displaced.get(gone, {}) | changed
         return changed
+
+    def _is_offered(self, protocol: Any) -> bool:
+        """One whose lengths were typed leaves the chooser with the next choice."""
+        return getattr(protocol, "name", None) in self.exhibit.choices.get("protocol", {})
 
     def _apply(self, name: str, value: Any) -> None:
         in_force, now = self.model.parameters.get(name), self.model.settings.get(name)

@@ -232,3 +232,14 @@ def test_undoing_an_edit_leaves_the_settings_as_they_were(visit):
     user.session.undo()
     assert user.session.waiting == ["hidden"] and user.session.value("hidden") == "5"
     assert user.experiments.about_the_rest.startswith("The other settings are as on its page")
+
+
+def test_typed_lengths_of_stages_can_be_had_back_after_choosing_another_protocol(visit):
+    user = visit("/library/savings")
+    user.type("protocol", "hidden layer frozen")
+    user.type("protocol", "plain")
+    assert not user.session.undoable
+    user.session.set_stage_steps(0, "300")
+    user.type("protocol", "hidden layer frozen")
+    user.session.undo()
+    assert user.session.model.protocol.lengths == [300, 3000, 3000] and not user.session.waiting
