@@ -70,6 +70,11 @@ class Protocol(Pictured):
         """The steps of each of those."""
         return [period.steps for period in self.written_periods]
 
+    @property
+    def repetitions(self) -> list[int]:
+        """How often each of them comes."""
+        return list(_repetitions(self.stages, 1))
+
     def with_steps(self, *steps: int) -> "Protocol":
         """The same with these lengths for its `written_periods`. Its name ends in them, as in "[steps 50 20]"."""
         if len(steps) != len(self.written_periods):
@@ -129,6 +134,14 @@ def _lengthened(parts: Sequence[Any], steps: Iterator[int]) -> list[Part]:
         return kind(**part.keywords | {"steps": next(steps)}) if isinstance(part, Period) else part
 
     return list(map(lengthened, parts))
+
+
+def _repetitions(parts: Sequence[Any], times: int) -> Iterator[int]:
+    for part in parts:
+        if isinstance(part, Repeat):
+            yield from _repetitions(part.parts, times * part.times)
+        elif isinstance(part, Period):
+            yield times
 
 
 def _within(parts: Sequence[Any]) -> Iterator[Stage]:

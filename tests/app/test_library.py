@@ -205,3 +205,11 @@ def test_the_inspector_names_a_node_as_the_view_does(open_tab):
     tab.show("Inspect")
     tab.field("node").select_option(label="item1 (birch)")
     expect(tab.page.locator(".panel")).to_contain_text("State of item1")
+
+
+def test_a_repeated_stage_s_box_says_how_many_stages_it_sets(open_tab):
+    tab = open_tab("/library/savings")
+    tab.show("Build")
+    expect(tab.field("1. xor, at most")).to_have_value("3000")
+    tab.type("3. xor ×10, at most", "40")
+    expect(tab.field("protocol")).to_have_value("plain [steps 3000 3000 40]")

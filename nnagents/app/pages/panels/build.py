@@ -42,12 +42,13 @@ def build(tab: Tab) -> None:
 
 def _stages(tab: Tab) -> None:
     session = tab.session
-    periods, is_waiting = session.wanted["protocol"].written_periods, "protocol" in session.waiting
+    protocol, is_waiting = session.wanted["protocol"], "protocol" in session.waiting
+    periods = protocol.written_periods
     if len(periods) <= _MOST_STAGES:
         text(f"{session.model.TICK.title()}s in each stage (these need setup)", "note")
         with box("pairs").key("stages"):
-            for place, period in enumerate(periods):
-                name = f"{place + 1}. {period.name}" + ", at most" * bool(period.until)
+            for place, (period, times) in enumerate(zip(periods, protocol.repetitions, strict=True)):
+                name = f"{place + 1}. {period.name}" + f" ×{times:,}" * (times != 1) + ", at most" * bool(period.until)
                 control(tab, "input", name, period.steps, partial(session.set_stage_steps, place), waiting=is_waiting)
 
 
