@@ -130,8 +130,9 @@ class Pad:
 
     def recall_plot(self) -> Plot | None:
         """As each store by hand left it."""
-        points = as_points(list(self.session.trainer.recalls.items()))
-        x, y = Axis("Patterns stored", 0, whole=True), Axis("Share", 0, 1)
+        trainer = self.session.trainer
+        points, stored = as_points(list(trainer.recalls.items())), "Patterns stored"
+        x, y = Axis(stored + ", counting repeats" * bool(trainer.repeats), 0, whole=True), Axis("Share", 0, 1)
         return (
             Plot("Patterns that stay as they are", x, y, [Line("stable", points, BLUE, "marked")])
             if len(points)
@@ -150,13 +151,15 @@ class Pad:
             raise ValueError("This run has diverged. Press setup first.")
         name = self.name or next(f"{kind} {n}" for n in count(1) if f"{kind} {n}" not in self.patterns)
         trainer.replay.watch_learning(self.drawing)
-        trainer.stored = trainer.stored | {name: self.drawing}
-        trainer.note(name, "stored")
+        trainer.repeats += (name,) * (name in self.in_memory)
+        trainer.stored, again = trainer.stored | {name: self.drawing}, trainer.repeats.count(name)
+        trainer.note(name, "stored" + " again" * bool(again) + f" ×{again}" * (again > 1))
 
     def _note_recall(self) -> None:
         rows, middle = np.array(list(self.in_memory.values())), (self.low + self.high) / 2
         are_kept = ((np.array(self.model.predict(rows)) > middle) == (rows > middle)).all(axis=1)
-        self.session.trainer.recalls = self.session.trainer.recalls | {len(rows): float(are_kept.mean())}
+        trainer = self.session.trainer
+        trainer.recalls = trainer.recalls | {len(rows) + len(trainer.repeats): float(are_kept.mean())}
 
     def _set(self, cells: Any, values: Any) -> None:
         drawing = self.drawing.copy()

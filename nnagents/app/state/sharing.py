@@ -154,6 +154,7 @@ def saved_run(session: Session) -> str:
     attributes[_RECORD] = trainer.changes.to_json() | {
         "until": trainer.now,
         "stored": {name: row.tolist() for name, row in trainer.stored.items()},
+        "repeats": trainer.repeats,
         "recalls": [list(each) for each in trainer.recalls.items()],
         "edits_at_start": trainer.edits_at_start,
         "drawing": None if session.drawing is None else session.drawing.tolist(),
@@ -173,7 +174,7 @@ def take_up_record(session: Session) -> None:
         if record["until"] == trainer.now:
             trainer.changes = Changes.from_json(record)
             trainer.recalls = {int(count): float(share) for count, share in record["recalls"]}
-            stored = record["stored"].items()
+            trainer.repeats, stored = tuple(map(str, record.get("repeats", ()))), record["stored"].items()
             trainer.stored = {name: np.array(numbers(name, row, trainer.model.task.inputs)) for name, row in stored}
         trainer.edits_at_start = edits_from_json(record["edits_at_start"])
         session.kept = tuple(map(Kept.from_json, record["kept"][: comparing.MOST_KEPT])) or session.kept

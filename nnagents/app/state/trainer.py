@@ -99,9 +99,10 @@ class Trainer:
         self.changes = Changes({caption(name): shown(value) for name, value in settings.items()}, known_from=self.now)
         self.edits_at_start: tuple[Edit, ...] = ()  # made by hand before the first example
         self.stored: dict[str, Any] = {}  # the drawings that it has learnt, by their names
+        self.repeats: tuple[str, ...] = ()  # the name of each that was stored when it was in the memory already
         self.draws = 0  # how often a drawing has been left to chance
         self.components: Any = None  # of its hidden representations, as they were last drawn
-        self.recalls: dict[int, float] = {}  # of a memory: by the number of patterns in it, the share that it holds
+        self.recalls: dict[int, float] = {}  # of a memory: by the number of patterns stored, the share that it holds
         self.is_stepping = False  # by examples or phases
         self.tested: Test | None = None
         self.dialog: list[str] = []
@@ -206,7 +207,7 @@ class Trainer:
         """Of a copy of its model, with the record of what was done by hand."""
         twin = Trainer(copy.deepcopy(self.model), self.speed, self.is_opened)
         twin.changes, twin.edits_at_start = self.changes, self.edits_at_start
-        twin.stored, twin.recalls, twin.draws = self.stored, self.recalls, self.draws
+        twin.stored, twin.repeats, twin.recalls, twin.draws = self.stored, self.repeats, self.recalls, self.draws
         return twin
 
     def toggle(self) -> None:

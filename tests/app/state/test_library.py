@@ -507,3 +507,17 @@ def test_a_lesion_of_many_and_a_drawing_by_hand_can_be_had_back(visit):
     for lesioned in (10, 0):
         session.undo()
         assert sum(node.lesioned for node in session.model.nodes) == lesioned and len(session.trainer.stored) == 5
+
+
+def test_a_pattern_that_is_stored_again_is_counted_and_marked_so(visit):
+    user, other = visit("/library/hopfield?random_seed=1"), visit()
+    user.train(3)
+    pad = Pad(user.session)
+    pad.scramble()
+    for _ in range(3):
+        pad.store()
+    other.open_saved("run.json", sharing.saved_run(user.session).encode())
+    for session in (user.session, other.session):
+        plot = Pad(session).recall_plot()
+        assert plot.x.name == "Patterns stored, counting repeats" and plot.series[0].points[:, 0].tolist() == [4, 5, 6]
+        assert [mark.text for mark in session.trainer.marks] == ["drawing 1 stored again ×2"]
