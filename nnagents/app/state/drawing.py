@@ -76,7 +76,7 @@ class Pad:
     @property
     def name(self) -> str | None:
         """Of the pattern that the drawing is, if it is one."""
-        return next((name for name, row in self.patterns.items() if np.array_equal(row, self.drawing)), None)
+        return self._name_of(self.drawing)
 
     def choose(self, name: str) -> None:
         """One of the `patterns`, or else what was last drawn by hand."""
@@ -84,11 +84,14 @@ class Pad:
 
     def paint(self, cells: Any, on: bool) -> None:
         """They are counted row by row, from 0."""
+        if self.session.painted is not None and self.name and not self._name_of(self.session.painted):
+            self.session.before(f"drawing on {self.name}")
         self._set(cells, self.high if on else self.low)
         self.session.painted = self.drawing
 
     def clear(self) -> None:
         """Every cell."""
+        self._before_wiping("clear")
         self._set(slice(None), self.low)
 
     def invert(self, cells: Any = slice(None)) -> None:
@@ -101,7 +104,8 @@ class Pad:
 
     def scramble(self) -> None:
         """Each cell is on or off by chance."""
-        self._set(slice(None), self._chance().choice([self.low, self.high], len(self.places)))
+        self._before_wiping("random")
+        self._randomise()
 
     def hide_half(self) -> None:
         """The lower cells are neither on nor off."""
@@ -117,7 +121,7 @@ class Pad:
         """The same with some new patterns."""
         self.session.before_edit("storing")
         for _ in range(RANDOM_AT_ONCE):
-            self.scramble()
+            self._randomise()
             self._learn_drawing("random")
         self._note_recall()
 
@@ -139,11 +143,22 @@ class Pad:
             else None
         )
 
+    def _name_of(self, drawing: np.ndarray) -> str | None:
+        return next((name for name, row in self.patterns.items() if np.array_equal(row, drawing)), None)
+
+    def _before_wiping(self, what: str) -> None:
+        """A drawing by hand that is not stored can be had back."""
+        if self.session.painted is not None and not self.name and not self._name_of(self.session.painted):
+            self.session.before(what)
+
     def _chance(self) -> np.random.Generator:
         """From the run's seed, so that a lesson goes as it was rehearsed."""
         trainer = self.session.trainer
         trainer.draws += 1
         return np.random.default_rng([self.model.random_seed, len(trainer.stored), trainer.draws])
+
+    def _randomise(self) -> None:
+        self._set(slice(None), self._chance().choice([self.low, self.high], len(self.places)))
 
     def _learn_drawing(self, kind: str) -> None:
         trainer = self.session.trainer

@@ -24,7 +24,7 @@ class Session(PageState):
     unless one of their runs or links has been opened.
     """
 
-    UNDONE = ("given", "base", "trainer", "keep_seed", "tables", "upload", "kept", "displaced")
+    UNDONE = ("given", "base", "trainer", "keep_seed", "tables", "upload", "kept", "displaced", "drawing", "painted")
 
     def __init__(self, exhibit: Exhibit, model: BaseModel | None = None) -> None:
         super().__init__()

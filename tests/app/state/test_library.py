@@ -521,3 +521,17 @@ def test_a_pattern_that_is_stored_again_is_counted_and_marked_so(visit):
         plot = Pad(session).recall_plot()
         assert plot.x.name == "Patterns stored, counting repeats" and plot.series[0].points[:, 0].tolist() == [4, 5, 6]
         assert [mark.text for mark in session.trainer.marks] == ["drawing 1 stored again ×2"]
+
+
+@pytest.mark.parametrize("slip", [Pad.clear, Pad.scramble, lambda pad: pad.choose("L")])
+def test_a_drawing_by_hand_that_is_wiped_and_drawn_over_can_be_had_back(visit, slip):
+    session = visit("/library/hopfield").session
+    pad = Pad(session)
+    pad.clear()
+    pad.paint([11, 12, 13], True)
+    drawn = pad.drawing
+    assert not session.undoable
+    slip(pad)
+    pad.paint([55], True)
+    session.undo()
+    assert session.painted is drawn
