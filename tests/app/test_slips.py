@@ -213,3 +213,12 @@ def test_the_panels_stand_beside_the_view_in_a_window_900_wide(open_tab, path):
     expect(tab.button("Share")).to_be_in_viewport(ratio=0.95)
     cut = "captions => captions.filter(each => each.scrollWidth > each.clientWidth).map(each => each.textContent)"
     assert tab.page.locator(".control > span, .control > label").evaluate_all(cut) == []
+
+
+def test_long_names_of_settings_are_whole_in_an_experiment_s_tables(open_tab):
+    names = "; ".join(f"AB, AC, AB again [steps 2 {steps} 2]" for steps in (1, 3))
+    tab = open_tab(f"/experiments?model=library/interference&seeds=1&vary=protocol&values={names}")
+    tab.press("run")
+    cells = tab.page.get_by_role("cell", name="[steps 2 3 2]")
+    expect(cells).to_have_count(2)
+    assert cells.evaluate_all("cells => cells.every(cell => cell.scrollWidth <= cell.clientWidth)")

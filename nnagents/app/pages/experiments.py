@@ -36,7 +36,8 @@ def experiments_page(tab: Tab) -> None:
             button(tab, "plots as SVG", lambda: tab.offer("plots.svg", results.svg()))
         Reveal(subject=str(sweep.setting))
         runs, (head, *rows) = results.runs, results.runs_table
-        table(results.runs_caption, head, rows, tab.handler(lambda row: tab.space.open_run(sweep, runs.iloc[row])))
+        open_run = tab.handler(lambda row: tab.space.open_run(sweep, runs.iloc[row]))
+        table(results.runs_caption, head, rows, open_run, look="settings")
 
 
 def _form(tab: Tab) -> None:
@@ -109,4 +110,5 @@ def _summary(tab: Tab, sweep: PageSweep, results: Results) -> None:
         for plot in results.plots():
             chart(tab, plot)
     head, *rows = results.settings_table
-    table("Each setting (click one to list its runs)", head, rows, tab.handler(choose_setting), chosen=sweep.setting)
+    choose = tab.handler(choose_setting)
+    table("Each setting (click one to list its runs)", head, rows, choose, chosen=sweep.setting, look="settings")

@@ -7,7 +7,7 @@
         <tbody>
           <tr v-for="(row, i) in s.rows" :key="i" :class="{ pickable: s.pickable, chosen: s.chosen === i }"
               :tabindex="s.pickable ? 0 : null" @click="s.pickable && picked(i)" @keydown.enter="s.pickable && picked(i)">
-            <td v-for="(cell, j) in row" :key="j" :title="cell.length > 20 ? cell : null"
+            <td v-for="(cell, j) in row" :key="j" :class="{ long: cell.length > 20 }" :title="cell.length > 20 ? cell : null"
                 :style="s.grounds && { background: s.grounds[i][j] }">{{ cell }}</td>
           </tr>
         </tbody>
