@@ -87,20 +87,16 @@ def _summary(tab: Tab, sweep: PageSweep, results: Results) -> None:
     def choose_measure(chosen: str) -> None:
         sweep.measure = measures[chosen]
 
+    def choose_stage(chosen: str) -> None:
+        sweep.stage, sweep.measure = ends[chosen], results.measure  # another stage may have another usual one
+
     measures = {caption(name): name for name in results.measures}
+    ends = {"the run": None} | {f"stage {number}": number for number in range(1, sweep.stages)}
     text(results.description, "hint")
     with box("strip above-plot"):
         if sweep.stages > 1:
-            ends = {"the run": None} | {f"stage {number}": number for number in range(1, sweep.stages)}
             end = next(name for name, number in ends.items() if number == sweep.stage)
-            control(
-                tab,
-                "chooser",
-                "at the end of",
-                end,
-                lambda name: setattr(sweep, "stage", ends[name]),
-                options=list(ends),
-            )
+            control(tab, "chooser", "at the end of", end, choose_stage, options=list(ends))
         control(tab, "chooser", "measure", caption(results.measure), choose_measure, options=list(measures))
         if results.offers_curves:
             control(tab, "switch", "curves?", sweep.shows_curves, partial(setattr, sweep, "shows_curves"))

@@ -24,6 +24,7 @@ from .page_sweep import PageSweep
 from .typed import caption, shown
 
 MOST_LISTED = 200
+_MOST_NAMED = 6  # protocols, with their stages
 _HEADS = {
     "solved": "solved (95% interval)",
     "median_solved_at": "half solved by epoch",
@@ -70,6 +71,9 @@ class Results:
     def _cautions(self, first: dict[str, Any]) -> Iterator[str]:
         if self.sweep.stage:
             yield f"These are from the end of stage {self.sweep.stage}, or of a protocol that has fewer."
+            if self.table["stage_name"].nunique() > 1 and "protocol" in self.names:
+                named = self.table.groupby("protocol", sort=False)["stage_name"].last().head(_MOST_NAMED)
+                yield f"That is {'; '.join(f'“{stage}” in {protocol}' for protocol, stage in named.items())}."
         if self.shows_curves:
             every = f", every {counted(self.sweep.stride or 1, self.sweep.exhibit.model_class.TICK)}"
             yield f"The curves are means with their 95% intervals{every * (self.sweep.stride != 1)}."

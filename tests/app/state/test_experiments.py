@@ -220,3 +220,12 @@ def test_an_experiment_knows_when_its_size_is_why_it_has_no_curves(visit, model,
     user.experiments.run()
     user.experiments.stop()
     assert user.sweep.is_too_much_for_curves == is_too_much
+
+
+def test_the_results_at_a_stage_say_what_that_is_where_the_protocols_differ(visit):
+    values = "plain [steps 2 2 2]; shared rows practised [steps 2 2 2 2 2]"
+    user = visit(f"/experiments?model=library/savings&seeds=1&vary=protocol&values={values}")
+    user.finish_sweep().stage = 1
+    assert "That is" not in Results(user.sweep).description
+    user.sweep.stage = 2
+    assert "That is “or” in plain [steps 2 2 2]; “shared” in shared rows practised" in Results(user.sweep).description
