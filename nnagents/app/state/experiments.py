@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
@@ -23,6 +23,7 @@ SEEDS = Number("seeds", 20, low=1, high=1_000_000, whole=True)
 STEPS = Number("epochs", 100, low=1, high=1_000_000, whole=True)
 _MOST_OFFERED = 6
 _AXES = ("", "and_")  # before their names in a link
+_ON_SHOW = ("measure", "stage", "curves")
 _CHOSEN = ("learning_rate", "weight_range", "activation")  # by the model, to suit its other settings
 
 
@@ -33,6 +34,7 @@ class Form:
     axes: tuple[tuple[str | None, str], ...]
     seeds: int = SEEDS.default
     steps: int = STEPS.default
+    to_show: tuple[tuple[str, str], ...] = field(default=(), compare=False)  # by a link, once it has run
 
     def with_axis(self, number: int, name: str | None, text: str) -> "Form":
         """In place of one of its own."""
@@ -152,11 +154,14 @@ class Experiments(PageState):
                 f"That is {settings:,} settings and {settings * self.form.seeds:,} runs, but the page takes "
                 f"{MOST_VALUES} and {MOST_RUNS:,}. {remedy}."
             )
-        sweep = PageSweep(self.session.exhibit, varied, fixed, options, bool(self.sweep and self.sweep.shows_curves))
+        on_show = self._on_show
+        sweep = PageSweep(self.session.exhibit, varied, fixed, options, "curves" in on_show)
         if self.undoable or (self.sweep and self.sweep.done):  # or an earlier step's undo would take these results too
             self.before("run")
-        sweep.measure = self.sweep.measure if self.sweep else None
+        sweep.measure = on_show.get("measure")
+        sweep.stage = next((n for n in range(1, sweep.stages) if str(n) == dict(self.form.to_show).get("stage")), None)
         self.stop()
+        self._edit(replace(self.form, to_show=()))
         self.sweep, self._asked = sweep, (self.session, self.form, self.session.base)
         sweep.start()
 
@@ -185,7 +190,7 @@ class Experiments(PageState):
         )
         for prefix, (name, text) in zip(_AXES, form.axes, strict=True):
             parts |= {f"{prefix}vary": name, f"{prefix}values": text} if name else {}
-        return urlencode(parts | {f"set.{name}": label(value) for name, value in session.base.items()})
+        return urlencode(parts | {f"set.{name}": label(value) for name, value in session.base.items()} | self._on_show)
 
     def follow(self, session: Session, query: str) -> None:
         """Take up a link's form for that model. Its settings go to the model's page too, if that is untouched."""
@@ -203,7 +208,16 @@ class Experiments(PageState):
         elif base != session.base:
             session.open(model, "opening a link", keep_seed=False)
         self.session, self.drafts = session, {}
-        self._edit(Form(axes if axes[0][0] else self.form.axes, seeds, steps))
+        to_show = tuple((name, parts[name]) for name in _ON_SHOW if name in parts)
+        self._edit(Form(axes if axes[0][0] else self.form.axes, seeds, steps, to_show))
+
+    @property
+    def _on_show(self) -> dict[str, str]:
+        """What a link has asked to see of the results, or else what has been chosen of the last."""
+        if self.form.to_show or not self.sweep:
+            return dict(self.form.to_show)
+        chosen = self.sweep.measure, self.sweep.stage, self.sweep.shows_curves and "on"
+        return {name: str(value) for name, value in zip(_ON_SHOW, chosen, strict=True) if value}
 
     def _design(self) -> tuple[dict[str, list[Any]], Settings, dict[str, int]]:
         if refused := " ".join(draft.message for draft in self.session.drafts.values()):

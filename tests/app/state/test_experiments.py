@@ -229,3 +229,16 @@ def test_the_results_at_a_stage_say_what_that_is_where_the_protocols_differ(visi
     assert "That is" not in Results(user.sweep).description
     user.sweep.stage = 2
     assert "That is “or” in plain [steps 2 2 2]; “shared” in shared rows practised" in Results(user.sweep).description
+
+
+def test_a_bookmark_keeps_the_measure_the_stage_and_the_curves(visit):
+    user = visit("/experiments?model=library/interference&seeds=2&vary=protocol&values=blocked [steps 20 20]")
+    first = user.finish_sweep()
+    first.measure, first.stage, first.shows_curves = "AC_error", 1, True
+    other = visit(user.address)
+    assert other.address == user.address
+    again = other.finish_sweep()
+    assert (Results(again).measure, again.stage, Results(again).shows_curves) == ("AC_error", 1, True)
+    assert other.address == user.address and not other.experiments.has_moved_on
+    again.shows_curves = False
+    assert "curves" not in other.address
