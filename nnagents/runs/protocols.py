@@ -139,7 +139,7 @@ def _lengthened(parts: Sequence[Any], steps: Iterator[int]) -> list[Part]:
 def _repetitions(parts: Sequence[Any], times: int) -> Iterator[int]:
     for part in parts:
         if isinstance(part, Repeat):
-            yield from _repetitions(part.parts, times * part.times)
+            yield from _repetitions(part.phases, times * int(part.times))
         elif isinstance(part, Period):
             yield times
 

@@ -242,4 +242,4 @@ def test_typed_lengths_of_stages_can_be_had_back_after_choosing_another_protocol
     user.session.set_stage_steps(0, "300")
     user.type("protocol", "hidden layer frozen")
     user.session.undo()
-    assert user.session.model.protocol.lengths == [300, 3000, 3000] and not user.session.waiting
+    assert user.session.model.protocol == "plain [steps 300 3000 3000]" and not user.session.waiting
