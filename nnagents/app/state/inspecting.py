@@ -47,7 +47,7 @@ def why_no_arithmetic(agent: Agent) -> str:
     if isinstance(agent, Link):
         learning = "It is frozen." if agent.frozen else "Its own sums come when it learns."
         return f"It passes on its weight times each message, as below. {learning}"
-    return "None yet."
+    return "None: an input passes on what it is given." if agent in agent.model.network.inputs else "None yet."
 
 
 def state_rows(trainer: Trainer, agent: Agent) -> list[list[str]]:

@@ -344,3 +344,9 @@ def test_a_run_that_diverges_stops_at_the_same_example_at_every_speed(visit, rat
         assert [link.weight for link in trainer.model.links] == [link.weight for link in expected.links]
         assert trainer.model.why_diverged == expected.why_diverged
         assert trainer.model.datacollector.model_vars["diverged"] == expected.datacollector.model_vars["diverged"]
+
+
+def test_an_input_is_not_said_to_have_arithmetic_still_to_come(visit):
+    model = visit().session.model
+    assert inspecting.why_no_arithmetic(model.node("in1")) == "None: an input passes on what it is given."
+    assert inspecting.why_no_arithmetic(model.node("h1")) == "None yet."
