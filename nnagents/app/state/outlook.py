@@ -40,7 +40,8 @@ def outlook(model: Any, copy: Foresight | None, new_start: str) -> Status:
         return Status(f"Keep training: a copy trained ahead has {percent(accuracy)} right at {epoch}.")
     advice = _advice(model, new_start)
     if model.task.is_truth_table:
-        return Status(f"A long plateau: a copy trained ahead had not learnt {task} by {epoch}. {advice}", "bad")
+        so_far = f"A long plateau: a copy trained ahead had not learnt {task} by {epoch}."
+        return Status(f"{so_far} Whether it would later is not known. {advice}", "waiting")
     return Status(f"A copy trained ahead to {epoch} got at best {percent(copy.best_accuracy)} right. {advice}")
 
 

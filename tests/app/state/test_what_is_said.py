@@ -51,8 +51,18 @@ def test_what_is_foretold_is_what_a_sweep_finds(visit):
     assert 0 < runs["solved_at"].isna().sum() < 12
     for rate, seed, solved_at in runs[["learning_rate", "random_seed", "solved_at"]].itertuples(index=False):
         words, tone = outlook(visit(f"/multilayer?random_seed={seed}&learning_rate={rate}"))
-        assert (tone == "bad") == (solved_at != solved_at)
-        assert ("had not learnt xor by epoch 20,000" if tone == "bad" else f"xor at epoch {solved_at:,.0f}.") in words
+        is_long = np.isnan(solved_at)
+        assert tone != "bad" and (tone == "waiting") == is_long
+        assert ("had not learnt xor by epoch 20,000" if is_long else f"xor at epoch {solved_at:,.0f}.") in words
+
+
+@pytest.mark.slow
+def test_a_run_that_learns_just_beyond_the_copy_is_not_given_up(visit):
+    (solved_at,) = sweep(MultilayerModel, {"learning_rate": 1}, seeds=[80], max_steps=25_000, stop="solved")[
+        "solved_at"
+    ]
+    words, tone = outlook(visit("/multilayer?random_seed=80&learning_rate=1"))
+    assert solved_at > 20_000 and "by epoch 20,000. Whether it would later is not known." in words and tone != "bad"
 
 
 def test_only_two_of_the_sixteen_functions_cannot_be_split():
