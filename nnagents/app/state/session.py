@@ -218,12 +218,14 @@ class Session(PageState):
     def _can_switch_to(self, task: Task) -> bool:
         """A table needs a network that scales its numbers, and a gate one that does not.
 
-        A table that is read anew may hold out rows that have been trained on.
+        One table may have rows that another holds out, whose score would then be of rows that were trained on.
         """
         present = self.model.task
         is_alike = isinstance(task, Dataset) == isinstance(present, Dataset)
-        is_read_anew = task.name == present.name and task not in (present, present.origin) and isinstance(task, Dataset)
-        is_safe = (is_alike and not is_read_anew) or not self.model.progress.has_learnt
+        is_read_anew = isinstance(task, Dataset) and task.name == present.name
+        may_leak = bool(len(task.held_out) or len(present.held_out))
+        is_same = task in (present, present.origin)
+        is_safe = is_same or (is_alike and not is_read_anew and not may_leak) or not self.model.progress.has_learnt
         return not self.model.protocol and is_safe and self.model.fits(task)
 
     def _take(self, attributes: Mapping[str, Any]) -> None:

@@ -360,3 +360,13 @@ def test_an_input_is_not_said_to_have_arithmetic_still_to_come(visit):
     model = visit().session.model
     assert inspecting.why_no_arithmetic(model.node("in1")) == "None: an input passes on what it is given."
     assert inspecting.why_no_arithmetic(model.node("h1")) == "None yet."
+
+
+def test_another_table_waits_for_setup_since_it_may_hold_out_rows_that_were_trained_on(visit, houses):
+    user = visit()
+    learn_table(user.session, Upload("houses.csv", houses))
+    user.train(2)
+    learn_table(user.session, Upload("more.csv", houses + b"\n250,flat,250000"))
+    assert user.session.model.target_function == "houses.csv" and "Press setup" in status(user.session).words
+    user.session.undo()
+    assert not user.session.waiting
