@@ -3,6 +3,7 @@
 import contextlib
 from dataclasses import dataclass, field, replace
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -53,6 +54,9 @@ class Upload:
         return replace(self, typed=self.typed | {name: text}, notes=())
 
 
+_READ_FROM = WeakKeyDictionary[Any, Upload]()  # so that a table has its file for as long as any run or chooser has it
+
+
 def _option(name: str, text: str) -> Any:
     if name in TABLE_CHOICES:
         return TABLE_CHOICES[name][text]
@@ -66,7 +70,10 @@ def table_on_show(session: Session) -> Upload | None:
     if TABLE in session.drafts:
         return session.upload
     upload, wanted = _last_read(session.upload), session.wanted["target_function"]
-    return upload if upload and _is_same(upload.task, wanted.origin or wanted) else None
+    wanted = wanted.origin or wanted
+    if upload and _is_same(upload.task, wanted):
+        return upload
+    return replace(_READ_FROM[wanted], task=wanted) if wanted in _READ_FROM else None
 
 
 def table_without_file(session: Session) -> dict[str, Any]:
@@ -103,8 +110,8 @@ def _was_typed(earlier: Upload, upload: Upload) -> bool:
 
 def learn_table(session: Session, upload: Upload) -> None:
     """Make it the task. If it cannot be read it stays on the page with the reason, for its options to be mended."""
-    earlier = session.upload
-    if earlier and earlier.data is not upload.data:
+    earlier = table_on_show(session) or session.upload
+    if earlier.data is not upload.data if earlier else session.trainer.has_work:
         session.before(f"uploading {upload.name}")
     with contextlib.suppress(ValueError):
         reading = {name: value for name, value in upload.options.items() if name in READING_OPTIONS}
@@ -112,15 +119,15 @@ def learn_table(session: Session, upload: Upload) -> None:
     session.upload = replace(upload, task=None, last_read=_last_read(session.upload))
     try:
         dataset = read_table(upload.name, data=upload.data, **upload.options)
-        is_new = not _is_same(dataset, session.wanted["target_function"])
-        if is_new:
-            session.set_value("target_function", dataset)
+        of_run = session.model.task.origin or session.model.task
+        task = of_run if _is_same(dataset, of_run) else dataset  # then the run need not wait for setup
+        session.set_value("target_function", task)
     except ValueError as error:
         if earlier and earlier.task and _was_typed(earlier, upload):  # then its box is the place for the reason
             session.upload = earlier
             raise
         session.drafts = session.drafts | {TABLE: Draft("", str(error))}
         return
-    session.upload = replace(upload, notes=(what_is_learnt(dataset), *dataset.notes), task=dataset, last_read=None)
-    session.tables = session.tables | ({dataset.name: dataset} if is_new else {})
+    _READ_FROM[task] = replace(upload, notes=(what_is_learnt(dataset), *dataset.notes), task=None, last_read=None)
+    session.upload, session.tables = replace(_READ_FROM[task], task=task), session.tables | {task.name: task}
     session.drop_draft(TABLE)

@@ -243,3 +243,20 @@ def test_typed_lengths_of_stages_can_be_had_back_after_choosing_another_protocol
     user.type("protocol", "hidden layer frozen")
     user.session.undo()
     assert user.session.model.protocol == "plain [steps 300 3000 3000]" and not user.session.waiting
+
+
+def test_an_earlier_table_has_its_options_when_it_is_chosen_again(visit, houses):
+    user = visit()
+    learn_table(user.session, Upload("houses.csv", houses, {"target": "area"}))
+    learn_table(user.session, Upload("other.csv", houses + b"\n9,flat,9000"))
+    user.type("target_function", "houses.csv")
+    assert table_on_show(user.session).typed == {"target": "area"} and not table_without_file(user.session)
+
+
+def test_a_table_s_option_that_is_put_back_leaves_nothing_waiting(visit, houses):
+    user = visit()
+    learn_table(user.session, Upload("houses.csv", houses))
+    user.train(1)
+    for text, waiting in (("0.5", ["target_function"]), ("", [])):
+        learn_table(user.session, table_on_show(user.session).with_option("held_out", text))
+        assert user.session.waiting == waiting
