@@ -63,6 +63,8 @@ def read_table(
     frame, notes, notations = read_frame(path, data, only=only, **offered | reading)
     file = Path(path).name
     try:
+        if frame.shape[1] == 1 and reading.get("delimiter"):
+            raise ValueError(f"With {option('delimiter', reading['delimiter'])} it has only one column. Give another.")
         if frame.shape[1] == 1:
             raise ValueError(
                 f"It has only one column. If it has more, say what parts them: {option('delimiter', ':')}."

@@ -15,7 +15,7 @@ TABLE_CHOICES: dict[str, dict[str, Any]] = {
     "kind": {"classification": "classification", "regression": "regression"},
     "header": {"yes": True, "no": False},
     "decimal": {"point": ".", "comma": ","},
-    "delimiter": {"comma": ",", "semicolon": ";", "tab": "\t", "space": " "},
+    "delimiter": {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "colon": ":", "bar": "|"},
 }
 MOST_VALUES = 400
 

@@ -265,3 +265,11 @@ def test_a_slip_in_a_schedule_is_named(visit, text, cause):
     user = visit("/delta")
     user.type("schedule", text)
     assert cause in user.session.drafts["schedule"].message
+
+
+def test_a_wrong_delimiter_is_named_as_the_cause(visit, houses):
+    user = visit()
+    user.act(lambda: learn_table(user.session, Upload("houses.csv", houses, {"delimiter": "semicolon"})))
+    assert "With delimiter “semicolon” it has only one column" in user.session.drafts[TABLE].message
+    user.act(lambda: learn_table(user.session, Upload("houses.csv", houses.replace(b",", b":"), {"delimiter": "colon"})))
+    assert user.session.model.task.column_names == ["area", "kind"]
