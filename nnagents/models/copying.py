@@ -3,10 +3,12 @@
 Those come second, so that they can refer to the new model and its agents.
 """
 
+import copy
 from typing import Any
 
 from .additions import other_agents, own_attributes
 from .base import BaseModel
+from .extensions import EXTENSIONS
 from .loading import rebuild
 from .mesa_model import NO_RECORDS, records_of, restore_records
 from .saving import is_own_code, to_data
@@ -44,3 +46,13 @@ def take_objects(model: BaseModel, objects: dict[str, Any]) -> None:
     history = model.datacollector.model_vars
     history.update({name: list(values) for name, values in objects["history"].items()})
     restore_records(model.datacollector, objects["records"], max(map(len, history.values()), default=0))
+
+
+def twin_of(model: BaseModel) -> BaseModel:
+    """A deep copy that has the original's very rule, wiring, task and protocol, so that the two have equal settings."""
+    _, (data, own), objects = reduced(model)
+    shared = {name: v for name, v in model.settings.items() if isinstance(v, EXTENSIONS) and data["settings"][name]}
+    data["settings"] |= shared
+    twin = rebuild(data, copy.deepcopy({name: value for name, value in own.items() if name not in shared}))
+    take_objects(twin, copy.deepcopy(objects, {id(model): twin}))
+    return twin

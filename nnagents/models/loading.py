@@ -179,7 +179,7 @@ def _setting(name: str, value: Any, own: dict[str, Any], base: type[BaseModel]) 
         if name in own:
             return own.pop(name)
         log.warning(f"The task has its data, but not the methods of {value['class']}. For those, give {name}=...")
-    return _task(value) if name == "target_function" and value is not None else value
+    return _task(value) if name == "target_function" and not isinstance(value, Task | None) else value
 
 
 def _protocol(saved: dict[str, Any], own: dict[str, Any]) -> Protocol:

@@ -1,7 +1,7 @@
 """Every weight and activation over a run, in bounded memory: the longer the run, the sparser the samples."""
 
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -41,6 +41,16 @@ class History:
         if len(self.samples) > MOST_SAMPLES:
             self._gap = 2 * (self.samples[-1].shown - self.samples[0].shown) // MOST_SAMPLES
             self.samples = list({each.shown // self._gap: each for each in reversed(self.samples)}.values())[::-1]
+
+    def for_twin(self, twin: BaseModel) -> "History":
+        """The same, for a copy of its model."""
+        twins: dict[str, Any] = {agent.name: agent for agent in twin.network.agents}
+        rolls = {id(sample.agents): sample.agents for sample in self.samples}
+        rolls = {key: [twins.get(agent.name, agent) for agent in agents] for key, agents in rolls.items()}
+        history = History(twin)
+        history.samples = [sample._replace(agents=rolls[id(sample.agents)]) for sample in self.samples]
+        history._gap = self._gap
+        return history
 
     def of(self, agent: Agent) -> list[list[float]]:
         """Counts of examples, each with its activation or weight then, since it was added."""

@@ -191,9 +191,7 @@ class Session(PageState):
         """Keep a copy of the run, for undoing an edit that would otherwise be for good."""
         earlier = self.trainer.copy()
         what += f" at {self.model.TICK} {self.model.progress.ticks:,}"
-        of_copy = self.exhibit.given_for(earlier.model)  # which has a protocol and a task of its own
-        given = self.given | {name: value for name, value in of_copy.items() if name not in self.waiting}
-        self.before(what, trainer=earlier, given=given, base=given if self.base == self.given else self.base)
+        self.before(what, trainer=earlier)
 
     def _with(self, settings: Settings, name: str, value: Any) -> Settings:
         changed = self.exhibit.without(name, settings) | ({} if value is None else {name: value})

@@ -1,6 +1,5 @@
 """Trains a model a frame's worth at a time, at the speed slider's pace, so that the page never waits for long."""
 
-import copy
 import math
 import time
 from collections.abc import Sequence
@@ -11,6 +10,7 @@ from ...core.surroundings import own_code
 from ...display.plots import Mark
 from ...display.thinning import Curves
 from ...models import BaseModel
+from ...models.copying import twin_of
 from ...runs.stages import Rest
 from .changes import Change, Changes
 from .foresight import Foresight, is_on_plateau
@@ -205,7 +205,8 @@ class Trainer:
 
     def copy(self) -> "Trainer":
         """Of a copy of its model, with the record of what was done by hand."""
-        twin = Trainer(copy.deepcopy(self.model), self.speed, self.is_opened)
+        twin = Trainer(twin_of(self.model), self.speed, self.is_opened)
+        twin.history = self.history.for_twin(twin.model)
         twin.changes, twin.edits_at_start = self.changes, self.edits_at_start
         twin.stored, twin.repeats, twin.recalls, twin.draws = self.stored, self.repeats, self.recalls, self.draws
         return twin

@@ -260,3 +260,16 @@ def test_a_table_s_option_that_is_put_back_leaves_nothing_waiting(visit, houses)
     for text, waiting in (("0.5", ["target_function"]), ("", [])):
         learn_table(user.session, table_on_show(user.session).with_option("held_out", text))
         assert user.session.waiting == waiting
+
+
+@pytest.mark.parametrize("path", ["multilayer", "delta", "library/oja", "library/kohonen", "library/blocking"])
+def test_undoing_an_edit_gives_back_the_link_and_the_history(visit, path):
+    user = visit(f"/{path}?random_seed=1")
+    for _ in range(3):
+        user.train(1)
+    session, name = user.session, user.session.model.links[0].name
+    address, history = user.address, session.trainer.history.of(session.model.links[0])
+    editing.set_weight(session, name, "0.3")
+    session.undo()
+    assert user.address == address and not session.waiting
+    assert len(history) > 3 and session.trainer.history.of(session.model.network.named(name)) == history
