@@ -34,7 +34,10 @@ BLOCKED = Protocol([Train(A, TRIALS), Train(AB, TRIALS)], name="blocked")
 CONTROL = Protocol([Rest(TRIALS), Train(AB, TRIALS)], name="control")
 UNBLOCKED = Protocol([Train(A, TRIALS), Train(DOUBLED, TRIALS)], name="unblocked")
 SETTINGS: dict[str, Any] = {"wiring": WIRING, "protocol": BLOCKED, "learning_rate": RATE, "examples_per_epoch": 1}
-STRENGTHS = {"cue A": lambda model: model.links[0].weight, "cue B": lambda model: model.links[1].weight}
+STRENGTHS = {  # a cue whose link has been removed has none
+    "cue A": lambda model: sum(link.weight for link in model.node("cue1").outgoing),
+    "cue B": lambda model: sum(link.weight for link in model.node("cue2").outgoing),
+}
 REPORTED = "Strength of each cue"  # the dashboard's title for those
 
 

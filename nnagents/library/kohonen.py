@@ -105,7 +105,8 @@ def model(**settings: Any) -> NetworkModel:
 
 def threads(network: NetworkModel) -> np.ndarray:
     """The points of each two nodes that are next to each other."""
-    at = {node.pos: [link.weight for link in node.incoming] for node in network.nodes if node.group == "map"}
+    heard = {node.pos: {link.source.name: link.weight for link in node.incoming} for node in network.nodes if node.pos}
+    at = {pos: [each.get("in1", np.nan), each.get("in2", np.nan)] for pos, each in heard.items()}  # if it has both
     return np.array([(at[r, c], at[near]) for r, c in at for near in ((r + 1, c), (r, c + 1)) if near in at])
 
 

@@ -65,13 +65,18 @@ PROTOCOL, OFF_CENTRE = (
 )
 SETTINGS: dict[str, Any] = {"wiring": WIRING, "rule": RULE, "protocol": PROTOCOL, "learning_rate": 0.01}
 SETTINGS |= {"examples_per_epoch": 25, "order": "shuffled", "weight_range": 0.5}
-WEIGHTS = {"w1": lambda model: model.links[0].weight, "w2": lambda model: model.links[1].weight}
+WEIGHTS = {"w1": lambda model: weights_of(model)[0], "w2": lambda model: weights_of(model)[1]}
 REPORTED = "Weights"  # the dashboard's title for those
 
 
 def model(**settings: Any) -> NetworkModel:
     """The neuron, with random weights. A step is 25 points."""
     return NetworkModel(**SETTINGS | {"reporters": WEIGHTS} | settings)
+
+
+def weights_of(network: NetworkModel) -> np.ndarray:
+    """From each input. One whose link has been removed has 0."""
+    return np.array([sum(link.weight for link in network.node(name).outgoing) for name in ("in1", "in2")], float)
 
 
 def study(seeds: int = 20) -> Finding:

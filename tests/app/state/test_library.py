@@ -535,3 +535,20 @@ def test_a_drawing_by_hand_that_is_wiped_and_drawn_over_can_be_had_back(visit, s
     pad.paint([55], True)
     session.undo()
     assert session.painted is drawn
+
+
+@pytest.mark.parametrize("name", ["blocking", "oja", "kohonen"])
+def test_a_classic_s_reporters_follow_a_link_that_is_removed_and_made_again(visit, name):
+    user, untouched = visit(f"/library/{name}?random_seed=1"), visit(f"/library/{name}?random_seed=1")
+    session, link = user.session, user.session.model.links[0]
+    editing.remove(session, link.name)
+    user.train(1)
+    session.setup()
+    editing.remove(session, link.name)
+    editing.connect(session, link.source.name, link.destination.name)
+    editing.set_weight(session, link.name, repr(untouched.session.model.links[0].weight))
+    for each in (user, untouched):
+        each.train(2)
+    found, expected = (each.session.model.datacollector.model_vars for each in (user, untouched))
+    for reporter in session.exhibit.extras["reporters"]:
+        assert found[reporter] == pytest.approx(expected[reporter])
