@@ -6,8 +6,9 @@ What it is. One linear node answers y to the inputs x, and has no teacher. Each 
 rate * y * (x - y * w): Hebb's product, less a decay that grows with the answer. The cloud of points and the rates are
 ours. Seeds vary the starting weights and the order of the points.
 
-Things to notice. The weights turn to the direction in which the cloud is widest, with either sign. Their length goes to
-1, although no link knows another's weight. They jitter at a steady rate, so the second stage lowers it.
+Things to notice. The weights turn to the direction in which the cloud is widest, with either sign: their
+`alignment`, the size of their cosine with it, goes to 1. So does their length, although no link knows another's weight.
+They jitter at a steady rate, so the second stage lowers it.
 
 Things to try. Take the protocol "moved cloud": the rule does not take away the mean, and so turns towards it. Or, in a
 copy of the file, drop the decay, and the weights grow without end.
@@ -54,6 +55,7 @@ class OjaLink(Link):
 RULE = Rule("oja", node=OjaNode, link=OjaLink, learn=[Phase("announce", "outputs"), UPDATE], pure=True)
 POINTS = np.random.default_rng(0).multivariate_normal([0, 0], [[1.0, 0.5], [0.5, 0.6]], 500, method="cholesky")
 POINTS -= POINTS.mean(axis=0)
+MINOR, MAJOR = np.linalg.eigh(np.cov(POINTS.T)).eigenvectors.T  # its principal components
 CLOUD = Patterns(POINTS, name="cloud")
 WIRING = Wiring(
     [Group("in", 2, role="input"), Group("out", 1, role="output", activation="linear", bias=False)],
@@ -71,7 +73,7 @@ REPORTED = "Weights"  # the dashboard's title for those
 
 def model(**settings: Any) -> NetworkModel:
     """The neuron, with random weights. A step is 25 points."""
-    return NetworkModel(**SETTINGS | {"reporters": WEIGHTS} | settings)
+    return NetworkModel(**SETTINGS | {"reporters": {"alignment": alignment} | WEIGHTS} | settings)
 
 
 def weights_of(network: NetworkModel) -> np.ndarray:
@@ -79,20 +81,25 @@ def weights_of(network: NetworkModel) -> np.ndarray:
     return np.array([sum(link.weight for link in network.node(name).outgoing) for name in ("in1", "in2")], float)
 
 
+def alignment(network: NetworkModel) -> float:
+    """The cosine between the weights and the first component, without the sign, which is a matter of chance."""
+    weights = weights_of(network)
+    return float(abs(weights @ MAJOR) / (np.linalg.norm(weights) or 1))
+
+
 def study(seeds: int = 20) -> Finding:
     """The weights, beside the principal component that NumPy finds."""
     from matplotlib.figure import Figure
 
     runs = sweep(NetworkModel, SETTINGS, seeds=seeds, every=1, reporters=WEIGHTS, progress=False)
-    minor, major = np.linalg.eigh(np.cov(POINTS.T)).eigenvectors.T
     weights = runs[list(WEIGHTS)].to_numpy()
-    runs["angle"] = np.degrees(np.arctan2(abs(weights @ minor), abs(weights @ major)))
+    runs["angle"] = np.degrees(np.arctan2(abs(weights @ MINOR), abs(weights @ MAJOR)))
     runs["length"] = np.linalg.norm(weights, axis=1)
     ends = runs[runs["finished"]]
     figure = Figure(figsize=(10, 4.5), layout="constrained")
     axes = figure.subplot_mosaic([["cloud", "angle"], ["cloud", "length"]])
     axes["cloud"].plot(*POINTS.T, ".", color="0.8")
-    axes["cloud"].axline((0, 0), major, color="black", linestyle="--", label="first principal component")
+    axes["cloud"].axline((0, 0), MAJOR, color="black", linestyle="--", label="first principal component")
     for _, run in runs.groupby("random_seed"):
         for panel, x, y in (("cloud", "w1", "w2"), ("angle", "step", "angle"), ("length", "step", "length")):
             axes[panel].plot(run[x], run[y], color="C0", alpha=0.5, linewidth=1)

@@ -552,3 +552,9 @@ def test_a_classic_s_reporters_follow_a_link_that_is_removed_and_made_again(visi
     found, expected = (each.session.model.datacollector.model_vars for each in (user, untouched))
     for reporter in session.exhibit.extras["reporters"]:
         assert found[reporter] == pytest.approx(expected[reporter])
+
+
+def test_oja_s_experiment_shows_a_measure_whose_signs_do_not_cancel(visit):
+    results = Results(visit("/experiments?model=library/oja&seeds=4").finish_sweep())
+    centred, moved = results.summary[results.measure]
+    assert results.measure == "alignment" and centred > 0.999 and moved < 0.5
