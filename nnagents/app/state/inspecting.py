@@ -46,7 +46,9 @@ def why_no_arithmetic(agent: Agent) -> str:
         return "None: it is lesioned."
     if isinstance(agent, Link):
         learning = "It is frozen." if agent.frozen else "Its own sums come when it learns."
-        return f"It passes on its weight times each message, as below. {learning}"
+        is_plain = type(agent).transmit is Link.transmit and type(agent).transmit_back is Link.transmit_back
+        passing = "its weight times each message" if is_plain else "what its rule makes of each message"
+        return f"It passes on {passing}, as below. {learning}"
     return "None: an input passes on what it is given." if agent in agent.model.network.inputs else "None yet."
 
 

@@ -3,6 +3,7 @@
 The run itself is never slowed or changed by this: only the state from before is kept, and the rerun is undone.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -136,21 +137,29 @@ class Replay:
 
         return self.network.look(listen)
 
-    def working(self, agent: Agent) -> list[tuple[Phase, list[str]]]:
-        """For each phase in which the agent worked something out, the sums with their numbers filled in.
+    def working(self, agent: Agent) -> list[tuple[str, list[str]]]:
+        """For each phase in which the agent worked something out, its name and the sums with their numbers filled in.
 
-        Of a repeated phase it is the first time round, or else the last that changed its activation.
+        Of a repeated phase it is the first time round, or else the last that changed its activation or gradient.
         """
 
-        def work() -> dict[Phase, list[str]]:
-            found: dict[Phase, list[str]] = {}
-            for phase, run in self._again(self.stretches):
-                before, lines = getattr(agent, "activation", None), show_working(agent, run)
-                if lines and (phase not in found or before is None or agent.activation != before):  # type: ignore[attr-defined]
-                    found[phase] = lines
-            return found
+        def results() -> Any:
+            return (float(agent.activation), float(agent.gradient)) if isinstance(agent, Node) else None
 
-        return list(self.network.look(work).items())
+        def work() -> list[tuple[str, list[str]]]:
+            found: dict[Phase, tuple[int, list[str]]] = {}
+            times = Counter[Phase]()
+            for phase, run in self._again(self.stretches):
+                before, lines = results(), show_working(agent, run)
+                times[phase] += 1
+                if lines and (phase not in found or before is None or results() != before):
+                    found[phase] = times[phase], lines
+            return [
+                (phase.method.replace("_", " ") + f" (pass {time} of {times[phase]})" * (times[phase] > 1), lines)
+                for phase, (time, lines) in found.items()
+            ]
+
+        return self.network.look(work)
 
     def _again(self, stretches: list[Passage]) -> Iterator[tuple[Phase, Callable[[], Any]]]:
         for stretch in stretches:

@@ -49,6 +49,8 @@ def show_working(agent: Agent, run: Callable[[], None]) -> list[str]:
             setattr(agent, name, _named(name, value))
     if isinstance(agent, Node):
         _listen(agent)
+    else:
+        _name_messages(agent)
     run()
     results = {
         name: value
@@ -92,6 +94,15 @@ def _listen(node: Any) -> None:
         setattr(link, method, partial(carry, link, method, link.source.name + when))
     for link in node.outgoing:
         link.backward = partial(carry, link, "backward", link.destination.name)
+
+
+def _name_messages(link: Any) -> None:
+    """What a node made of the link's own message comes back as a number, without that node's working."""
+
+    def hear(method: str, name: str, message: float) -> None:
+        getattr(type(link), method)(link, _named(name, message))
+
+    link.forward, link.backward = partial(hear, "forward", "signal"), partial(hear, "backward", "gradient")
 
 
 def _tell_group(node: Any, value: float, then: Callable[[GroupMessage], None]) -> None:

@@ -15,6 +15,7 @@ from nnagents.app.state.status import status
 from nnagents.app.state.trainer import SPEEDS
 from nnagents.app.state.uploads import Upload, learn_table, table_on_show
 from nnagents.app.state.view import View, activations
+from nnagents.app.state.working import number
 from nnagents.display.answers import rule_learned
 from nnagents.display.histories import error_plot
 from nnagents.display.matrices import written
@@ -370,3 +371,18 @@ def test_another_table_waits_for_setup_since_it_may_hold_out_rows_that_were_trai
     assert user.session.model.target_function == "houses.csv" and "Press setup" in status(user.session).words
     user.session.undo()
     assert not user.session.waiting
+
+
+def test_the_inspector_s_account_holds_for_the_other_rules(visit):
+    def trainer_of(rule):
+        trainer = visit(f"/multilayer?random_seed=1&rule={rule}").session.trainer
+        trainer.step("example")
+        return trainer
+
+    assert "weight times" not in inspecting.why_no_arithmetic(trainer_of("feedback-alignment").model.link("h2", "out1"))
+    assert "weight times" in inspecting.why_no_arithmetic(trainer_of("backprop").model.link("h2", "out1"))
+    trainer = trainer_of("predictive-coding")
+    node = trainer.model.node("h1")
+    assert dict(trainer.replay.working(node))["compare (pass 11 of 11)"][-1].endswith(f"= {number(node.gradient)}")
+    trainer = trainer_of("contrastive-hebbian")
+    assert not any("exp" in line for _, lines in trainer.replay.working(trainer.model.link("h1", "out1")) for line in lines)

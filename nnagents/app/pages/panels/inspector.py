@@ -98,7 +98,7 @@ def _last_example(tab: Tab, agent: Agent) -> None:
     latest, rows = found
     with box("working"):
         for phase, lines in latest:
-            text(phase.method.replace("_", " "), "hint")
+            text(phase, "hint")
             for line in lines:
                 text(line, "sum")
         if not latest:
