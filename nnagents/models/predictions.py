@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.files import as_cell
-from ..core.parameters import did_you_mean
+from ..core.parameters import did_you_mean, label
 from ..tables.cells import lines
 from ..tables.frame import READING_OPTIONS, read_frame
 from ..tables.notation import unit_factor
@@ -38,7 +38,7 @@ def predictions(
         answers = model.predict(rows)
     except ValueError as error:
         raise ValueError(f"{path}{_place_of_refusal(model.task, rows, complete.index)}: {error}") from None
-    notes += _beyond_training(model.task, complete)
+    notes += _note_beyond_training(model, complete)
     answers = [(a[0] if len(a) == 1 else " ".join(map(str, a))) if isinstance(a, list) else a for a in answers]
     column = "prediction"
     while column in frame:
@@ -60,13 +60,20 @@ def _read_as_learnt(
     return frame, notes
 
 
-def _beyond_training(task: Any, frame: pd.DataFrame) -> list[str]:
-    """A note on numbers that lie outside those of the training rows, as they do in a wrong unit."""
-    if not isinstance(task, Dataset) or frame.empty:
+def beyond_training(model: Any, inputs: np.ndarray) -> tuple[str, np.ndarray]:
+    """Words for any inputs that lie outside those of all its training rows, as in a wrong unit; and in which rows."""
+    course = model.runner.course
+    trained = [course.tests[label(task)] for task in course.protocol.trained] if course and course.tests else []
+    is_beyond = model.task.is_beyond_training(inputs, trained)
+    names = ", ".join(np.array(model.task.input_names)[is_beyond.any(axis=0)][:5])
+    return f"Beyond all that it was trained on: {names}" * bool(names), is_beyond.any(axis=1)
+
+
+def _note_beyond_training(model: Any, frame: pd.DataFrame) -> list[str]:
+    if not isinstance(model.task, Dataset) or frame.empty:
         return []
-    is_beyond = task.is_beyond_training(encode_frame(task.input_columns, frame))
-    names, where = np.array(task.input_names)[is_beyond.any(axis=0)], frame.index[is_beyond.any(axis=1)]
-    return [f"Beyond all that it was trained on: {', '.join(names[:5])}, on {lines(where)}."] * bool(len(names))
+    words, is_beyond = beyond_training(model, encode_frame(model.task.input_columns, frame))
+    return [f"{words}, on {lines(frame.index[is_beyond])}."] if words else []
 
 
 def _filled_in(frame: pd.DataFrame, task: Any, notes: list[str]) -> pd.DataFrame:

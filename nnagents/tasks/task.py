@@ -129,9 +129,9 @@ class Task:
         whole_sequences = chance.random(len(rows.table))[self.sequences].argsort(kind="stable")
         return self._rows(rows.table[whole_sequences[:MEASURED_ROWS]])
 
-    def is_beyond_training(self, inputs: np.ndarray) -> np.ndarray:
-        """For each of the input nodes' activations, whether it lies outside those of the examples."""
-        seen = self.examples[:, : self.inputs]
+    def is_beyond_training(self, inputs: np.ndarray, others: Sequence["Task"] = ()) -> np.ndarray:
+        """For each of the input nodes' activations, whether it lies outside those of its examples and the `others`'."""
+        seen = np.vstack([task.examples[:, : self.inputs] for task in (self, *others)])
         return (inputs < seen.min(axis=0) - _SLACK) | (inputs > seen.max(axis=0) + _SLACK)
 
     def is_one_row(self, rows: Any) -> bool:

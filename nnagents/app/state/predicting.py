@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.readable import counted
 from ...display.networks import captions_of
-from ...models.predictions import as_csv, predictions
+from ...models import predictions
 from ...tables.notation import Notation
 from ...tables.numerals import typed_number
 from ...tasks.columns import Column
@@ -82,10 +82,8 @@ def answer(session: Session) -> str:
 
 def beyond_training(session: Session) -> str:
     """A word on any numbers that lie outside those of the training rows."""
-    task = session.model.task
-    is_beyond = task.is_beyond_training(np.array(task.encode(_row(session))))
-    names = ", ".join(np.array(task.input_names)[is_beyond][:5])
-    return f"Beyond all that it was trained on: {names}." * bool(names)
+    words, _ = predictions.beyond_training(session.model, np.array([session.model.task.encode(_row(session))]))
+    return words and f"{words}."
 
 
 def _row(session: Session) -> list[Any]:
@@ -95,8 +93,8 @@ def _row(session: Session) -> list[Any]:
 def answer_table(session: Session, upload: Upload) -> str:
     """The table as CSV, with a column of predictions. It stays on the page, so that its options can be mended."""
     session.new_table = upload = replace(upload, notes=())
-    table, notes = predictions(session.model, upload.name, upload.options, upload.data)
+    table, notes = predictions.predictions(session.model, upload.name, upload.options, upload.data)
     rows, epochs = counted(table.iloc[:, -1].count(), "row"), counted(session.model.epoch, "epoch")
     done = f"{rows} of {upload.name} got a prediction after {epochs}."
     session.new_table = replace(upload, notes=(done, *notes))
-    return as_csv(table)
+    return predictions.as_csv(table)

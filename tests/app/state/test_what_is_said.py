@@ -386,3 +386,11 @@ def test_the_inspector_s_account_holds_for_the_other_rules(visit):
     assert dict(trainer.replay.working(node))["compare (pass 11 of 11)"][-1].endswith(f"= {number(node.gradient)}")
     trainer = trainer_of("contrastive-hebbian")
     assert not any("exp" in line for _, lines in trainer.replay.working(trainer.model.link("h1", "out1")) for line in lines)
+
+
+def test_an_input_of_an_earlier_stage_is_not_beyond_the_training(visit):
+    user = visit("/library/blocking")
+    user.train(40)
+    for value, words in ((0.0, ""), (2.0, "Beyond all that it was trained on: cue B.")):
+        user.session.new_row = {"cue B": value}
+        assert predicting.beyond_training(user.session) == words
