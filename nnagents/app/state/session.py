@@ -210,8 +210,14 @@ class Session(PageState):
         if name == "target_function" and not self._can_switch_to(value):
             return
         setattr(self.model, name, value)
-        if value not in (now, _origin(now)):
+        if value not in (now, _origin(now)) and not self._is_about_to_be_replaced(name):
             self.trainer.note(caption(name), shown(value) + " by hand" * (name in self.trainer.stage_settings))
+
+    def _is_about_to_be_replaced(self, name: str) -> bool:
+        """Whether a stage that has its own value begins with the next step."""
+        course = self.model.runner.course
+        is_between = course and course.following and self.model.progress.measures["stage_over"]
+        return bool(is_between) and name in course.settings[course.timeline.period(course.following)]
 
     def _can_switch_to(self, task: Task) -> bool:
         """A table needs a network that scales its numbers, and a gate one that does not.

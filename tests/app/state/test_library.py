@@ -558,3 +558,12 @@ def test_oja_s_experiment_shows_a_measure_whose_signs_do_not_cancel(visit):
     results = Results(visit("/experiments?model=library/oja&seeds=4").finish_sweep())
     centred, moved = results.summary[results.measure]
     assert results.measure == "alignment" and centred > 0.999 and moved < 0.5
+
+
+def test_a_value_that_the_next_stage_replaces_leaves_no_mark(visit):
+    user = visit("/library/kohonen")
+    user.type("learning_rate", "0.001")
+    user.train(1)
+    assert not user.session.trainer.marks
+    user.type("learning_rate", "0.002")
+    assert [mark.text for mark in user.session.trainer.marks] == ["learning-rate 0.002 by hand"]
