@@ -567,3 +567,16 @@ def test_a_value_that_the_next_stage_replaces_leaves_no_mark(visit):
     assert not user.session.trainer.marks
     user.type("learning_rate", "0.002")
     assert [mark.text for mark in user.session.trainer.marks] == ["learning-rate 0.002 by hand"]
+
+
+@pytest.mark.parametrize(
+    ("path", "unused"),
+    [
+        ("multilayer", []),
+        ("library/oja", ["activation", "output_activation"]),
+        ("library/elman", ["activation", "order"]),
+        ("library/blocking", ["activation", "output_activation", "weight_range"]),
+    ],
+)
+def test_build_leaves_out_what_would_make_no_difference(visit, path, unused):
+    assert visit(f"/{path}").session.unused == unused

@@ -2,8 +2,11 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
+from typing import Any
 
+from ....core.agents import Node
 from ....models import MultilayerModel
+from ....models.extensions import is_built_in
 from ....tasks import TABLE_SUFFIXES
 from ....tasks.table import OPTIONS
 from ...state import uploads
@@ -26,18 +29,27 @@ def build(tab: Tab) -> None:
     if session.wanted["protocol"]:
         _stages(tab)
     elsewhere = _ELSEWHERE if session.exhibit.is_netlogo else [*session.at_hand, "protocol", "wiring"]
-    is_drawn = any(link.given_weight is None for link in session.model.links)
-    names = [name for name in session.parameters if name not in elsewhere and (is_drawn or name != "weight_range")]
+    left_out = {*elsewhere, *(name for name in session.unused if caption(name) not in session.drafts)}
+    names = [name for name in session.parameters if name not in left_out]
     for heading, is_live in (("These need setup", False), ("These act at once", True)):
         if listed := [name for name in names if session.parameters[name].live == is_live]:
             text(heading, "note")
             with box("pairs").key(heading):
                 for name in listed:
                     setting(tab, name)
-    chosen = [caption(name) for name in session.model.chosen if name != "random_seed"]
+    chosen = [caption(name) for name in session.model.chosen if name not in ("random_seed", *session.unused)]
+    if "output_activation" in names and _has_own_answer(session.model):
+        text("Its nodes have their own way of answering, which need not use an activation.", "hint")
     with box("strip").key("defaults"):
         text(f"Chosen to suit the task: {', '.join(chosen)}." * bool(chosen), "hint")
         button(tab, "back to defaults", session.reset, look="small")
+
+
+def _has_own_answer(model: Any) -> bool:
+    rule = model.network.rule
+    is_propagated = any(p.method == "propagate" and p.agents != "inputs" for p in rule.distinct_phases)
+    is_ours = is_built_in(rule) and not model.network.blueprint.own_classes
+    return not is_ours and not (is_propagated and type(model.network.outputs[0]).propagate is Node.propagate)
 
 
 def _stages(tab: Tab) -> None:
