@@ -72,9 +72,9 @@ def blocks_of(protocol: Protocol) -> list[Block]:
 
 
 def tasks_in_turn(protocol: Protocol) -> list[str]:
-    """The order of their colours, with those that it lists as tests last. It does not depend on which comes first."""
-    tests = set(map(label, protocol.tests))
-    return sorted(protocol.tasks, key=lambda name: (name in tests, name))
+    """The order of their colours, whichever is trained first. Tests come last, after tasks that name no stage."""
+    tests, stages = set(map(label, protocol.tests)), {period.name for period in protocol.written_periods}
+    return sorted(protocol.tasks, key=lambda name: (name in tests, name not in stages, name))
 
 
 def details_of(period: Period, settings: Settings) -> list[str]:

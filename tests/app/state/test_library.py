@@ -580,3 +580,11 @@ def test_a_value_that_the_next_stage_replaces_leaves_no_mark(visit):
 )
 def test_build_leaves_out_what_would_make_no_difference(visit, path, unused):
     assert visit(f"/{path}").session.unused == unused
+
+
+def test_spacing_s_tasks_keep_their_colours_beside_a_new_one(visit):
+    def colours(protocol):
+        trainer = visit(f"/library/spacing?protocol={protocol}").session.trainer
+        return {line.name: line.colour for line in run_plots(trainer.curves)[0].series}
+
+    assert colours("pause last, 8").items() < colours("new distractor, 8").items()
