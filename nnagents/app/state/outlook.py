@@ -7,6 +7,8 @@ from ...core.spelling import option
 from .foresight import GOOD_ACCURACY, Foresight
 from .separability import cannot_be_split
 
+_LOW_RATE, _HIGH_RATE = 0.05, 2
+
 
 class Status(NamedTuple):
     """A sentence or three, whose `tone` is "good", "bad", "waiting" or none."""
@@ -26,7 +28,8 @@ def outlook(model: Any, copy: Foresight | None, new_start: str) -> Status:
         return Status(f"Nothing is learnt while {option('learning_rate')} is 0.", "bad")
     if cannot_be_split(model):
         line = "straight line" if model.task.inputs == 2 else "flat boundary"
-        return Status(f"No {line} splits {model.target_function}: it takes a hidden layer.", "bad")
+        layer = "a hidden layer" + " that is not linear" * any(not link.source.is_input for link in model.links)
+        return Status(f"No {line} splits {model.target_function}: it takes {layer}.", "bad")
     if copy is None or copy.progress.ticks <= model.progress.ticks:
         return Status("")
     task, epoch, accuracy = task_name(model), f"epoch {copy.progress.ticks:,}", copy.progress.measures["accuracy"]
@@ -52,6 +55,8 @@ def _advice(model: Any, new_start: str) -> str:
         return "Try setup, to have back what was removed."
     if any(link.frozen for link in model.links):
         return "Try unfreezing the links."
-    if model.learning_rate < 0.05:
-        return f"Try a higher {option('learning_rate')}."
+    if model.settings.get("weight_range") == 0:
+        return f"Try a {option('weight_range')} above 0, so that the hidden nodes start unlike each other."
+    if not _LOW_RATE <= model.learning_rate <= _HIGH_RATE:
+        return f"Try a {'higher' if model.learning_rate < _LOW_RATE else 'lower'} {option('learning_rate')}."
     return f"Try {new_start}, or more hidden nodes."

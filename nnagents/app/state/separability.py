@@ -1,11 +1,11 @@
-"""Whether a network without hidden nodes could give every answer of a task."""
+"""Whether a network without hidden nodes, or with linear ones, could give every answer of a task."""
 
 import functools
 from typing import Any
 
 import numpy as np
 
-from ...core.activations import SOFTMAX
+from ...core.activations import LINEAR, SOFTMAX
 from ...models import PerceptronModel
 from ...models.extensions import is_built_in
 from ...tasks import Task
@@ -18,10 +18,19 @@ def cannot_be_split(model: Any) -> bool:
     task, blueprint = model.task, model.network.blueprint
     are_ours = all(map(is_built_in, [blueprint.rule, *blueprint.activations])) and not blueprint.own_classes
     draws_lines = isinstance(model, PerceptronModel) or (are_ours and SOFTMAX not in blueprint.activations)
-    if not draws_lines or any(not link.source.is_input or link.delay for link in model.links):
+    linear = _linear_groups(model)
+    if not draws_lines or any(link.delay or not (link.source.is_input or link.source.group in linear) for link in model.links):
         return False
     is_of_bits = task.scoring.has_accuracy and not task.scoring.is_one_of_many and not task.has_gaps
     return is_of_bits and task.examples.size * task.outputs <= _MOST_CELLS and not _is_separable(task)
+
+
+def _linear_groups(model: Any) -> set[str]:
+    """The hidden ones that only pass on a sum. With a rule that settles, they would hear the outputs too."""
+    blueprint, rule = model.network.blueprint, model.network.rule
+    if [phase.method for phase in rule.phases(rule.respond, model.network.parameters)] != ["propagate"]:
+        return set()
+    return {g.name for g in blueprint.wiring.groups if g.role == "hidden" and blueprint.activation_of(g) is LINEAR}
 
 
 @functools.lru_cache(maxsize=8)

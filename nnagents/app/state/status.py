@@ -98,7 +98,7 @@ def _waiting(session: Session, waiting: list[str]) -> str:
 def _outlook(session: Session) -> Status:
     trainer = session.trainer
     new_start = "switching off keep-seed? and pressing setup" if session.keep_seed else "setup, for new weights"
-    with spelt(on_page, ["learning_rate"]):
+    with spelt(on_page, ["learning_rate", "weight_range"]):
         found = outlook(session.model, trainer.foresight, new_start)
     if found.words or trainer.foresight:
         return found

@@ -394,3 +394,15 @@ def test_an_input_of_an_earlier_stage_is_not_beyond_the_training(visit):
     for value, words in ((0.0, ""), (2.0, "Beyond all that it was trained on: cue B.")):
         user.session.new_row = {"cue B": value}
         assert predicting.beyond_training(user.session) == words
+
+
+@pytest.mark.parametrize(
+    ("setting", "advice"),
+    [
+        ("activation=linear", "it takes a hidden layer that is not linear."),
+        ("learning_rate=100", "Try a lower learning-rate."),
+        ("weight_range=0", "Try a weight-range above 0"),
+    ],
+)
+def test_the_advice_on_a_plateau_names_a_setting_that_is_its_cause(visit, setting, advice):
+    assert advice in outlook(visit(f"/multilayer?random_seed=1&{setting}")).words
