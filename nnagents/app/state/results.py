@@ -238,7 +238,10 @@ class Results:
         runs = self.runs.head(MOST_LISTED)
         measure = [self.measure] if self.measure in runs else self._columns[:1]
         columns = [*self.names, "random_seed", *["solved_at"] * self._is_about_solving, *measure]
-        return _cells(runs[[*columns, *["status"] * bool((runs["status"] != OK).any())]])
+        if not (is_ok := runs["status"] == OK).all():  # the measures of the others are from before they went wrong
+            runs = runs.assign(**{name: runs[name].where(is_ok) for name in measure})
+            columns.insert(len(self.names) + 1, "status")
+        return _cells(runs[columns])
 
 
 def _cells(frame: pd.DataFrame) -> list[list[str]]:
