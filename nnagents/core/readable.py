@@ -24,3 +24,8 @@ def percent(share: float) -> str:
 def counted(count: int, thing: str) -> str:
     """Such as "1 epoch" or "2,000 epochs"."""
     return f"{count:,} {thing}{'' if count == 1 else 's'}"
+
+
+def fixed(value: float, decimals: int) -> str:
+    """With so many decimals, unless it is too large for those to matter."""
+    return f"{value:.{decimals}f}" if abs(value) < 1e6 else f"{value:.2e}"

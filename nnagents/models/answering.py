@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..core.readable import fixed
 from ..core.parameters import Converted
 from ..runs.activities import Training
 from ..runs.work import Learn, Respond, present_with_gaps, presenter
@@ -70,7 +71,7 @@ class AnsweringModel(BaseModel):
         rows = TextTable([[*task.column_names, "target", "output", "answer"]])
         answers = self._each(Respond(presenter(task)), *task.training_rows[:2]).tolist()
         for example, outputs in zip(task.examples.tolist(), answers, strict=True):
-            shown = " ".join(f"{output:.4f}" for output in (outputs if len(outputs) <= 3 else [max(outputs)]))
+            shown = " ".join(fixed(output, 4) for output in (outputs if len(outputs) <= 3 else [max(outputs)]))
             inputs, targets = example[: task.inputs], example[task.inputs :]
             rows.append([*task.describe_inputs(inputs), task.describe(targets), shown, task.describe(outputs)])
         return rows

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ...core.parameters import Number
+from ...core.readable import fixed
 from ...display.answers import in_words, places_of
 from ...runs.work import Respond
 from .drawing import grid_of
@@ -70,7 +71,7 @@ def output_text(trainer: Trainer) -> str:
         return "none yet"
     if task.outputs and (task.scoring.is_one_of_many or not task.scoring.has_accuracy):
         return task.describe(outputs)
-    return " ".join(f"{output:.2f}" for output in outputs[:3]) + " …" * (len(outputs) > 3)
+    return " ".join(fixed(output, 2) for output in outputs[:3]) + " …" * (len(outputs) > 3)
 
 
 def run_test(session: Session) -> None:
@@ -83,7 +84,7 @@ def run_test(session: Session) -> None:
     lines = [
         f"Inputs: {', '.join(task.describe_inputs(inputs)[:20])}{' …' * (len(task.column_names) > 20)}",
         f"Expected answer: {in_words(task, targets)}",
-        f"Network's answer: {in_words(task, outputs)}" + f" (output {outputs[0]:.2f})" * is_one_bit,
+        f"Network's answer: {in_words(task, outputs)}" + f" (output {fixed(outputs[0], 2)})" * is_one_bit,
     ]
     if task.scoring.has_accuracy:
         lines.append(f"The network is {'correct' if task.scoring.is_right(outputs, targets) else 'wrong'}.")

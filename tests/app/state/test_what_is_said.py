@@ -406,3 +406,11 @@ def test_an_input_of_an_earlier_stage_is_not_beyond_the_training(visit):
 )
 def test_the_advice_on_a_plateau_names_a_setting_that_is_its_cause(visit, setting, advice):
     assert advice in outlook(visit(f"/multilayer?random_seed=1&{setting}")).words
+
+
+def test_a_diverged_run_s_outputs_are_written_with_their_size(visit):
+    user = visit("/multilayer?random_seed=1&activation=linear&output_activation=linear&learning_rate=5")
+    user.train(1)
+    testing.run_test(user.session)
+    written = [testing.output_text(user.session.trainer), user.session.trainer.dialog[2], str(user.session.model.truth_table())]
+    assert all(re.search(r"\d\.\d\de\+\d+", each) and not re.search(r"\d{9}", each) for each in written)
