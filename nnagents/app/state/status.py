@@ -87,7 +87,9 @@ def _learnt(model: Any, scores: Scores) -> Status:
 def _waiting(session: Session, waiting: list[str]) -> str:
     names = [name for name in waiting if name in session.given] or waiting
     values = {caption(name): shown(session.model.settings_outside_stage.get(name)) for name in names}
-    still = ", ".join(f"{name} {value}" if value else f"{name} left empty" for name, value in values.items())
+    replaced = {caption(name): shown(session.model.settings_outside_stage.get(name)) for name in waiting}
+    in_force = values if any(values.values()) else {name: value for name, value in replaced.items() if value} or values
+    still = ", ".join(f"{name} {value}" if value else f"{name} left empty" for name, value in in_force.items())
     if session.panel == "Compare" and (session.kept or session.model.progress.ticks):
         return f"Press rerun to apply {', '.join(values)}, with the same seed."
     if names == ["target_function"] and shown(session.wanted["target_function"]) in values.values():

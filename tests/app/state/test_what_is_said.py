@@ -414,3 +414,11 @@ def test_a_diverged_run_s_outputs_are_written_with_their_size(visit):
     testing.run_test(user.session)
     written = [testing.output_text(user.session.trainer), user.session.trainer.dialog[2], str(user.session.model.truth_table())]
     assert all(re.search(r"\d\.\d\de\+\d+", each) and not re.search(r"\d{9}", each) for each in written)
+
+
+def test_a_run_whose_schedule_was_cleared_is_said_still_to_have_it(visit):
+    user = visit("/delta?block=10")
+    user.type("schedule", "5L 5R")
+    user.train(1)
+    user.type("schedule", "")
+    assert status(user.session).words == "Press setup to apply block. This run still has schedule 5L 5R."
