@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from ...display.sweep_curves import MOST_CURVES
 from ...sweeps.results import as_csv
 from ..state.experiments import values_caption
 from ..state.outlook import Status
@@ -101,7 +102,7 @@ def _summary(tab: Tab, sweep: PageSweep, results: Results) -> None:
         if results.offers_curves:
             control(tab, "switch", "curves?", sweep.shows_curves, partial(setattr, sweep, "shows_curves"))
         elif sweep.is_too_much_for_curves:
-            text("These runs are too many or too long for curves.", "hint")
+            text(f"No curves: they are for up to {MOST_CURVES} settings, with fewer or shorter runs.", "hint")
     with box("panels"):
         for plot in results.plots():
             chart(tab, plot)

@@ -1,12 +1,12 @@
 """Groups of widgets that the pages of several models have."""
 
 import json
+import textwrap
 from dataclasses import replace
 from functools import partial
 
 from ...display.histories import error_plot
 from ...display.plots import Line
-from ...display.room import shortened
 from ..state import comparing, testing
 from ..state.status import about_table, status
 from ..widgets.components import Dialog
@@ -14,7 +14,7 @@ from ..widgets.controls import button, control, switch
 from ..widgets.elements import box, chart, live, monitor, status_line, text
 from ..widgets.tab import Tab
 
-_KEY_LETTERS = 36
+_KEY_LETTERS = 56  # of a kept curve's name, which Compare has in full
 
 
 def go_buttons(tab: Tab, verb: str) -> None:
@@ -58,7 +58,7 @@ def errors(tab: Tab) -> None:
     if session.kept:
         compared = comparing.comparison(session, "epoch_error", session.log_scale)
         drawn = (line for line in compared.series if isinstance(line, Line) and len(line.points))
-        lines = [replace(line, name=shortened(line.name, _KEY_LETTERS)) for line in drawn]  # Compare has them in full
+        lines = [replace(line, name=textwrap.shorten(line.name, _KEY_LETTERS, placeholder=" …")) for line in drawn]
         plot = replace(compared, title=plot.title, series=[*lines, *plot.series[1:]], marks=plot.marks)
     chart(tab, plot)
 
