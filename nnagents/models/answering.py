@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..core.readable import fixed
 from ..core.parameters import Converted
+from ..core.readable import fixed
 from ..runs.activities import Training
 from ..runs.work import Learn, Respond, present_with_gaps, presenter
 from ..tasks import SPELLINGS, Task, as_task

@@ -19,7 +19,9 @@ def cannot_be_split(model: Any) -> bool:
     are_ours = all(map(is_built_in, [blueprint.rule, *blueprint.activations])) and not blueprint.own_classes
     draws_lines = isinstance(model, PerceptronModel) or (are_ours and SOFTMAX not in blueprint.activations)
     linear = _linear_groups(model)
-    if not draws_lines or any(link.delay or not (link.source.is_input or link.source.group in linear) for link in model.links):
+    if not draws_lines or any(
+        link.delay or not (link.source.is_input or link.source.group in linear) for link in model.links
+    ):
         return False
     is_of_bits = task.scoring.has_accuracy and not task.scoring.is_one_of_many and not task.has_gaps
     return is_of_bits and task.examples.size * task.outputs <= _MOST_CELLS and not _is_separable(task)

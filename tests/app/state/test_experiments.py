@@ -246,6 +246,8 @@ def test_a_bookmark_keeps_the_measure_the_stage_and_the_curves(visit):
 
 def test_a_diverged_run_is_not_listed_with_its_error_from_before(visit):
     settings = "set.activation=linear&set.output_activation=linear&measure=epoch_error"
-    head, *rows = Results(visit(f"/experiments?vary=learning_rate&values=0.01,5&seeds=1&epochs=2&{settings}").finish_sweep()).runs_table
+    head, *rows = Results(
+        visit(f"/experiments?vary=learning_rate&values=0.01,5&seeds=1&epochs=2&{settings}").finish_sweep()
+    ).runs_table
     sound, diverged = (dict(zip(head, row, strict=True)) for row in rows)
     assert (diverged["status"], diverged["epoch-error"]) == ("diverged", "none") and float(sound["epoch-error"]) > 0

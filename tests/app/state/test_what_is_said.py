@@ -385,7 +385,9 @@ def test_the_inspector_s_account_holds_for_the_other_rules(visit):
     node = trainer.model.node("h1")
     assert dict(trainer.replay.working(node))["compare (pass 11 of 11)"][-1].endswith(f"= {number(node.gradient)}")
     trainer = trainer_of("contrastive-hebbian")
-    assert not any("exp" in line for _, lines in trainer.replay.working(trainer.model.link("h1", "out1")) for line in lines)
+    assert not any(
+        "exp" in line for _, lines in trainer.replay.working(trainer.model.link("h1", "out1")) for line in lines
+    )
 
 
 def test_an_input_of_an_earlier_stage_is_not_beyond_the_training(visit):
@@ -412,7 +414,11 @@ def test_a_diverged_run_s_outputs_are_written_with_their_size(visit):
     user = visit("/multilayer?random_seed=1&activation=linear&output_activation=linear&learning_rate=5")
     user.train(1)
     testing.run_test(user.session)
-    written = [testing.output_text(user.session.trainer), user.session.trainer.dialog[2], str(user.session.model.truth_table())]
+    written = [
+        testing.output_text(user.session.trainer),
+        user.session.trainer.dialog[2],
+        str(user.session.model.truth_table()),
+    ]
     assert all(re.search(r"\d\.\d\de\+\d+", each) and not re.search(r"\d{9}", each) for each in written)
 
 

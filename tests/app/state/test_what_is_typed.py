@@ -271,5 +271,7 @@ def test_a_wrong_delimiter_is_named_as_the_cause(visit, houses):
     user = visit()
     user.act(lambda: learn_table(user.session, Upload("houses.csv", houses, {"delimiter": "semicolon"})))
     assert "With delimiter “semicolon” it has only one column" in user.session.drafts[TABLE].message
-    user.act(lambda: learn_table(user.session, Upload("houses.csv", houses.replace(b",", b":"), {"delimiter": "colon"})))
+    user.act(
+        lambda: learn_table(user.session, Upload("houses.csv", houses.replace(b",", b":"), {"delimiter": "colon"}))
+    )
     assert user.session.model.task.column_names == ["area", "kind"]
