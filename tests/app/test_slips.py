@@ -203,7 +203,7 @@ def test_undo_covers_no_tab_in_a_narrow_window(open_tab):
     assert undo["x"] >= last["x"] + last["width"] and undo["width"] > 50
 
 
-@pytest.mark.parametrize("path", ["/multilayer", "/delta", "/library/hopfield"])
+@pytest.mark.parametrize("path", ["/multilayer", "/delta", "/library/hopfield", "/library/elman"])
 def test_the_panels_stand_beside_the_view_in_a_window_900_wide(open_tab, path):
     tab = open_tab(path)
     tab.page.set_viewport_size({"width": 900, "height": 720})

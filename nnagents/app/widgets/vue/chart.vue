@@ -17,6 +17,8 @@
   </figure>
 </template>
 <script>
+const NARROW = 190; // pixels, in which five numbers run together and a mark of several lines hides the curves
+
 function written(value) {
   if (typeof value !== "number") return Array.isArray(value) ? value.map(written).join(", ") : "none";
   const size = Math.abs(value), isExtreme = size && (size < 1e-4 || size >= 1e10);
@@ -53,7 +55,7 @@ module.exports = {
     requirejs([`${window.solara.cdn}/echarts@5.4.0/dist/echarts.min.js`], (echarts) => {
       if (!this.$refs.canvas) return;
       this.chart = echarts.init(this.$refs.canvas);
-      this.resizing = new ResizeObserver(() => this.chart.resize());
+      this.resizing = new ResizeObserver(() => { this.chart.resize(); this.draw(); });
       this.resizing.observe(this.$refs.canvas);
       this.draw();
     });
@@ -71,7 +73,9 @@ module.exports = {
     draw() {
       const option = JSON.parse(this.option);
       if (this.large) enlarge(option);
-      Object.assign(option.series.at(-1).markLine.label, { width: this.$refs.canvas.clientHeight - 40, overflow: "break" });
+      const { clientWidth, clientHeight } = this.$refs.canvas, isNarrow = clientWidth < NARROW;
+      Object.assign(option.series.at(-1).markLine.label, { width: clientHeight - 40, overflow: isNarrow ? "truncate" : "break" });
+      if (isNarrow) option.xAxis.splitNumber = 2;
       // Merging keeps the tooltip, but would keep series and limits that have gone too.
       const shape = JSON.stringify([option.yAxis, option.xAxis, option.series.map(({ name, type }) => [name, type])]);
       option.tooltip.valueFormatter = written;
