@@ -4,8 +4,6 @@ import copy
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
 from ...core.parameters import SEED, Converted, Number, Parameter, Settings
 from ...models import BaseModel
 from ...models.extensions import is_built_in
@@ -72,21 +70,6 @@ class Session(PageState):
         chosen = [name for name in ("protocol", "wiring") if name in parameters and len(self.known(name)) > 1]
         others = ["target_function", "learning_rate", "examples_per_epoch", *(rule.parameters if rule else ())]
         return [*chosen, *(name for name in others if name in parameters and parameters[name].live)][:_MOST_AT_HAND]
-
-    @property
-    def unused(self) -> list[str]:
-        """The settings that would make no difference to the next setup."""
-        wanted = self.wanted
-        left_open = {group.role for group in self.exhibit.model_class.wiring_for(wanted).groups if not group.activation}
-        tasks = wanted["protocol"].trained if wanted["protocol"] else [wanted.get("target_function")]
-        sequences = getattr(tasks[0], "sequences", None) if len(set(tasks)) == 1 else None
-        is_of_use = {
-            "activation": "hidden" in left_open,
-            "output_activation": "output" in left_open,
-            "order": sequences is None or np.any(sequences),  # a single sequence has one order
-            "weight_range": any(link.given_weight is None for link in self.model.links),
-        }
-        return [name for name, is_used in is_of_use.items() if not is_used]
 
     @property
     def wanted(self) -> Settings:

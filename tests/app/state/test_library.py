@@ -8,6 +8,7 @@ import pytest
 
 from nnagents import Lesion, MultilayerModel, Protocol, Rest, Train, classic, load_extensions
 from nnagents.app.state import comparing, editing, inspecting, learnt, library, sharing, testing
+from nnagents.app.state.building import may_ignore_activation, unused_settings
 from nnagents.app.state.drawing import Answer, Pad
 from nnagents.app.state.results import Results
 from nnagents.app.state.status import status
@@ -579,7 +580,17 @@ def test_a_value_that_the_next_stage_replaces_leaves_no_mark(visit):
     ],
 )
 def test_build_leaves_out_what_would_make_no_difference(visit, path, unused):
-    assert visit(f"/{path}").session.unused == unused
+    assert unused_settings(visit(f"/{path}").session) == unused
+
+
+def test_only_nodes_with_their_own_way_of_answering_may_ignore_the_activation(visit):
+    names = ("hopfield", "kohonen", "oja", "savings")
+    assert [may_ignore_activation(visit(f"/library/{name}").session.model) for name in names] == [
+        True,
+        True,
+        False,
+        False,
+    ]
 
 
 def test_spacing_s_tasks_keep_their_colours_beside_a_new_one(visit):

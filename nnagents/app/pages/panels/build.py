@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any
 
-from ....core.agents import Node
 from ....models import MultilayerModel
-from ....models.extensions import is_built_in
 from ....tasks import TABLE_SUFFIXES
 from ....tasks.table import OPTIONS
 from ...state import uploads
+from ...state.building import may_ignore_activation, unused_settings
 from ...state.typed import TABLE_CHOICES, caption
 from ...state.uploads import LISTS, TABLE, WORK_IT_OUT, Upload
 from ...widgets.controls import button, control, setting, upload
@@ -29,7 +27,8 @@ def build(tab: Tab) -> None:
     if session.wanted["protocol"]:
         _stages(tab)
     elsewhere = _ELSEWHERE if session.exhibit.is_netlogo else [*session.at_hand, "protocol", "wiring"]
-    left_out = {*elsewhere, *(name for name in session.unused if caption(name) not in session.drafts)}
+    unused = unused_settings(session)
+    left_out = {*elsewhere, *(name for name in unused if caption(name) not in session.drafts)}
     names = [name for name in session.parameters if name not in left_out]
     for heading, is_live in (("These need setup", False), ("These act at once", True)):
         if listed := [name for name in names if session.parameters[name].live == is_live]:
@@ -37,19 +36,12 @@ def build(tab: Tab) -> None:
             with box("pairs").key(heading):
                 for name in listed:
                     setting(tab, name)
-    chosen = [caption(name) for name in session.model.chosen if name not in ("random_seed", *session.unused)]
-    if "output_activation" in names and _has_own_answer(session.model):
+    chosen = [caption(name) for name in session.model.chosen if name not in ("random_seed", *unused)]
+    if "output_activation" in names and may_ignore_activation(session.model):
         text("Its nodes have their own way of answering, which need not use an activation.", "hint")
     with box("strip").key("defaults"):
         text(f"Chosen to suit the task: {', '.join(chosen)}." * bool(chosen), "hint")
         button(tab, "back to defaults", session.reset, look="small")
-
-
-def _has_own_answer(model: Any) -> bool:
-    rule = model.network.rule
-    is_propagated = any(p.method == "propagate" and p.agents != "inputs" for p in rule.distinct_phases)
-    is_ours = is_built_in(rule) and not model.network.blueprint.own_classes
-    return not is_ours and not (is_propagated and type(model.network.outputs[0]).propagate is Node.propagate)
 
 
 def _stages(tab: Tab) -> None:
