@@ -214,10 +214,9 @@ class Session(PageState):
             self.trainer.note(caption(name), shown(value) + " by hand" * (name in self.trainer.stage_settings))
 
     def _is_about_to_be_replaced(self, name: str) -> bool:
-        """Whether a stage that has its own value begins with the next step."""
-        course = self.model.runner.course
-        is_between = course and course.following and self.model.progress.measures["stage_over"]
-        return bool(is_between) and name in course.settings[course.timeline.period(course.following)]
+        """Whether a stage begins with the next step, in a protocol whose stages all have their own value."""
+        course, is_between = self.model.runner.course, self.model.progress.measures.get("stage_over")
+        return bool(is_between and course.protocol.set_by_stages([name], every=True))
 
     def _can_switch_to(self, task: Task) -> bool:
         """A table needs a network that scales its numbers, and a gate one that does not.
