@@ -44,9 +44,9 @@ class History:
 
     def for_twin(self, twin: BaseModel) -> "History":
         """The same, for a copy of its model."""
-        twins: dict[str, Any] = {agent.name: agent for agent in twin.network.agents}
-        rolls = {id(sample.agents): sample.agents for sample in self.samples}
-        rolls = {key: [twins.get(agent.name, agent) for agent in agents] for key, agents in rolls.items()}
+        twins = {agent.name: agent for agent in twin.network.agents}
+        rolls: dict[int, Any] = {id(sample.agents): sample.agents for sample in self.samples}
+        rolls = {key: [twins.get(agent.name) for agent in agents] for key, agents in rolls.items()}
         history = History(twin)
         history.samples = [sample._replace(agents=rolls[id(sample.agents)]) for sample in self.samples]
         history._gap = self._gap
