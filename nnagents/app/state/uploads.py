@@ -1,7 +1,7 @@
 """A user's table: to learn from, or to have answered."""
 
 import contextlib
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -98,9 +98,14 @@ def _is_same(table: Any, other: Any) -> bool:
     """A run that was opened has a copy of its own."""
     return table is other or (
         table.source == getattr(other, "source", None)
-        and (table.input_columns, table.target_columns) == (other.input_columns, other.target_columns)
+        and _coding(table) == _coding(other)
         and np.array_equal(table.all_rows.table, other.all_rows.table)
     )
+
+
+def _coding(table: Dataset) -> list[dict[str, Any]]:
+    """With each column's labels and units."""
+    return [asdict(column) for column in (*table.input_columns, *table.target_columns)]
 
 
 def _was_typed(earlier: Upload, upload: Upload) -> bool:
@@ -111,7 +116,8 @@ def _was_typed(earlier: Upload, upload: Upload) -> bool:
 def learn_table(session: Session, upload: Upload) -> None:
     """Make it the task. If it cannot be read it stays on the page with the reason, for its options to be mended."""
     earlier = table_on_show(session) or session.upload
-    if earlier.data is not upload.data if earlier else session.trainer.has_work:
+    is_another_file = earlier is None or earlier.data is not upload.data
+    if is_another_file and (earlier or session.trainer.has_work):
         session.before(f"uploading {upload.name}")
     with contextlib.suppress(ValueError):
         reading = {name: value for name, value in upload.options.items() if name in READING_OPTIONS}
