@@ -63,7 +63,8 @@ def _read_as_learnt(
 def beyond_training(model: Any, inputs: np.ndarray) -> tuple[str, np.ndarray]:
     """Words for any inputs that lie outside those of all its training rows, as in a wrong unit; and in which rows."""
     course = model.runner.course
-    trained = [course.tests[label(task)] for task in course.protocol.trained] if course and course.tests else []
+    names_trained = set(map(label, course.protocol.trained)) if course else set()
+    trained = [task for name, task in course.tests.items() if name in names_trained] if course else []
     is_beyond = model.task.is_beyond_training(inputs, trained)
     names = ", ".join(np.array(model.task.input_names)[is_beyond.any(axis=0)][:5])
     return f"Beyond all that it was trained on: {names}" * bool(names), is_beyond.any(axis=1)

@@ -178,6 +178,6 @@ def take_up_record(session: Session) -> None:
             trainer.stored = {name: np.array(numbers(name, row, trainer.model.task.inputs)) for name, row in stored}
         trainer.edits_at_start = edits_from_json(record["edits_at_start"])
         session.kept = tuple(map(Kept.from_json, record["kept"][: comparing.MOST_KEPT])) or session.kept
-        session.compared = record.get("compared")
+        session.compared = str(record.get("compared") or "") or None
         if record["drawing"]:
             session.drawing = np.array(numbers("The drawing", record["drawing"], trainer.model.task.inputs))
