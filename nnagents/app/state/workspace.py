@@ -135,9 +135,9 @@ class Workspace:
 
         def take() -> None:
             state = self.state
+            state.drop_draft(caption)  # first, or undoing the action would bring back a slip that was mended
             try:
                 action(text)
-                state.drop_draft(caption)
             except ValueError as error:
                 state.drafts = state.drafts | {caption: Draft(text, described(error))}
 

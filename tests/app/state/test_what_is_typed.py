@@ -275,3 +275,11 @@ def test_a_wrong_delimiter_is_named_as_the_cause(visit, houses):
         lambda: learn_table(user.session, Upload("houses.csv", houses.replace(b",", b":"), {"delimiter": "colon"}))
     )
     assert user.session.model.task.column_names == ["area", "kind"]
+
+
+def test_undo_does_not_bring_back_a_slip_that_was_mended(visit):
+    user = visit()
+    for text in ("0,5", "0.5"):
+        user.enter("weight of in1->h1", text, lambda typed: editing.set_weight(user.session, "in1->h1", typed))
+    user.session.undo()
+    assert not user.session.drafts and user.session.model.link("in1", "h1").weight != 0.5
