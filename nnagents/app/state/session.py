@@ -10,6 +10,7 @@ from ...models.extensions import is_built_in
 from ...runs.stages import MAX_STEPS
 from ...tasks import TASKS, Task
 from ...tasks.dataset import Dataset
+from ...tasks.table import OPTIONS
 from .exhibits import Exhibit
 from .page import PageState
 from .trainer import Trainer
@@ -172,7 +173,9 @@ class Session(PageState):
         is_written = isinstance(self.parameters[name], Converted)
         dropped = {other: each for other, each in self.given.items() if other not in (name, *given)}
         was_typed = (is_written and isinstance(earlier, str)) or (name == "protocol" and not self._is_offered(earlier))
-        if dropped or (was_typed and earlier not in (None, value)):
+        is_other_task = name == "target_function" and shown(value) != shown(earlier)
+        stale = self.drafts.keys() & map(caption, OPTIONS) if is_other_task else set()  # typed for the last table
+        if dropped or stale or (was_typed and earlier not in (None, value)):
             self.before(f"setting {caption(name)}")
         try:
             base = self._with(self.base, name, value)
@@ -183,7 +186,7 @@ class Session(PageState):
         self.given, self.base = given, base
         if is_written and earlier is None:
             self.displaced = self.displaced | {name: dropped}
-        self.drop_draft(*map(caption, gone))
+        self.drop_draft(*map(caption, gone), *stale)
         if self.waiting and not self.trainer.has_work:
             self.start(self.exhibit.build(given, self.model.random_seed), "setup")
 

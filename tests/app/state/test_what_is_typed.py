@@ -283,3 +283,16 @@ def test_undo_does_not_bring_back_a_slip_that_was_mended(visit):
         user.enter("weight of in1->h1", text, lambda typed: editing.set_weight(user.session, "in1->h1", typed))
     user.session.undo()
     assert not user.session.drafts and user.session.model.link("in1", "h1").weight != 0.5
+
+
+def test_text_refused_for_one_table_is_not_among_another_s_options(visit, houses):
+    user = visit()
+    session = user.session
+    for name in ("first.csv", "second.csv"):
+        learn_table(session, Upload(name, houses + b"\n9,flat,9000" * (name == "first.csv")))
+    user.enter("inputs", "aera", lambda text: learn_table(session, session.upload.with_option("inputs", text)))
+    assert list(session.drafts) == ["inputs"]
+    user.type("target_function", "first.csv")
+    assert not session.drafts
+    session.undo()
+    assert session.drafts["inputs"].text == "aera" and session.model.target_function == "second.csv"
