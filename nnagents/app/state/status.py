@@ -49,7 +49,7 @@ def _of_the_run(session: Session, waiting: list[str]) -> Status:
     if model.diverged:
         return Status(f"{model.why_diverged} Press setup to start again.", "bad")
     if waiting:
-        return Status(_waiting(session, waiting), "waiting")
+        return Status(_waiting(session, waiting) + _chosen_anew(session, waiting), "waiting")
     if session.linking is not None:
         end = f"that {session.linking[0]} is to feed" if session.linking else "that the new link is to start from"
         return Status(f"Click the node {end}.", "waiting")
@@ -95,6 +95,13 @@ def _waiting(session: Session, waiting: list[str]) -> str:
     if names == ["target_function"] and shown(session.wanted["target_function"]) in values.values():
         return "Press setup to train on the table as it is now read. This run still has it as it was."
     return f"Press setup to apply {', '.join(values)}. This run still has {still}."
+
+
+def _chosen_anew(session: Session, waiting: list[str]) -> str:
+    """A slider shows the value in force, so the next one is said here."""
+    names = [name for name in waiting if name not in session.given and session.parameters[name].live]
+    coming = [f"{caption(name)} {shown(session.wanted[name])}" for name in names]
+    return f" A new run will have {', '.join(coming)}." * bool(coming)
 
 
 def _outlook(session: Session) -> Status:

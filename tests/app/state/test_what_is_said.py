@@ -428,3 +428,12 @@ def test_a_run_whose_schedule_was_cleared_is_said_still_to_have_it(visit):
     user.train(1)
     user.type("schedule", "")
     assert status(user.session).words == "Press setup to apply block. This run still has schedule 5L 5R."
+
+
+def test_the_status_gives_the_rate_that_setup_will_choose(visit, houses):
+    user = visit()
+    user.train(1)
+    learn_table(user.session, Upload("houses.csv", houses))
+    words, rate = status(user.session).words, user.session.value("learning_rate")
+    user.session.setup()
+    assert rate == "0.5" and words.endswith(f"A new run will have learning-rate {user.session.model.learning_rate}.")
