@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...core.surroundings import own_code
+from ...display.histories import steps_axis
 from ...display.plots import Mark
 from ...display.thinning import Curves
 from ...models import BaseModel
@@ -175,7 +176,7 @@ class Trainer:
     @property
     def marks(self) -> list[Mark]:
         """What was done by hand, for the plots."""
-        return self.changes.marks(max(10, self.now))
+        return self.changes.marks(steps_axis(self.model).high or self.now)
 
     @property
     def scores(self) -> Scores:

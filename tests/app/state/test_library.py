@@ -599,3 +599,11 @@ def test_spacing_s_tasks_keep_their_colours_beside_a_new_one(visit):
         return {line.name: line.colour for line in run_plots(trainer.curves)[0].series}
 
     assert colours("pause last, 8").items() < colours("new distractor, 8").items()
+
+
+def test_marks_that_are_near_on_a_protocol_s_whole_axis_share_a_label(visit):
+    user = visit("/library/oja")
+    for weight in ("2", "-1"):
+        user.train(2)
+        editing.set_weight(user.session, "in1->out1", weight)
+    assert [mark.text for mark in user.session.trainer.marks] == ["in1->out1 set to 2 → -1", ""]
