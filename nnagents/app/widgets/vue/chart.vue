@@ -26,6 +26,13 @@ function written(value) {
   return value.toLocaleString("en", size < 1000 ? { maximumSignificantDigits: 4 } : { maximumFractionDigits: 0 });
 }
 
+// The ticks of a run that has diverged come with rounding noise, even the one at 0.
+function tidyHugeTicks({ series, yAxis: [axis] }) {
+  const sizes = series.filter(({ type }) => type === "line").flatMap(({ data }) => data.map(([, y]) => Math.abs(y)));
+  const largest = sizes.reduce((most, size) => Math.max(most, size), 0);
+  if (axis.type === "value" && largest >= 1e10) axis.axisLabel.formatter = (tick) => written(Math.abs(tick) < 1e-9 * largest ? 0 : tick);
+}
+
 function whisker(_, api) {
   const off = api.value(4) * api.size([0, 1])[1];
   const [x1, y1] = api.coord([api.value(0), api.value(1)]), [x2, y2] = api.coord([api.value(2), api.value(3)]);
@@ -76,8 +83,9 @@ module.exports = {
       const { clientWidth, clientHeight } = this.$refs.canvas, isNarrow = clientWidth < NARROW;
       Object.assign(option.series.at(-1).markLine.label, { width: clientHeight - 40, overflow: isNarrow ? "truncate" : "break" });
       if (isNarrow) option.xAxis.splitNumber = 2;
+      tidyHugeTicks(option);
       // Merging keeps the tooltip, but would keep series and limits that have gone too.
-      const shape = JSON.stringify([option.yAxis, option.xAxis, option.series.map(({ name, type }) => [name, type])]);
+      const shape = JSON.stringify([option.yAxis, !option.yAxis[0].axisLabel.formatter, option.xAxis, option.series.map(({ name, type }) => [name, type])]);
       option.tooltip.valueFormatter = written;
       for (const axis of [option.xAxis, ...option.yAxis].filter(({ type }) => type !== "category")) {
         axis.axisPointer = { label: { formatter: ({ value }) => written(value) } };
