@@ -222,3 +222,12 @@ def test_long_names_of_settings_are_whole_in_an_experiment_s_tables(open_tab):
     cells = tab.page.get_by_role("cell", name="[steps 2 3 2]")
     expect(cells).to_have_count(2)
     assert cells.evaluate_all("cells => cells.every(cell => cell.scrollWidth <= cell.clientWidth)")
+
+
+def test_a_reason_stays_inside_a_narrow_window(open_tab):
+    tab = open_tab("/library/blocking")
+    tab.page.set_viewport_size({"width": 900, "height": 720})
+    tab.show("Inspect")
+    tab.choose("link", "cue2->response1")
+    tab.type("set weight", "0,5")
+    expect(tab.page.locator(".reason")).to_be_in_viewport(ratio=0.99)

@@ -22,7 +22,7 @@
       </select>
       <input v-else type="text" :aria-label="s.caption" v-bind="box" v-on="typing" :value="shown" />
     </template>
-    <div v-if="s.message" :class="['reason', { above: isLow() }]" role="status">{{ s.message }}</div>
+    <div v-if="s.message" :class="['reason', { above: isLow(), leftward: isFarRight() }]" role="status">{{ s.message }}</div>
   </div>
 </template>
 <script>
@@ -57,6 +57,7 @@ module.exports = {
       this.impatience = setTimeout(() => { this.sent = this.s.answered; this.follow(); }, PATIENCE);
     },
     isLow() { return this.$el?.getBoundingClientRect().bottom > innerHeight - 130; },
+    isFarRight() { return this.$el?.getBoundingClientRect().left > innerWidth - 190; },
     type({ target }) { [this.shown, this.isEdited] = [target.value, true]; },
     key({ key, isComposing }) {
       if (key === "Enter" && !isComposing) this.send(this.shown);
