@@ -84,7 +84,7 @@ def weights_of(network: NetworkModel) -> np.ndarray:
 def alignment(network: NetworkModel) -> float:
     """The cosine between the weights and the first component, without the sign, which is a matter of chance."""
     weights = weights_of(network)
-    return float(abs(weights @ MAJOR) / (np.linalg.norm(weights) or 1))
+    return float(abs(weights @ MAJOR) / (np.hypot(*weights) or 1))
 
 
 def study(seeds: int = 20) -> Finding:
