@@ -229,9 +229,13 @@ class Network(EditableGraph):
 
 
 def despite_interrupts(undo: Callable[[], None]) -> None:
-    """Undo something in full, even if Ctrl-C is pressed again meanwhile."""
+    """Undo something in full, even if Ctrl-C is pressed meanwhile. That then takes effect afterwards."""
+    is_interrupted = False
     while True:
         try:
-            return undo()
+            undo()
+            break
         except KeyboardInterrupt:
-            continue
+            is_interrupted = True
+    if is_interrupted:
+        raise KeyboardInterrupt

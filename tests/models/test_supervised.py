@@ -216,3 +216,18 @@ def test_history_starts_with_the_untrained_network():
     history = model.datacollector.get_model_vars_dataframe()
     assert history["epoch"].tolist() == [0, 1]
     assert history["epoch_error"][0] == pytest.approx(error)
+
+
+def test_ctrl_c_while_a_look_is_being_undone_is_not_lost(monkeypatch):
+    model, presses = MultilayerModel(random_seed=1), [KeyboardInterrupt]
+    restore, before = type(model.network).restore, model.links[0].weight
+
+    def interrupted_once(network, snapshot):
+        if presses:
+            raise presses.pop()
+        restore(network, snapshot)
+
+    monkeypatch.setattr(type(model.network), "restore", interrupted_once)
+    with pytest.raises(KeyboardInterrupt):
+        model.network.look(lambda: setattr(model.links[0], "weight", 9.0))
+    assert model.links[0].weight == before
