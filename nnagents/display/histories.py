@@ -120,9 +120,11 @@ def _test_plots(curves: Curves, marks: Sequence[Mark], log: bool, now: Mapping[s
 
 def _with_present(plot: Plot, values: list[float]) -> Plot:
     """If there are any values, a dot for each of its curves at the last mark."""
+    if not values:
+        return plot
     dots = [
         Dots(f"{line.name} now", as_points([[plot.marks[-1].place, value]]), line.colour, 9)
-        for line, value in zip(plot.series, values, strict=False)
+        for line, value in zip(plot.series, values, strict=True)
         if isinstance(line, Line)
     ]
     return replace(plot, series=[*plot.series, *dots])
