@@ -48,7 +48,7 @@ def in_columns(structure: Structure, area: Box, bias_at: float | None) -> Places
     widest = area.width * min(0.62 / max(1, with_grids), 1.1 / len(stacks))
     for stack in stacks:
         parts = [structure.groups[name] for name in stack]
-        shares = np.array([min(part.grid[0] if part.grid else len(part.nodes), 30) + 1.0 for part in parts])
+        shares = np.array([_share_of_column(part) for part in parts])
         heights = area.height * shares / shares.sum()
         for name, part, height, bottom in zip(stack, parts, heights, area.top + heights.cumsum(), strict=True):
             slot = Box(0, bottom - height / 2 + LINE / 2, widest, height - 2 * LINE)  # its name goes above
@@ -63,6 +63,12 @@ def in_columns(structure: Structure, area: Box, bias_at: float | None) -> Places
     if BIAS in structure.groups and bias_at is not None:
         spots[0] = area.left + widths[0] + gap * 0.3, bias_at, 12
     return Places(spots, boxes, columns)
+
+
+def _share_of_column(part: Part) -> float:
+    """Hidden nodes can stand closer than the others, which have their names beside them."""
+    rows = min(part.grid[0] if part.grid else len(part.nodes), 30)
+    return 1 + rows * (0.6 if part.role == "hidden" else 1)
 
 
 def _in_slot(part: Part, slot: Box) -> tuple[np.ndarray, Box]:

@@ -607,3 +607,9 @@ def test_marks_that_are_near_on_a_protocol_s_whole_axis_share_a_label(visit):
         user.train(2)
         editing.set_weight(user.session, "in1->out1", weight)
     assert [mark.text for mark in user.session.trainer.marks] == ["in1->out1 set to 2 → -1", ""]
+
+
+def test_inputs_that_share_a_column_with_hidden_nodes_keep_their_names_in_a_low_view(visit):
+    view = View(visit("/library/semantic").session.trainer, (580, 270), netlogo=False)
+    names = {words["lines"][0] for words in view.scene(False, None)["words"]}
+    assert {"birch", "is", "can", "has"} <= names
