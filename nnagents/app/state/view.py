@@ -281,11 +281,14 @@ class View:
             words = words + [_words(Label(ahead[i][1]), [short(x, plus="+")], _CHANGE) for i, x in changes.items()]
         number = trainer.replay.stretches[-1].phases[-1] + 1
         caption = f"{phase.method.replace('_', ' ')} (phase {number} of {len(network.phases)})"
+        caption += f": error {short(network.loss())}" * (phase.broadcast is True)
+        if 0 < (numbered := sum(bool(each["texts"]) for each in moving)) < len(moving):
+            caption += f"; {numbered} of {len(moving):,} numbers shown: click an agent"
         return {
             "messages": moving,
             "lit": lit,
             "words": words,
-            "caption": caption + f": error {short(network.loss())}" * (phase.broadcast is True),
+            "caption": caption,
             "take": trainer.replay.count,
             "seconds": 0.8 * max(SPEEDS[trainer.speed].seconds, 0.9 if trainer.running else 2.0),
         }

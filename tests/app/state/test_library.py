@@ -613,3 +613,12 @@ def test_inputs_that_share_a_column_with_hidden_nodes_keep_their_names_in_a_low_
     view = View(visit("/library/semantic").session.trainer, (580, 270), netlogo=False)
     names = {words["lines"][0] for words in view.scene(False, None)["words"]}
     assert {"birch", "is", "can", "has"} <= names
+
+
+@pytest.mark.parametrize("size, is_crowded", [((600, 480), False), ((300, 220), True)])
+def test_the_view_says_so_if_a_message_has_no_room_for_its_number(visit, size, is_crowded):
+    trainer = visit().session.trainer
+    trainer.step("phase")
+    scene = View(trainer, size, netlogo=True).scene(True, None)
+    numbered = sum(bool(message["texts"]) for message in scene["messages"])
+    assert (numbered < 9) == is_crowded == (f"{numbered} of 9 numbers shown" in scene["caption"])
