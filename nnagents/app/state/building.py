@@ -17,7 +17,7 @@ def unused_settings(session: Session) -> list[str]:
     sequences = getattr(tasks[0], "sequences", None) if len(set(tasks)) == 1 else None
     is_of_use = {
         "activation": "hidden" in left_open,
-        "output_activation": "output" in left_open,
+        "output_activation": "output" in left_open and not _is_known_to_ignore_activation(session),
         "order": sequences is None or np.any(sequences),  # a single sequence has one order
         "weight_range": any(link.given_weight is None for link in session.model.links),
     }
@@ -25,9 +25,15 @@ def unused_settings(session: Session) -> list[str]:
 
 
 def may_ignore_activation(model: Any) -> bool:
-    """Whether its outputs answer by code of a user's or a classic's own, of which that cannot be told."""
+    """Whether its outputs answer by code that is not the usual, of which that cannot be told."""
     network = model.network
     if is_built_in(network.rule) and not network.blueprint.own_classes:
         return False
     is_propagated = any(each.method == "propagate" and each.agents != "inputs" for each in network.rule.distinct_phases)
     return not is_propagated or any(type(node).propagate is not Node.propagate for node in network.outputs)
+
+
+def _is_known_to_ignore_activation(session: Session) -> bool:
+    """The classics' own ways of answering use none."""
+    exhibit = session.exhibit
+    return exhibit.is_classic and "rule" not in session.given and may_ignore_activation(exhibit.example)

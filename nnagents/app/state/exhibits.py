@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from ...core.parameters import Parameter, Settings
+from ...library import classic
 from ...models import MODELS, BaseModel
 
 _NOT_SETTINGS = ("engine", "random_seed")
@@ -52,6 +53,11 @@ class Exhibit:
     def is_netlogo(self) -> bool:
         """Whether it is one of the three whose pages copy NetLogo's."""
         return self.path in NETLOGO_STYLE
+
+    @property
+    def is_classic(self) -> bool:
+        """Whether it is one of the library's own."""
+        return getattr(self.make, "func", None) is classic
 
     @cached_property
     def example(self) -> BaseModel:

@@ -576,6 +576,8 @@ def test_a_value_that_the_next_stage_replaces_leaves_no_mark(visit):
         ("multilayer", []),
         ("library/oja", ["activation", "output_activation"]),
         ("library/elman", ["activation", "order"]),
+        ("library/hopfield", ["activation", "output_activation", "weight_range"]),
+        ("library/kohonen", ["activation", "output_activation"]),
         ("library/blocking", ["activation", "output_activation", "weight_range"]),
     ],
 )
@@ -583,14 +585,13 @@ def test_build_leaves_out_what_would_make_no_difference(visit, path, unused):
     assert unused_settings(visit(f"/{path}").session) == unused
 
 
-def test_only_nodes_with_their_own_way_of_answering_may_ignore_the_activation(visit):
-    names = ("hopfield", "kohonen", "oja", "savings")
-    assert [may_ignore_activation(visit(f"/library/{name}").session.model) for name in names] == [
-        True,
-        True,
-        False,
-        False,
-    ]
+def test_the_classics_with_their_own_way_of_answering_do_ignore_the_activation():
+    names = [name for name in CLASSICS if may_ignore_activation(classic(name))]
+    assert names == ["hopfield", "kohonen"]
+    for name in names:
+        first, second = (stepped(classic(name, output_activation=f, random_seed=1), 2) for f in ("tanh", "linear"))
+        rows = first.task.examples[:3, : first.task.inputs]
+        assert weights(first) == weights(second) and first.activations(rows).equals(second.activations(rows))
 
 
 def test_spacing_s_tasks_keep_their_colours_beside_a_new_one(visit):
