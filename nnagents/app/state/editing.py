@@ -14,6 +14,7 @@ from ...runs.stages import Freeze, Lesion, Unfreeze
 from .session import Session
 from .trainer import Edit
 
+SET_TO = "set to"  # in the note of a weight
 _REPEATABLE: dict[Any, Callable[..., None]] = {}  # by their names, which saved runs hold
 
 
@@ -67,7 +68,7 @@ def set_weight(session: Session, name: str, text: str) -> None:
         link, weight = _named(session, name), Number(f"The weight of {name}", None).parse(text)
         session.before_edit("setting a weight")
         link.weight = weight
-        session.trainer.note(f"{name} set to", readable(weight))
+        session.trainer.note(f"{name} {SET_TO}", readable(weight))
 
 
 def kin_of(agent: Any) -> str:

@@ -8,6 +8,7 @@ from ...display.stages import attempts_of
 from ...models import DeltaModel
 from ...tasks.baselines import baseline, what_is_learnt
 from ...tasks.dataset import Dataset
+from .editing import SET_TO
 from .foresight import GOOD_ACCURACY
 from .outlook import Status, outlook, task_name
 from .scores import Scores
@@ -47,7 +48,7 @@ def status(session: Session) -> Status:
 def _of_the_run(session: Session, waiting: list[str]) -> Status:
     model = session.model
     if model.diverged:
-        return Status(f"{model.why_diverged} Press setup to start again.", "bad")
+        return Status(_diverged(session), "bad")
     if waiting:
         return Status(_waiting(session, waiting) + _chosen_anew(session, waiting), "waiting")
     if session.linking is not None:
@@ -72,6 +73,15 @@ def _of_the_run(session: Session, waiting: list[str]) -> Status:
         words, tone = _outlook(session)
         return Status(f"{scores} {words}".strip(), tone)
     return Status(str(scores))
+
+
+def _diverged(session: Session) -> str:
+    """After a weight was set by hand, the rate is no likelier a cause than that."""
+    model, made = session.model, session.trainer.changes.made
+    if last := next((change for change in reversed(made) if change.subject.endswith(SET_TO)), None):
+        what_happened = model.why_diverged.partition(" Try ")[0]
+        return f"{what_happened} It had {last.subject} {last.became} by hand. Press undo, or setup to start again."
+    return f"{model.why_diverged} Press setup to start again."
 
 
 def _learnt(model: Any, scores: Scores) -> Status:

@@ -623,3 +623,12 @@ def test_the_view_says_so_if_a_message_has_no_room_for_its_number(visit, size, i
     scene = View(trainer, size, netlogo=True).scene(True, None)
     numbered = sum(bool(message["texts"]) for message in scene["messages"])
     assert (numbered < 9) == is_crowded == (f"{numbered} of 9 numbers shown" in scene["caption"])
+
+
+def test_a_run_that_diverges_after_a_weight_was_set_names_that_and_not_the_rate(visit):
+    user = visit("/library/oja?random_seed=1")
+    user.train(2)
+    editing.set_weight(user.session, "in1->out1", "1e150")
+    user.train(2)
+    words = status(user.session).words
+    assert "diverged in epoch 3" in words and "in1->out1 set to 1e+150 by hand" in words and "rate" not in words
