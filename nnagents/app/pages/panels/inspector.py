@@ -32,7 +32,8 @@ def inspector(tab: Tab) -> None:
         captions = {name: f"{name} ({words})" for name, words in captions_of(session.model).items() if words != name}
         control(tab, "chooser", "node", node.name, select, options=nodes, labels=captions)
         links = [_NO_LINK, *(link.name for link in node.incoming)]
-        control(tab, "chooser", "link", agent.name if is_link else _NO_LINK, select, options=links)
+        sources = {name: "from " + name.replace(f"->{node.name}", "", 1) for name in links[1:]}  # which are shorter
+        control(tab, "chooser", "link", agent.name if is_link else _NO_LINK, select, options=links, labels=sources)
     with box("strip"):
         control(tab, "switch", "lesioned?", agent.lesioned, partial(editing.set_lesion, session, agent.name))
         if is_link:
