@@ -78,6 +78,17 @@ def about_weights(structure: Structure, deepest: float) -> str:
     return words + f" {more:,} more connections are not shown." * (more > 0)
 
 
+def about_sides(matrix: Matrix) -> str:
+    """For a picture, which has no room for every name."""
+
+    def span(names: list[str]) -> str:
+        return " to ".join(dict.fromkeys([names[0], names[-1]]))
+
+    *others, last = matrix.sources
+    rows = f"{span(others)}, then {BIAS}" if last == BIAS else span(matrix.sources)
+    return f"Rows: {rows}. Columns: {span(matrix.destinations)}."
+
+
 def weights_table(matrix: Matrix, weights: np.ndarray, deepest: float) -> dict[str, Any] | None:
     """If there is room for its numbers. They lie on the pale half of the colours."""
     if weights.shape[1] > _MOST_COLUMNS or not (texts := written(weights)):

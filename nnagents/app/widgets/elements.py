@@ -89,11 +89,17 @@ def chart(tab: Tab, plot: Plot) -> None:
 
 
 def grid(
-    tab: Tab, caption: str, places: np.ndarray, colours: list[str], paint: Callback | None = None, **spec: Any
+    tab: Tab,
+    caption: str,
+    places: np.ndarray,
+    colours: list[str],
+    paint: Callback | None = None,
+    is_matrix: bool = False,
+    **spec: Any,
 ) -> None:
-    """Each cell is a place among the colours. `changes` are played, and `up` and `across` name the sides."""
+    """Each cell is a place among the colours. `changes` are played, and `across` stands under it."""
     rows, columns = places.shape
-    aspect = float(np.clip(columns / rows, 1.5 if "up" in spec and rows != columns else 0.5, 6))  # matrices lie flat
+    aspect = float(np.clip(columns / rows, 1.5 if is_matrix and rows != columns else 0.5, 6))  # matrices lie flat
     spec = {"changes": [], "caption": caption, "shape": places.shape, "aspect": aspect, "paintable": bool(paint)} | spec
     spec |= {"places": as_base64(places), "colours": or_missing(colours)}
     Grid(spec=json.dumps(spec), event_painted=paint or (lambda _: None)).key(tab.key(f"grid {caption}"))

@@ -632,3 +632,11 @@ def test_a_run_that_diverges_after_a_weight_was_set_names_that_and_not_the_rate(
     user.train(2)
     words = status(user.session).words
     assert "diverged in epoch 3" in words and "in1->out1 set to 1e+150 by hand" in words and "rate" not in words
+
+
+def test_a_picture_of_weights_names_its_rows_and_the_bias_s(visit):
+    matrices = View(visit("/library/semantic").session.trainer, (600, 400), netlogo=False).matrices
+    assert [learnt.about_sides(matrix) for matrix in matrices[1:3]] == [
+        "Rows: is to has, then bias. Columns: hidden1 to hidden16.",
+        "Rows: representation1 to representation6. Columns: hidden1 to hidden16.",
+    ]

@@ -9,7 +9,6 @@ from ....display.boundary import has_boundary
 from ....display.matrices import reach
 from ....display.prototypes import prototypes_plot
 from ....display.representations import hidden_groups
-from ....display.room import shortened
 from ...state import learnt as state
 from ...widgets.components import Maps
 from ...widgets.controls import button, control, switch
@@ -67,11 +66,8 @@ def _weights(tab: Tab) -> None:
         if numbers := state.weights_table(matrix, values, deepest):
             table(**numbers)
         else:
-            up, across = (
-                f"top: {shortened(matrix.sources[0], 11)}",
-                f"{matrix.destinations[0]} to {matrix.destinations[-1]}",
-            )
-            grid(tab, matrix.title, colours.levels(values, -deepest, deepest), colours.SIGNED, up=up, across=across)
+            cells = colours.levels(values, -deepest, deepest)
+            grid(tab, matrix.title, cells, colours.SIGNED, is_matrix=True, across=state.about_sides(matrix))
 
 
 def _hidden(tab: Tab) -> None:

@@ -1,7 +1,6 @@
 <template>
   <figure :class="['cells', { playing }]" :aria-label="s.caption">
     <figcaption>{{ s.caption }}</figcaption>
-    <div class="up">{{ s.up }}</div>
     <canvas ref="canvas" role="img" :class="{ paintable: s.paintable }" :style="{ aspectRatio: s.aspect }"
             @pointerdown="begin" @pointermove="stroke" @pointerup="end" @pointercancel="end"></canvas>
     <div class="across">{{ s.across }}</div>
