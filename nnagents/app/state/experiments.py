@@ -141,7 +141,8 @@ class Experiments(PageState):
         apart = " The run on that model's page has others. Press setup there to use those."
         source = f"are: {given}.{apart}" if self.session.base != self.session.given else f"are as on its page: {given}."
         unused = f" Your {dropped} cannot go with what is varied, and will not be used." * bool(dropped)
-        return f"The other settings {source}{unused}"
+        unlinked = " A link cannot hold all of these, so a bookmark will not have this form." * (not self.query)
+        return f"The other settings {source}{unused}{unlinked}"
 
     def run(self) -> None:
         """Start a sweep, in place of the last."""

@@ -42,7 +42,9 @@ def progress(sweep: PageSweep) -> Status:
     if sweep.done == sweep.total:
         return Status(f"Finished: {runs}.", "good")
     seeds = sweep.done * sweep.options["seeds"] // sweep.total
-    return Status(f"Cancelled: {runs}" + f", which is {counted(seeds, 'seed')} for each setting" * bool(seeds) + ".")
+    if not seeds:
+        return Status(f"Cancelled: {runs}, as no seed was done for every setting. Shorter runs come in sooner.")
+    return Status(f"Cancelled: {runs}, which is {counted(seeds, 'seed')} for each setting.")
 
 
 class Results:
