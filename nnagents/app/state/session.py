@@ -170,12 +170,10 @@ class Session(PageState):
         """It acts at once if it can, or if the run has not begun. What it replaces can be had back."""
         given, earlier = self._with(self.given, name, value), self.given.get(name)
         self._apply(name, self.exhibit.resolve(given)[name])
-        is_written = isinstance(self.parameters[name], Converted)
         dropped = {other: each for other, each in self.given.items() if other not in (name, *given)}
-        was_typed = (is_written and isinstance(earlier, str)) or (name == "protocol" and not self._is_offered(earlier))
         is_other_task = name == "target_function" and shown(value) != shown(earlier)
         stale = self.drafts.keys() & map(caption, OPTIONS) if is_other_task else set()  # typed for the last table
-        if dropped or stale or (was_typed and earlier not in (None, value)):
+        if dropped or stale or (earlier not in (None, value) and self._was_written(name, earlier)):
             self.before(f"setting {caption(name)}")
         try:
             base = self._with(self.base, name, value)
@@ -184,7 +182,7 @@ class Session(PageState):
             base = given
         gone = self.parameters.keys() - self.exhibit.parameters(given).keys()
         self.given, self.base = given, base
-        if is_written and earlier is None:
+        if isinstance(self.parameters[name], Converted) and earlier is None:
             self.displaced = self.displaced | {name: dropped}
         self.drop_draft(*map(caption, gone), *stale)
         if self.waiting and not self.trainer.has_work:
@@ -202,9 +200,11 @@ class Session(PageState):
             changed = self.displaced.get(gone, {}) | changed
         return changed
 
-    def _is_offered(self, protocol: Any) -> bool:
-        """One whose lengths were typed leaves the chooser with the next choice."""
-        return getattr(protocol, "name", None) in self.exhibit.choices.get("protocol", {})
+    def _was_written(self, name: str, value: Any) -> bool:
+        """Whether no chooser or slider could bring it back: a schedule, say, or a protocol with typed lengths."""
+        if name == "protocol":
+            return value.name not in self.exhibit.choices.get(name, {})
+        return isinstance(self.parameters[name], Converted) and isinstance(value, str)
 
     def _apply(self, name: str, value: Any) -> None:
         in_force, now = self.model.parameters.get(name), self.model.settings.get(name)
