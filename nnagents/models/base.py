@@ -172,7 +172,8 @@ class BaseModel(StructureMixin, Plotted, StagedModel, UndoableModel):
             runner, now = self.runner, self.progress
             return runner.train(engine, now, int(max(1, min(most, runner.activity.step_length - now.shown_this_tick))))
 
-        self._advance(train, self._settings["engine"], most)
+        in_halves = partial(self._train_in_halves, int(most)) if 1 < most < math.inf else None
+        self._advance(train, self._settings["engine"], most, if_diverging=in_halves)
 
     def _train_in_halves(self, count: int) -> None:
         """To find the example at which it diverges."""
@@ -190,11 +191,17 @@ class BaseModel(StructureMixin, Plotted, StagedModel, UndoableModel):
         self.runner, self.progress = runner, progress
 
     def _advance(
-        self, action: Callable[[Engine], Progress], engine_name: str, most: float = 1, in_protocol: bool = True
+        self,
+        action: Callable[[Engine], Progress],
+        engine_name: str,
+        most: float = 1,
+        *,
+        in_protocol: bool = True,
+        if_diverging: Callable[[], None] | None = None,
     ) -> None:
         """Have the named engine make progress of at `most` so many examples, and record it.
 
-        A run that diverges is put back, and stops. Several examples are first tried again in halves.
+        A run that diverges is put back, and stops, unless there is something else to try `if_diverging`.
         """
 
         def attempt(before: Snapshot) -> None:
@@ -208,8 +215,8 @@ class BaseModel(StructureMixin, Plotted, StagedModel, UndoableModel):
             except ArithmeticError as error:
                 self.network.restore(before)
                 self.runner, self.progress, self._settings, self._outside_stage = place
-                if 1 < most < math.inf:
-                    self._train_in_halves(int(most))
+                if if_diverging:
+                    if_diverging()
                     return
                 self._diverge(error)
             if self.diverged or self.progress.ticks > tick:
