@@ -131,7 +131,8 @@ class Task:
 
     def is_beyond_training(self, inputs: np.ndarray, others: Sequence["Task"] = ()) -> np.ndarray:
         """For each of the input nodes' activations, whether it lies outside those of its examples and the `others`'."""
-        seen = np.vstack([task.examples[:, : self.inputs] for task in (self, *others)])
+        rows = [task.examples[:, : self.inputs] for task in (self, *others)]
+        seen = np.array([end(each, axis=0) for each in rows for end in (np.min, np.max)])
         return (inputs < seen.min(axis=0) - _SLACK) | (inputs > seen.max(axis=0) + _SLACK)
 
     def is_one_row(self, rows: Any) -> bool:
