@@ -2,8 +2,8 @@
 
 import functools
 import json
-import threading
 from collections.abc import Callable, Sequence
+from types import SimpleNamespace
 from typing import Any, TypeVar
 
 import ipyvue
@@ -41,15 +41,15 @@ def _Live(tab: Tab, draw: Callable[[Tab], Any], counter: solara.Reactive[int], v
 
 def afterwards(tab: Tab, name: str, needs: list[Any], make: Callable[[], Result]) -> Result | None:
     """As `Tab.remembered`, for something slow in a live part. It is None until the browser has had the rest."""
-    is_due = tab.remembered(f"the turn of {name}", needs, threading.Event)
-    if is_due.is_set():
+    turn = tab.remembered(f"the turn of {name}", needs, lambda: SimpleNamespace(has_come=False))
+    if turn.has_come:
         return tab.remembered(name, needs, make)
 
     def ask(_: int) -> None:
-        is_due.set()
+        turn.has_come = True
         tab.moment.value += 1
 
-    Ticker(beat=json.dumps({"running": True, "frame": id(is_due), "seconds": 0}), event_due=ask).key(name)
+    Ticker(beat=json.dumps({"running": True, "frame": id(turn), "seconds": 0}), event_due=ask).key(name)
     return None
 
 
