@@ -4,7 +4,7 @@ import copy
 from collections.abc import Mapping
 from typing import Any
 
-from ...core.parameters import SEED, Converted, Number, Parameter, Settings
+from ...core.parameters import SEED, Converted, Number, Parameter, Settings, label
 from ...models import BaseModel
 from ...models.extensions import is_built_in
 from ...runs.stages import MAX_STEPS
@@ -203,7 +203,7 @@ class Session(PageState):
     def _was_written(self, name: str, value: Any) -> bool:
         """Whether no chooser or slider could bring it back: a schedule, say, or a protocol with typed lengths."""
         if name == "protocol":
-            return value.name not in self.exhibit.choices.get(name, {})
+            return label(value) not in self.exhibit.choices.get(name, {})
         return isinstance(self.parameters[name], Converted) and isinstance(value, str)
 
     def _apply(self, name: str, value: Any) -> None:

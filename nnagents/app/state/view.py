@@ -282,8 +282,8 @@ class View:
         number = trainer.replay.stretches[-1].phases[-1] + 1
         caption = f"{phase.method.replace('_', ' ')} (phase {number} of {len(network.phases)})"
         caption += f": error {short(network.loss())}" * (phase.broadcast is True)
-        if 0 < (numbered := sum(bool(each["texts"]) for each in moving)) < len(moving):
-            caption += f"; {numbered} of {len(moving):,} numbers shown: click an agent"
+        if (numbered := sum(bool(each["texts"]) for each in moving)) < len(moving):
+            caption += f"; {numbered} of {len(moving):,} numbers shown"
         return {
             "messages": moving,
             "lit": lit,

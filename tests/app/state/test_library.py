@@ -638,5 +638,5 @@ def test_a_picture_of_weights_names_its_rows_and_the_bias_s(visit):
     matrices = View(visit("/library/semantic").session.trainer, (600, 400), netlogo=False).matrices
     assert [learnt.about_sides(matrix) for matrix in matrices[1:3]] == [
         "Rows: is to has, then bias. Columns: hidden1 to hidden16.",
-        "Rows: representation1 to representation6. Columns: hidden1 to hidden16.",
+        "Rows: representation1 to representation8. Columns: hidden1 to hidden16.",
     ]
