@@ -1,5 +1,6 @@
 """What the Learnt panel shows of a network."""
 
+import re
 from functools import partial
 from typing import Any
 
@@ -24,6 +25,7 @@ from .view import as_base64
 
 MOST_ROWS, MOST_MAPS, MOST_CLASSES = 32, 16, 40
 _MOST_COLUMNS, _MOST_BITS, _LETTERS_ACROSS = 8, 16, 40
+_MOST_WITH_ZEROS = 6  # columns of weights that have room for the 0 of 0.25
 _WRONG = "#fdecea"
 
 
@@ -93,6 +95,8 @@ def weights_table(matrix: Matrix, weights: np.ndarray, deepest: float) -> dict[s
     """If there is room for its numbers. They lie on the pale half of the colours."""
     if weights.shape[1] > _MOST_COLUMNS or not (texts := written(weights)):
         return None
+    if weights.shape[1] > _MOST_WITH_ZEROS:
+        texts = [[re.sub(r"\b0\.", ".", text) for text in row] for row in texts]
     shades, letters = colours.or_missing(colours.SIGNED), _LETTERS_ACROSS // weights.shape[1]
     return {
         "caption": matrix.title,
