@@ -13,8 +13,8 @@ from ...tables.numerals import typed_number
 from ...tasks.columns import Column
 from ...tasks.dataset import Dataset
 from .session import Session
+from .table_file import Upload
 from .typed import shown
-from .uploads import Upload
 
 MOST_BOXES = 60
 

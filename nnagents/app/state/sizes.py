@@ -5,6 +5,7 @@ from typing import Any
 
 from ...models import BaseModel
 from ...tasks import Task
+from .table_file import READ_FROM
 
 _AGENT, _CELL = 3_000, 40  # bytes: an agent with its samples and its machine code, and a value in a history
 
@@ -19,6 +20,8 @@ def _within(things: Iterable[Any]) -> Iterator[Any]:
         yield thing
         if isinstance(thing, BaseModel):
             yield from _within(thing.settings.values())
+        elif isinstance(thing, Task):
+            yield from _within([READ_FROM.get(thing.origin or thing)])
         elif isinstance(thing, dict | tuple):
             yield from _within(thing.values() if isinstance(thing, dict) else thing)
         else:

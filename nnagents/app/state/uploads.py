@@ -1,68 +1,24 @@
 """A user's table: to learn from, or to have answered."""
 
 import contextlib
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, replace
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ...core.parameters import Number
 from ...tables.frame import READING_OPTIONS, read_frame
 from ...tasks.baselines import what_is_learnt
 from ...tasks.dataset import Dataset
 from ...tasks.table import read_table
 from .page import Draft
 from .session import Session
+from .table_file import READ_FROM, Upload
 from .typed import TABLE_CHOICES, as_typed
 
 TABLE = "your table"  # the caption of its draft, while it cannot be read
-WORK_IT_OUT = "(work it out)"
-LISTS = ("inputs", "missing", "categorical")
 _LEARNING = ("target", "kind", "inputs", "categorical", "held_out", "missing")
 READING = tuple(name for name in READING_OPTIONS if name not in _LEARNING)
 ALL_OPTIONS = (*_LEARNING, *READING)  # that have widgets
-
-
-@dataclass(frozen=True)
-class Upload:
-    """A file with its options as their widgets show them, and what came of reading it.
-
-    If it could not be read, it has no `task`, and `last_read` is the last one that could.
-    """
-
-    name: str
-    data: bytes
-    typed: dict[str, str] = field(default_factory=dict)
-    columns: tuple[str, ...] = ()
-    notes: tuple[str, ...] = ()
-    task: Dataset | None = None
-    last_read: "Upload | None" = None
-
-    @property
-    def options(self) -> dict[str, Any]:
-        """As `read_table` takes them."""
-        return {name: _option(name, text) for name, text in self.typed.items() if text.strip() not in ("", WORK_IT_OUT)}
-
-    @property
-    def holdings(self) -> list[Any]:
-        """Its large parts."""
-        return [self.data, self.task, self.last_read]
-
-    def with_option(self, name: str, text: str) -> "Upload":
-        """To be read again."""
-        return replace(self, typed=self.typed | {name: text}, notes=())
-
-
-_READ_FROM = WeakKeyDictionary[Any, Upload]()  # so that a table has its file for as long as any run or chooser has it
-
-
-def _option(name: str, text: str) -> Any:
-    if name in TABLE_CHOICES:
-        return TABLE_CHOICES[name][text]
-    if name == "held_out":
-        return Number("held-out", None).parse(text)
-    return [word.strip().strip("“”") for word in text.split(",")] if name in LISTS else text.strip("“”")
 
 
 def table_on_show(session: Session) -> Upload | None:
@@ -73,7 +29,7 @@ def table_on_show(session: Session) -> Upload | None:
     wanted = wanted.origin or wanted
     if upload and _is_same(upload.task, wanted):
         return upload
-    return replace(_READ_FROM[wanted], task=wanted) if wanted in _READ_FROM else None
+    return replace(READ_FROM[wanted], task=wanted) if wanted in READ_FROM else None
 
 
 def table_without_file(session: Session) -> dict[str, Any]:
@@ -134,6 +90,6 @@ def learn_table(session: Session, upload: Upload) -> None:
             raise
         session.drafts = session.drafts | {TABLE: Draft("", str(error))}
         return
-    _READ_FROM[task] = replace(upload, notes=(what_is_learnt(dataset), *dataset.notes), task=None, last_read=None)
-    session.upload, session.tables = replace(_READ_FROM[task], task=task), session.tables | {task.name: task}
+    READ_FROM[task] = replace(upload, notes=(what_is_learnt(dataset), *dataset.notes), task=None, last_read=None)
+    session.upload, session.tables = replace(READ_FROM[task], task=task), session.tables | {task.name: task}
     session.drop_draft(TABLE)

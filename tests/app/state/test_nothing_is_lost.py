@@ -5,8 +5,10 @@ import random
 import pytest
 
 from nnagents.app.state import comparing, editing, page, sharing, tabs
+from nnagents.app.state.sizes import size_of
+from nnagents.app.state.table_file import Upload
 from nnagents.app.state.tabs import Tabs
-from nnagents.app.state.uploads import Upload, learn_table, new_upload, table_on_show, table_without_file
+from nnagents.app.state.uploads import learn_table, new_upload, table_on_show, table_without_file
 
 
 def test_a_reloaded_tab_finds_everything_and_another_tab_nothing():
@@ -273,3 +275,9 @@ def test_undoing_an_edit_gives_back_the_link_and_the_history(visit, path):
     session.undo()
     assert user.address == address and not session.waiting
     assert len(history) > 3 and session.trainer.history.of(session.model.network.named(name)) == history
+
+
+def test_a_table_s_file_counts_towards_the_memory_for_as_long_as_the_table_is_kept(visit, houses):
+    session, padded = visit().session, houses + b"\n" * 1_000_000
+    learn_table(session, Upload("houses.csv", padded))
+    assert size_of([session.tables]) > len(padded)

@@ -7,7 +7,8 @@ import pytest
 from nnagents import MultilayerModel
 from nnagents.app.state import comparing, editing
 from nnagents.app.state.experiments import values_caption
-from nnagents.app.state.uploads import TABLE, Upload, learn_table
+from nnagents.app.state.table_file import Upload
+from nnagents.app.state.uploads import TABLE, learn_table
 
 
 def weights(model):

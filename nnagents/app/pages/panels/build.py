@@ -8,8 +8,9 @@ from ....tasks import TABLE_SUFFIXES
 from ....tasks.table import OPTIONS
 from ...state import uploads
 from ...state.building import may_ignore_activation, unused_settings
+from ...state.table_file import LISTS, WORK_IT_OUT, Upload
 from ...state.typed import TABLE_CHOICES, caption
-from ...state.uploads import LISTS, TABLE, WORK_IT_OUT, Upload
+from ...state.uploads import TABLE
 from ...widgets.controls import button, control, setting, upload
 from ...widgets.elements import box, text
 from ...widgets.tab import Tab

@@ -4,7 +4,8 @@ from functools import partial
 from pathlib import PurePath
 
 from ...state import predicting
-from ...state.uploads import READING, Upload
+from ...state.table_file import Upload
+from ...state.uploads import READING
 from ...widgets.controls import button, control, upload
 from ...widgets.elements import box, live, monitor, text
 from ...widgets.tab import Tab
