@@ -66,9 +66,10 @@ def _view(tab: Tab) -> None:
             tab.view_size = width, height
             tab.redraw()
 
+    inspected = editing.inspected(session).name if session.panel == "Inspect" else None
     NetworkView(
         plan=tab.remembered("plan", [view], lambda: json.dumps(view.plan)),
-        scene=json.dumps(view.scene(session.show_weights, session.selected if session.panel == "Inspect" else None)),
+        scene=json.dumps(view.scene(session.show_weights, inspected)),
         event_picked=tab.handler(pick),
         event_resized=resize,
     )
