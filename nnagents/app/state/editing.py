@@ -76,6 +76,11 @@ def kin_of(agent: Any) -> str:
     return link_name(agent.source.group, agent.destination.group) if isinstance(agent, Link) else agent.group
 
 
+def has_tenths(session: Session, kin: str) -> bool:
+    """Whether they are so many that one of them is no more than a tenth."""
+    return len(Lesion(kin).agents(session.model.network)) >= 10
+
+
 @_repeatable
 def lesion_some(session: Session, kin: str) -> None:
     """Another tenth of them, drawn from the run's seed."""

@@ -640,3 +640,9 @@ def test_a_picture_of_weights_names_its_rows_and_the_bias_s(visit):
         "Rows: is to has, then bias. Columns: hidden1 to hidden16.",
         "Rows: representation1 to representation8. Columns: hidden1 to hidden16.",
     ]
+
+
+def test_a_tenth_can_be_lesioned_only_of_ten_or_more(visit):
+    session = visit("/library/semantic").session
+    kins = ("relation", "representation", "hidden", "item->representation")
+    assert [editing.has_tenths(session, kin) for kin in kins] == [False, False, True, True]

@@ -55,7 +55,8 @@ def _rewiring(tab: Tab, agent: Agent) -> None:
         link, about = partial(editing.toggle_linking, session), "Then click the two in the view."
         button(tab, "link two nodes", link, down=session.linking is not None, look="small", help=about)
         kin = editing.kin_of(agent)
-        button(tab, f"lesion 10% of {kin}", partial(editing.lesion_some, session, kin), look="small")
+        if editing.has_tenths(session, kin):
+            button(tab, f"lesion 10% of {kin}", partial(editing.lesion_some, session, kin), look="small")
         if isinstance(agent, Link):
             freeze = partial(editing.set_all_frozen, session, kin, not agent.frozen)
             button(tab, f"{'unfreeze' if agent.frozen else 'freeze'} all {kin}", freeze, look="small")
