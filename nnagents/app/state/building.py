@@ -15,10 +15,13 @@ def unused_settings(session: Session) -> list[str]:
     left_open = {group.role for group in session.exhibit.model_class.wiring_for(wanted).groups if not group.activation}
     tasks = wanted["protocol"].trained if wanted["protocol"] else [wanted.get("target_function")]
     sequences = getattr(tasks[0], "sequences", None) if len(set(tasks)) == 1 else None
+    has_targets = any(getattr(task, "outputs", True) for task in tasks)
     is_of_use = {
         "activation": "hidden" in left_open,
         "output_activation": "output" in left_open and not _is_known_to_ignore_activation(session),
         "order": sequences is None or np.any(sequences),  # a single sequence has one order
+        "loss": has_targets,
+        "tolerance": has_targets,
         "weight_range": any(link.given_weight is None for link in session.model.links),
     }
     return [name for name, is_used in is_of_use.items() if not is_used]

@@ -574,10 +574,10 @@ def test_a_value_that_the_next_stage_replaces_leaves_no_mark(visit):
     ("path", "unused"),
     [
         ("multilayer", []),
-        ("library/oja", ["activation", "output_activation"]),
+        ("library/oja", ["activation", "output_activation", "loss", "tolerance"]),
         ("library/elman", ["activation", "order"]),
         ("library/hopfield", ["activation", "output_activation", "weight_range"]),
-        ("library/kohonen", ["activation", "output_activation"]),
+        ("library/kohonen", ["activation", "output_activation", "loss", "tolerance"]),
         ("library/blocking", ["activation", "output_activation", "weight_range"]),
     ],
 )
