@@ -68,7 +68,7 @@ PROTOCOL, OFF_CENTRE = (
 SETTINGS: dict[str, Any] = {"wiring": WIRING, "rule": RULE, "protocol": PROTOCOL, "learning_rate": 0.01}
 SETTINGS |= {"examples_per_epoch": 25, "order": "shuffled", "weight_range": 0.5}
 WEIGHTS = {"w1": lambda model: weights_of(model)[0], "w2": lambda model: weights_of(model)[1]}
-REPORTED = "Weights"  # the dashboard's title for those
+REPORTED = "Weights, and their alignment"  # the dashboard's title for those
 
 
 def model(**settings: Any) -> NetworkModel:

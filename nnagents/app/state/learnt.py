@@ -160,7 +160,7 @@ def _side_by_side(task: Task, target: list[float], answer: list[float]) -> list[
     if task.outputs <= _MOST_BITS:
         return [each.replace(" ", "") if task.scoring.off == 0 else each for each in words]
     wrong = sum(first != second for first, second in zip(*(each.split() for each in words), strict=True))
-    return [f"{task.outputs:,} bits", f"{wrong:,} of them differ"]
+    return [f"{task.outputs:,} bits", f"{wrong:,} differ"]
 
 
 def has_truth_table(model: Any) -> bool:
