@@ -17,7 +17,7 @@ MOST_LABELLED, _FEW_ARROWS = 40, 20
 NUMBER_LETTERS, _CAPTION_LETTERS, _VALUE_LETTERS = 8, 18, 14
 _BESIDE_LETTERS = 7  # for a value on the same line as its caption
 _FRAME_GAP = 4
-_FEW_LEFT_OUT = 2  # labels
+_FEW_LEFT_OUT, _MORE_TRIES = 3, 5  # labels
 _SHARES = np.linspace(0.08, 0.92, 29)
 
 
@@ -255,11 +255,12 @@ class Diagram:
         self, links: Sequence[int], share: float, besides: Sequence[Box] = ()
     ) -> dict[int, tuple[float, Box]]:
         """Room for a number on each of these arrows that has any, near that share of its way and clear of others."""
-        found = self._labels_in_turn(links, share, besides)
-        if 0 < len(links) - len(found) <= _FEW_LEFT_OUT:  # all may fit if those choose first
-            again = self._labels_in_turn(sorted(links, key=found.__contains__), share, besides)
-            return again if len(again) == len(links) else found
-        return found
+        first = found = self._labels_in_turn(links, share, besides)
+        for _ in range(_MORE_TRIES):
+            if 0 < len(links) - len(found) <= _FEW_LEFT_OUT:  # all may fit if those choose first
+                links = sorted(links, key=found.__contains__)
+                found = self._labels_in_turn(links, share, besides)
+        return found if len(found) == len(links) else first
 
     def _labels_in_turn(
         self, links: Sequence[int], share: float, besides: Sequence[Box]

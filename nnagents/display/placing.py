@@ -90,9 +90,10 @@ def as_in_netlogo(structure: Structure, area: Box) -> Places:
     across, up = area.width / 12.2, area.height / (top - bottom)
     spots, boxes, unit = np.zeros((len(structure.names), 3)), {}, min(1.1 * across, up, 36)
     xs = [-6.0, 0.0, 5.0] if len(layers) == 3 else np.linspace(-6, 5, len(layers)).tolist()
+    widest_gap = 4.8 if area.width < 0.6 * area.height and not is_perceptron else 4.0  # room for the links' labels
     for x, (name, part) in zip(xs, layers.items(), strict=True):
         count = len(part.nodes)
-        gap, middle = min(4.0, 9.6 / count), 2.0 if is_perceptron and count == 2 else 0.0
+        gap, middle = min(widest_gap, 9.6 / count), 2.0 if is_perceptron and count == 2 else 0.0
         radius = unit * min(0.5 if part.role == "input" else 0.6, 0.42 * gap)
         ys = area.top + (top - middle - gap * (np.arange(count) - (count - 1) / 2)) * up
         spots[part.nodes] = np.column_stack(np.broadcast_arrays(area.left + (x + 6.5) * across, ys, max(1.5, radius)))

@@ -616,7 +616,7 @@ def test_inputs_that_share_a_column_with_hidden_nodes_keep_their_names_in_a_low_
     assert {"birch", "is", "can", "has"} <= names
 
 
-@pytest.mark.parametrize("size, is_crowded", [((600, 480), False), ((300, 220), True)])
+@pytest.mark.parametrize("size, is_crowded", [((600, 480), False), ((375, 455), False), ((300, 220), True)])
 def test_the_view_says_so_if_a_message_has_no_room_for_its_number(visit, size, is_crowded):
     trainer = visit().session.trainer
     trainer.step("phase")
