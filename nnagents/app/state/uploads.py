@@ -13,7 +13,7 @@ from ...tasks.table import read_table
 from .page import Draft
 from .session import Session
 from .table_file import READ_FROM, Upload
-from .typed import TABLE_CHOICES, as_typed
+from .typed import TABLE_CHOICES, as_typed, caption
 
 TABLE = "your table"  # the caption of its draft, while it cannot be read
 _LEARNING = ("target", "kind", "inputs", "categorical", "held_out", "missing")
@@ -39,7 +39,10 @@ def table_without_file(session: Session) -> dict[str, Any]:
 
 
 def new_upload(session: Session, name: str, data: bytes) -> Upload:
-    """If it is that missing file, it starts with the options that it was read with."""
+    """A file that comes again, as after a cell was mended or for a saved run, keeps the options that it had."""
+    for earlier in (table_on_show(session), READ_FROM.get(session.tables[name]) if name in session.tables else None):
+        if earlier and earlier.name == name:
+            return Upload(name, data, earlier.typed)
     source = table_without_file(session)
     known = [option for option in ALL_OPTIONS if option in source and source["path"] == name]
     typed = {option: as_typed(option, source[option]) for option in known}
@@ -51,11 +54,13 @@ def _last_read(upload: Upload | None) -> Upload | None:
 
 
 def _is_same(table: Any, other: Any) -> bool:
-    """A run that was opened has a copy of its own."""
+    """A run that was opened has a copy of its own, and an option may say only what had been worked out."""
+    source = getattr(other, "source", None) or {}
     return table is other or (
-        table.source == getattr(other, "source", None)
+        all(table.source.get(name) == source.get(name) for name in ("path", "missing"))
         and _coding(table) == _coding(other)
-        and np.array_equal(table.all_rows.table, other.all_rows.table)
+        and np.array_equal(table.examples, other.examples)
+        and np.array_equal(table.held_out, other.held_out)
     )
 
 
@@ -75,6 +80,8 @@ def learn_table(session: Session, upload: Upload) -> None:
     is_another_file = earlier is None or earlier.data is not upload.data
     if is_another_file and (earlier or session.trainer.has_work):
         session.before(f"uploading {upload.name}")
+    if earlier and earlier.name != upload.name:
+        session.drop_draft(*map(caption, ALL_OPTIONS))
     with contextlib.suppress(ValueError):
         reading = {name: value for name, value in upload.options.items() if name in READING_OPTIONS}
         upload = replace(upload, columns=tuple(read_frame(upload.name, upload.data, only=[], **reading).frame.columns))

@@ -281,3 +281,28 @@ def test_a_table_s_file_counts_towards_the_memory_for_as_long_as_the_table_is_ke
     session, padded = visit().session, houses + b"\n" * 1_000_000
     learn_table(session, Upload("houses.csv", padded))
     assert size_of([session.tables]) > len(padded)
+
+
+def test_a_file_that_is_uploaded_again_keeps_its_options(visit, houses):
+    session = visit().session
+    learn_table(session, Upload("houses.csv", houses, {"target": "area", "inputs": "price"}))
+    for name, data in (("houses.csv", houses + b"\n9,flat,9000"), ("other.csv", houses), ("houses.csv", houses)):
+        learn_table(session, new_upload(session, name, data))
+        assert session.model.task.column_names == (["price"] if name == "houses.csv" else ["area", "kind"])
+
+
+def test_an_upload_is_one_step_to_undo_even_while_an_option_is_refused(visit, houses):
+    user = visit()
+    session = user.session
+    learn_table(session, Upload("houses.csv", houses))
+    user.enter("inputs", "aera", lambda text: learn_table(session, session.upload.with_option("inputs", text)))
+    learn_table(session, Upload("other.csv", houses + b"\n9,flat,9000"))
+    assert [step.what for step in session.undoable] == ["uploading other.csv"] and not session.drafts
+
+
+def test_an_option_that_changes_no_row_does_not_ask_for_setup(visit, houses):
+    user = visit()
+    learn_table(user.session, Upload("houses.csv", houses))
+    user.train(1)
+    learn_table(user.session, table_on_show(user.session).with_option("delimiter", "comma"))
+    assert not user.session.waiting and table_on_show(user.session).typed == {"delimiter": "comma"}
