@@ -1,5 +1,6 @@
 """A file that the user has uploaded, with the options for reading it as a table."""
 
+import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -30,7 +31,11 @@ class Upload:
     @property
     def options(self) -> dict[str, Any]:
         """As `read_table` takes them."""
-        return {name: _option(name, text) for name, text in self.typed.items() if text.strip() not in ("", WORK_IT_OUT)}
+        return {
+            name: _option(name, text, self.columns)
+            for name, text in self.typed.items()
+            if text.strip() not in ("", WORK_IT_OUT)
+        }
 
     @property
     def holdings(self) -> list[Any]:
@@ -45,9 +50,16 @@ class Upload:
 READ_FROM = WeakKeyDictionary[Any, Upload]()  # so that a table has its file for as long as any run or chooser has it
 
 
-def _option(name: str, text: str) -> Any:
+def _option(name: str, text: str, columns: tuple[str, ...]) -> Any:
     if name in TABLE_CHOICES:
         return TABLE_CHOICES[name][text]
     if name == "held_out":
         return Number("held-out", None).parse(text)
-    return [word.strip().strip("“”") for word in text.split(",")] if name in LISTS else text.strip("“”")
+    return _listed(text, columns) if name in LISTS else text.strip("“”")
+
+
+def _listed(text: str, columns: tuple[str, ...]) -> list[str]:
+    """Commas part the words, unless they are within a column's name."""
+    names = [re.escape(name) for name in sorted(columns, key=len, reverse=True) if "," in name]
+    words = re.findall("|".join([*(rf' *["“]?{name}["”]?' for name in names), "[^,]+"]), text)
+    return [word.strip().strip('"“”') for word in words if word.strip()]

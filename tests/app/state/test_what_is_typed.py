@@ -297,3 +297,10 @@ def test_text_refused_for_one_table_is_not_among_another_s_options(visit, houses
     assert not session.drafts
     session.undo()
     assert session.drafts["inputs"].text == "aera" and session.model.target_function == "second.csv"
+
+
+@pytest.mark.parametrize("text", ["area, in m2, kind", '"area, in m2", kind,', "“area, in m2”,kind"])
+def test_a_column_with_a_comma_in_its_name_can_be_listed(visit, houses, text):
+    session = visit().session
+    learn_table(session, Upload("houses.csv", houses.replace(b"area", b'"area, in m2"'), {"inputs": text}))
+    assert session.model.task.source["inputs"] == ["area, in m2", "kind"]
