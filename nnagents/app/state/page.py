@@ -1,6 +1,6 @@
 """What the state of every page has: typed text that was refused, and a way back from anything that replaces work."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -11,10 +11,11 @@ MOST_UNDOS, MOST_UNDO_BYTES = 20, 200e6
 
 @dataclass(frozen=True)
 class Draft:
-    """Text that stays in its box, with the reason why it is not in force."""
+    """Text that stays in its box, with the reason why it is not in force, and the `action` that refused it."""
 
     text: str
     message: str
+    action: Callable[[str], Any] | None = None
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,11 @@ class PageState:
     def stop(self) -> None:
         """Whatever is running."""
         raise NotImplementedError
+
+    @property
+    def contents(self) -> list[Any]:
+        """The objects that it has now for what can be undone."""
+        return [getattr(self, name) for name in self.UNDONE]
 
     @property
     def holdings(self) -> list[Any]:

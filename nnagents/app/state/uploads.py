@@ -100,3 +100,9 @@ def learn_table(session: Session, upload: Upload) -> None:
     READ_FROM[task] = replace(upload, notes=(what_is_learnt(dataset), *dataset.notes), task=None, last_read=None)
     session.upload, session.tables = replace(READ_FROM[task], task=task), session.tables | {task.name: task}
     session.drop_draft(TABLE)
+
+
+def set_option(session: Session, name: str, text: str) -> None:
+    """Read the table on show again."""
+    if table := table_on_show(session):
+        learn_table(session, table.with_option(name, text))

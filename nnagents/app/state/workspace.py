@@ -1,6 +1,7 @@
 """Everything that one browser tab holds. It outlives the tab's connection to the server."""
 
 import logging
+import operator
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -124,7 +125,12 @@ class Workspace:
             self.message, self.is_held_up = "", False
             for session in shown.SESSIONS.values():
                 session.trainer.measure_anew()
+            state, earlier = self.state, self.state.contents
             action()
+            if any(map(operator.is_not, earlier, state.contents)):  # which may be why some text was refused
+                for caption, draft in state.drafts.items():
+                    if draft.action and caption in state.drafts:
+                        _take_text(state, caption, draft.text, draft.action)
 
     def run(self, action: Callable[[], Any]) -> None:
         """The same for a button that would run something other than what is typed, as long as some text is refused."""
@@ -132,16 +138,7 @@ class Workspace:
 
     def enter(self, caption: str, text: str, action: Callable[[str], Any]) -> None:
         """Take what was typed in a box. If it is refused, it stays there with the reason."""
-
-        def take() -> None:
-            state = self.state
-            state.drop_draft(caption)  # first, or undoing the action would bring back a slip that was mended
-            try:
-                action(text)
-            except ValueError as error:
-                state.drafts = state.drafts | {caption: Draft(text, described(error))}
-
-        self.act(take)
+        self.act(lambda: _take_text(self.state, caption, text, action))
 
     def frame(self) -> None:
         """Train the run on show for a moment."""
@@ -218,6 +215,14 @@ class Workspace:
                 self._experiments.choose_model(session)
             self._model_page = page
         self.page, self.info = page, info
+
+
+def _take_text(state: PageState, caption: str, text: str, action: Callable[[str], Any]) -> None:
+    state.drop_draft(caption)  # first, or undoing the action would bring back a slip that was mended
+    try:
+        action(text)
+    except ValueError as error:
+        state.drafts = state.drafts | {caption: Draft(text, described(error), action)}
 
 
 def described(error: Exception) -> str:

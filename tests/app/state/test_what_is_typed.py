@@ -1,6 +1,7 @@
 """What runs is what was typed."""
 
 import re
+from functools import partial
 
 import pytest
 
@@ -8,7 +9,7 @@ from nnagents import MultilayerModel
 from nnagents.app.state import comparing, editing
 from nnagents.app.state.experiments import values_caption
 from nnagents.app.state.table_file import Upload
-from nnagents.app.state.uploads import TABLE, learn_table
+from nnagents.app.state.uploads import TABLE, learn_table, set_option
 
 
 def weights(model):
@@ -304,3 +305,19 @@ def test_a_column_with_a_comma_in_its_name_can_be_listed(visit, houses, text):
     session = visit().session
     learn_table(session, Upload("houses.csv", houses.replace(b"area", b'"area, in m2"'), {"inputs": text}))
     assert session.model.task.source["inputs"] == ["area, in m2", "kind"]
+
+
+def test_refused_text_is_taken_once_its_cause_is_mended_elsewhere(visit, houses):
+    user = visit()
+    session = user.session
+    learn_table(session, Upload("houses.csv", houses))
+    user.enter("inputs", "price", partial(set_option, session, "inputs"))
+    user.enter("held-out", "0.5", partial(set_option, session, "held_out"))
+    assert "is the target" in session.drafts["inputs"].message
+    user.act(partial(set_option, session, "target", "area"))
+    assert not session.drafts and session.model.task.column_names == ["price"]
+
+    user = visit("/library/blocking")
+    for place, text in ((0, "0"), (1, "0"), (0, "5")):
+        user.enter(f"stage {place}", text, partial(user.session.set_stage_steps, place))
+    assert not user.session.drafts and user.session.wanted["protocol"].lengths == [5, 0]

@@ -58,27 +58,23 @@ def _stages(tab: Tab) -> None:
 
 
 def _own_table(tab: Tab) -> None:
-    session, learn = tab.session, partial(uploads.learn_table, tab.session)
+    session = tab.session
 
     def receive(name: str, data: bytes) -> None:
-        learn(uploads.new_upload(session, name, data))
+        uploads.learn_table(session, uploads.new_upload(session, name, data))
 
     with box("stack"):
         upload(tab, "Your own table (CSV, TSV, ARFF or xlsx)", TABLE_FILES, receive)
         if TABLE in session.drafts:
             text(session.drafts[TABLE].message, "status bad")
         if table := uploads.table_on_show(session):
-            table_options(tab, table, uploads.ALL_OPTIONS, learn)
+            table_options(tab, table, uploads.ALL_OPTIONS, partial(uploads.set_option, session))
         elif source := uploads.table_without_file(session):
             text(f"The run has the rows of {source['path']}, but not the file. Upload it to see its options.", "hint")
 
 
-def table_options(tab: Tab, table: Upload, names: Iterable[str], read: Callable[[Upload], None]) -> None:
-    """What came of reading a table, and widgets that `read` it again."""
-
-    def change(name: str, words: str) -> None:
-        read(table.with_option(name, words))
-
+def table_options(tab: Tab, table: Upload, names: Iterable[str], change: Callable[[str, str], None]) -> None:
+    """What came of reading a table, and widgets for its options. `change` gets an option's name and its text."""
     for note in table.notes:
         text(note, "hint")
     with box("pairs").key("options"):

@@ -38,10 +38,13 @@ def _new_table(tab: Tab) -> None:
     def answer(table: Upload) -> None:
         tab.offer(f"{PurePath(table.name).stem}-predictions.csv", predicting.answer_table(session, table))
 
+    def change(name: str, words: str) -> None:
+        answer(session.new_table.with_option(name, words))
+
     with box("stack").key("table"):
         upload(
             tab, "A table of new rows, to get back with predictions", TABLE_FILES, lambda *file: answer(Upload(*file))
         )
         if table := session.new_table:
-            table_options(tab, table, READING, answer)
+            table_options(tab, table, READING, change)
             button(tab, "predict it again", partial(answer, table), runs=True, look="small")
