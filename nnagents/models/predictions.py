@@ -8,7 +8,7 @@ import pandas as pd
 from ..core.files import as_cell
 from ..core.parameters import did_you_mean, label
 from ..tables.cells import lines
-from ..tables.frame import READING_OPTIONS, read_frame
+from ..tables.frame import READING_OPTIONS, listed, read_frame
 from ..tables.notation import unit_factor
 from ..tasks.columns import Column, encode_frame
 from ..tasks.dataset import Dataset
@@ -23,6 +23,8 @@ def predictions(
     """
     names = model.task.column_names
     options = {name: reading[name] for name in READING_OPTIONS if name in reading}
+    if learnt := marks_of_missing(model.task):
+        options["missing"] = [*learnt, *listed("missing", options.get("missing"))]
     written = read_frame(path, data, verbatim=True, **options).frame
     places = [f"column{i + 1}" for i in range(len(names))]
     has_no_header = list(written) == places
@@ -44,6 +46,11 @@ def predictions(
     while column in frame:
         column = f"new_{column}"
     return written.assign(**{column: pd.Series(answers, complete.index, dtype=object)}), notes
+
+
+def marks_of_missing(task: Any) -> list[str]:
+    """Those that its table was read with, such as -99. They mean the same in new rows."""
+    return list(map(str, listed("missing", (getattr(task, "source", None) or {}).get("missing"))))
 
 
 def _read_as_learnt(

@@ -58,7 +58,7 @@ def entries(session: Session) -> list[Entry]:
 def set_entry(session: Session, entry: Entry, text: str) -> None:
     """A label, a date or a number. A table's emptied box gets what a missing value would."""
     task, text = session.model.task, text.strip()
-    if not text and isinstance(task, Dataset):
+    if text in ("", *predictions.marks_of_missing(task)) and isinstance(task, Dataset):
         session.new_row = session.new_row | {entry.name: task.usual_row()[task.column_names.index(entry.name)]}
         return
     if entry.is_date:

@@ -17,8 +17,7 @@ from .typed import TABLE_CHOICES, as_typed, caption
 
 TABLE = "your table"  # the caption of its draft, while it cannot be read
 _LEARNING = ("target", "kind", "inputs", "categorical", "held_out", "missing")
-READING = tuple(name for name in READING_OPTIONS if name not in _LEARNING)
-ALL_OPTIONS = (*_LEARNING, *READING)  # that have widgets
+ALL_OPTIONS = tuple(dict.fromkeys([*_LEARNING, *READING_OPTIONS]))  # that have widgets
 
 
 def table_on_show(session: Session) -> Upload | None:

@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 
 from nnagents import MultilayerModel
-from nnagents.app.state import comparing, editing
+from nnagents.app.state import comparing, editing, predicting
 from nnagents.app.state.experiments import values_caption
 from nnagents.app.state.table_file import Upload
 from nnagents.app.state.uploads import TABLE, learn_table, set_option
@@ -321,3 +321,14 @@ def test_refused_text_is_taken_once_its_cause_is_mended_elsewhere(visit, houses)
     for place, text in ((0, "0"), (1, "0"), (0, "5")):
         user.enter(f"stage {place}", text, partial(user.session.set_stage_steps, place))
     assert not user.session.drafts and user.session.wanted["protocol"].lengths == [5, 0]
+
+
+def test_what_stood_for_a_missing_value_in_training_does_in_new_rows(visit, houses):
+    user = visit()
+    session = user.session
+    learn_table(session, Upload("houses.csv", houses + b"\n-99,flat,9000", {"missing": "-99"}))
+    user.train(1)
+    _, empty, marked = predicting.answer_table(session, Upload("new.csv", b"area,kind\n,flat\n-99,flat")).splitlines()
+    assert marked == f"-99{empty}"
+    predicting.set_entry(session, predicting.entries(session)[0], "-99")
+    assert session.new_row["area"] == pytest.approx(150, abs=5)

@@ -3,9 +3,9 @@
 from functools import partial
 from pathlib import PurePath
 
+from ....tables.frame import READING_OPTIONS
 from ...state import predicting
 from ...state.table_file import Upload
-from ...state.uploads import READING
 from ...widgets.controls import button, control, upload
 from ...widgets.elements import box, live, monitor, text
 from ...widgets.tab import Tab
@@ -46,5 +46,5 @@ def _new_table(tab: Tab) -> None:
             tab, "A table of new rows, to get back with predictions", TABLE_FILES, lambda *file: answer(Upload(*file))
         )
         if table := session.new_table:
-            table_options(tab, table, READING, change)
+            table_options(tab, table, READING_OPTIONS, change)
             button(tab, "predict it again", partial(answer, table), runs=True, look="small")
