@@ -82,6 +82,8 @@ def answer(session: Session) -> str:
 
 def beyond_training(session: Session) -> str:
     """A word on any numbers that lie outside those of the training rows."""
+    if not session.model.progress.has_learnt:
+        return "The network has not been trained yet."
     words, _ = predictions.beyond_training(session.model, np.array([session.model.task.encode(_row(session))]))
     return words and f"{words}."
 

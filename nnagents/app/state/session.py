@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from ...core.parameters import SEED, Converted, Number, Parameter, Settings, label
@@ -248,6 +249,7 @@ class Session(PageState):
         if not self.model.network.named(self.selected):
             self.selected = None
         self.linking = None
+        self.new_table = self.new_table and replace(self.new_table, notes=())  # which were of another network
 
 
 def _origin(value: Any) -> Any:

@@ -332,3 +332,13 @@ def test_what_stood_for_a_missing_value_in_training_does_in_new_rows(visit, hous
     assert marked == f"-99{empty}"
     predicting.set_entry(session, predicting.entries(session)[0], "-99")
     assert session.new_row["area"] == pytest.approx(150, abs=5)
+
+
+def test_predict_says_nothing_of_an_earlier_network_and_that_a_new_one_is_untrained(visit, houses):
+    user = visit()
+    learn_table(user.session, Upload("houses.csv", houses))
+    user.train(1)
+    predicting.answer_table(user.session, Upload("new.csv", houses))
+    assert user.session.new_table.notes and not predicting.beyond_training(user.session)
+    user.session.setup()
+    assert not user.session.new_table.notes and "not been trained" in predicting.beyond_training(user.session)
