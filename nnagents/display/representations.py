@@ -130,6 +130,8 @@ def row_labels(task: Task) -> list[str]:
         return list(map(str, task.labels))
     if task.inputs <= _MOST_SPELT_INPUTS and task.is_truth_table and task.sequences is None:
         return [" ".join(task.describe_inputs(row[: task.inputs])) for row in task.examples.tolist()]
+    if isinstance(task, Dataset) and task.is_held_out is not None:  # counted among all its rows, as they were given
+        return [f"example {row + 1}" for row in np.flatnonzero(~task.is_held_out)]
     return [f"{task.name} {row + 1}" for row in range(len(task.examples))]
 
 
@@ -144,4 +146,6 @@ def _inputs_reaching(model: Any, group: str) -> list[int]:
 def _in_common(labels: list[str]) -> str:
     """Such as "owl", for "owl is" and "owl can"."""
     columns = zip(*(label.split() for label in labels), strict=False)
-    return shortened(" ".join(words[0] for words in columns if len(set(words)) == 1) or ", ".join(labels), 18)
+    common = " ".join(words[0] for words in columns if len(set(words)) == 1)
+    is_numbered = all(label[-1:].isdigit() for label in labels)
+    return shortened(common if common and not is_numbered else ", ".join(dict.fromkeys(labels)), 18)

@@ -47,7 +47,7 @@ def has_choosers(model: Any) -> bool:
 def example_number(model: Any) -> Number:
     """The parameter that picks an example."""
     count = len(model.task.examples) + len(model.task.held_out)
-    meaning = "The training examples come first, then those held out."
+    meaning = "In the order of the table, with the rows that are held out."
     return Number("example", 1, meaning, low=1, high=count, whole=True, slider=(1, count, 1))
 
 
@@ -59,8 +59,16 @@ def chosen_example(session: Session) -> list[float]:
     if has_choosers(session.model):
         inputs = [1.0 if place in session.test_bits else task.scoring.off for place in range(task.inputs)]
         return next(row for row in task.examples.tolist() if row[: task.inputs] == inputs)
-    rows = np.vstack([task.examples, task.held_out])
-    return rows[min(session.test_example, len(rows)) - 1].tolist()
+    return task.all_rows.table[_place(session), : task.inputs + task.outputs].tolist()
+
+
+def _place(session: Session) -> int:
+    return min(session.test_example, len(session.model.task.all_rows.table)) - 1
+
+
+def _is_held_out(session: Session) -> bool:
+    task, place = session.model.task, _place(session)
+    return place >= len(task.examples) if task.is_held_out is None else bool(task.is_held_out[place])
 
 
 def output_text(trainer: Trainer) -> str:
@@ -86,6 +94,8 @@ def run_test(session: Session) -> None:
         f"Expected answer: {in_words(task, targets)}",
         f"Network's answer: {in_words(task, outputs)}" + f" (output {fixed(outputs[0], 2)})" * is_one_bit,
     ]
+    if len(task.held_out):
+        lines.insert(0, "A row that is held out." if _is_held_out(session) else "A training row.")
     if task.scoring.has_accuracy:
         lines.append(f"The network is {'correct' if task.scoring.is_right(outputs, targets) else 'wrong'}.")
     name = chosen_name(session)

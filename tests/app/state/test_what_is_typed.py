@@ -6,10 +6,11 @@ from functools import partial
 import pytest
 
 from nnagents import MultilayerModel
-from nnagents.app.state import comparing, editing, predicting
+from nnagents.app.state import comparing, editing, predicting, testing
 from nnagents.app.state.experiments import values_caption
 from nnagents.app.state.table_file import Upload
 from nnagents.app.state.uploads import TABLE, learn_table, set_option
+from nnagents.display.representations import row_labels
 
 
 def weights(model):
@@ -342,3 +343,15 @@ def test_predict_says_nothing_of_an_earlier_network_and_that_a_new_one_is_untrai
     assert user.session.new_table.notes and not predicting.beyond_training(user.session)
     user.session.setup()
     assert not user.session.new_table.notes and "not been trained" in predicting.beyond_training(user.session)
+
+
+def test_examples_are_numbered_as_in_the_file_and_a_test_says_if_it_is_held_out(visit, houses):
+    session = visit().session
+    learn_table(session, Upload("houses.csv", houses))
+    of_training = row_labels(session.model.task)
+    for number, line in enumerate(houses.decode().splitlines()[1:21], 1):
+        session.test_example = number
+        testing.run_test(session)
+        which, inputs, *_ = session.trainer.dialog
+        assert inputs == f"Inputs: {', '.join(line.split(',')[:2])}"
+        assert (which == "A training row.") == (f"example {number}" in of_training)
