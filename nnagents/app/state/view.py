@@ -272,7 +272,9 @@ class View:
                 | {"texts": spot and [short(m.sent), short(m.sent if m.delivered is None else m.delivered)]}
                 | {"colour": BACKWARD if m.backward else FORWARD, "lift": round(lift)}
             )
+        numbers = [bool(each["texts"]) for each in moving]
         if phase.method == "update":
+            numbers = [link in ahead for link in self.diagram.arrows]
             changes = {
                 i: link.change * (not link.frozen and not link.lesioned and not link.batch_count)
                 for i, link in enumerate(network.links)
@@ -282,8 +284,7 @@ class View:
         number = trainer.replay.stretches[-1].phases[-1] + 1
         caption = f"{phase.method.replace('_', ' ')} (phase {number} of {len(network.phases)})"
         caption += f": error {short(network.loss())}" * (phase.broadcast is True)
-        if (numbered := sum(bool(each["texts"]) for each in moving)) < len(moving):
-            caption += f"; {numbered} of {len(moving):,} numbers shown"
+        caption += f"; {sum(numbers)} of {len(numbers):,} numbers shown" * (not all(numbers))
         return {
             "messages": moving,
             "lit": lit,
