@@ -248,8 +248,9 @@ class View:
         ((phase, messages),) = trainer.replay.messages(last_phase_only=True)
         places = {network.links[link]: (link, place) for place, link in enumerate(self.diagram.arrows)}
         busy = {(m.link.source.group, m.link.destination.group, m.link.delay): m.backward for m in messages}
-        lit = {
-            place: _arrow(bundle.arrow.turned()) | {"colour": BACKWARD} if busy[each] else {"colour": FORWARD}
+        lit = {  # a delayed link keeps what comes back, so its arrow is not turned
+            place: (_arrow(bundle.arrow.turned()) if busy[each] and not each.delay else {})
+            | {"colour": BACKWARD if busy[each] else FORWARD}
             for place, (each, bundle) in enumerate(self.diagram.bundles.items())
             if each in busy
         }
