@@ -17,6 +17,7 @@ MOST_LABELLED, _FEW_ARROWS = 40, 20
 NUMBER_LETTERS, _CAPTION_LETTERS, _VALUE_LETTERS = 8, 18, 14
 _BESIDE_LETTERS = 7  # for a value on the same line as its caption
 _FRAME_GAP = 4
+_CLEAR_SHARE = 0.32  # of the width, beyond which the bias could lie under a caption
 _FEW_LEFT_OUT, _MORE_TRIES = 3, 5  # labels
 _SHARES = np.linspace(0.08, 0.92, 29)
 
@@ -88,6 +89,8 @@ class Diagram:
         if self.is_netlogo:
             area = Box((left + self.width - right) / 2, self.height / 2, self.width - left - right, self.height)
             places = as_in_netlogo(structure, area)
+            if headroom and BIAS in structure.groups and places.spots[0, 0] > _CLEAR_SHARE * self.width:
+                places = as_in_netlogo(structure, area._replace(y=area.y + headroom / 2, height=area.height - headroom))
         else:
             steps = [columns[b] - columns[a] for a, b, _ in structure.connections if a != BIAS]
             has_bias = BIAS in structure.groups and not self.is_dense
