@@ -1,5 +1,6 @@
 """How well a network does, and how far that is known."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -64,17 +65,22 @@ class Scores:
 
     def _of_test(self, name: str) -> str:
         task, accuracy = self.tests[name], self.measures.get(f"{name}_accuracy")
-        error = f"{task.error_name} {readable(task.error_in_units(self.measures[f'{name}_error']), 3)}"
+        error = f"{task.error_name} {_error(task, self.measures[f'{name}_error'], 3)}"
         right = "" if accuracy is None else f"{percent(accuracy)} right, "
         return f"{name}{' (held out)' * bool(len(task.held_out))}: {right}{error}"
 
     def _of_task(self) -> str:
         task, measures = self.task, self.measures
-        words = f"{task.error_name} {readable(task.error_in_units(measures['error']))}"
+        words = f"{task.error_name} {_error(task, measures['error'])}"
         if "accuracy" in measures:
             words += f", {percent(measures['accuracy'])} right"
         if "test_accuracy" in measures:
             words += f" ({percent(measures['test_accuracy'])} of those held out)"
         elif "test_error" in measures:
-            words += f" ({readable(task.error_in_units(measures['test_error']))} held out)"
+            words += f" ({_error(task, measures['test_error'])} held out)"
         return words
+
+
+def _error(task: Task, error: float, digits: int = 4) -> str:
+    """The square of a huge miss is no finite number."""
+    return "too large to measure" if math.isinf(error) else readable(task.error_in_units(error), digits)
