@@ -30,6 +30,7 @@ def keep(session: Session) -> None:
         if len(session.kept) == MOST_KEPT:
             raise ValueError(f"{MOST_KEPT} curves are kept already. Forget one first.")
         session.kept = (*session.kept, curve)
+        session.amend_steps("kept", lambda kept: kept if any(map(curve.is_same, kept)) else (*kept, curve)[:MOST_KEPT])
 
 
 def forget(session: Session, curve: Kept | None = None) -> None:

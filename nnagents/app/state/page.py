@@ -57,6 +57,13 @@ class PageState:
         """Take back an undo."""
         self._move(self.redoable, self.undoable)
 
+    def amend_steps(self, name: str, change: Callable[[Any], Any]) -> None:
+        """Change an attribute in all the steps of undo and redo, so that taking one does not lose new work."""
+        self.undoable, self.redoable = (
+            [Earlier(step.what, {**step.attributes, name: change(step.attributes[name])}) for step in steps]
+            for steps in (self.undoable, self.redoable)
+        )
+
     def drop_draft(self, *captions: str) -> None:
         """Those boxes show what is in force again."""
         self.drafts = {caption: draft for caption, draft in self.drafts.items() if caption not in captions}

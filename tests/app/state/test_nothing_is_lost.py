@@ -164,9 +164,9 @@ def test_a_saved_run_has_the_kept_curves_and_the_start_that_was_made_by_hand(vis
     other.train(3)
     assert other.session.model.weights().equals(user.session.model.weights())
     other.session.undo(), other.session.undo()
-    assert other.session.kept == own
+    assert other.session.kept[:-1] == own  # and the one that the rerun kept
     comparing.forget(other.session, own[0])
-    assert not other.session.kept
+    assert own[0] not in other.session.kept and len(other.session.kept) == 1
 
 
 @pytest.mark.parametrize(("name", "text", "more"), [("schedule", "", {}), ("pause", "7", {"pause": 7})])
@@ -306,3 +306,16 @@ def test_an_option_that_changes_no_row_does_not_ask_for_setup(visit, houses):
     user.train(1)
     learn_table(user.session, table_on_show(user.session).with_option("delimiter", "comma"))
     assert not user.session.waiting and table_on_show(user.session).typed == {"delimiter": "comma"}
+
+
+def test_a_curve_kept_after_an_edit_stays_when_the_edit_is_undone(visit):
+    user = visit()
+    user.train(1)
+    editing.set_weight(user.session, "in1->h1", "3")
+    user.train(2)
+    comparing.keep(user.session)
+    user.session.undo()
+    user.train(2)
+    comparing.keep(user.session)
+    user.session.redo()
+    assert ["in1->h1 set to" in curve.facts for curve in user.session.kept] == [True, False]
