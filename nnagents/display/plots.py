@@ -1,7 +1,7 @@
 """A plot as plain data. figures.py draws one with matplotlib, and the dashboard with ECharts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -143,6 +143,18 @@ def label_offsets(plot: Plot, limits: np.ndarray, size: np.ndarray) -> list[list
         [room.beside(x, y, len(label)) if each.size else (0, 0) for (x, y), label in zip(at, each.labels, strict=True)]
         for at, each in zip(spots, all_dots, strict=True)
     ]
+
+
+def shared_scale(y: Axis, plots: Sequence[Plot]) -> Axis:
+    """With round ends that hold the curves of all these plots. On scales of their own, unlike curves look alike."""
+    lines = [each for plot in plots for each in plot.series if isinstance(each, Line)]
+    parts = [line.points[:, 1] for line in lines] + [line.spread.ravel() for line in lines if line.spread is not None]
+    values = np.ma.masked_invalid(np.concatenate([[np.nan if y.low is None else y.low], *parts])).compressed()
+    if not len(values) or not np.ptp(values):
+        return y
+    step = 10 ** np.floor(np.log10(np.ptp(values))) / 2
+    low, high = (float(f"{step * end:.12g}") for end in (np.floor(values.min() / step), np.ceil(values.max() / step)))
+    return replace(y, low=low if y.low is None else y.low, high=high)
 
 
 def axis_names(values: Any) -> tuple[str, str]:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ...core.pictured import pictures
 from ...core.readable import counted, percent
-from ...display.plots import Axis, Line, Plot
+from ...display.plots import Axis, Line, Plot, shared_scale
 from ...display.summaries import as_written, summary_plot
 from ...display.sweep_curves import MOST_CURVES, curve_panels
 from ...models import NetworkModel
@@ -179,6 +179,7 @@ class Results:
         ticks = f"{self.sweep.exhibit.model_class.TICK.title()}s"
         what = measure.rpartition("_")[2] if is_with_others else caption(measure)
         y = Axis(what, 0, 1) if measure.endswith("accuracy") else Axis(what, 0 if measure.endswith("error") else None)
+        y = shared_scale(y, plots) if plots[1:] and y.high is None else y
 
         def x(plot: Plot) -> Axis:
             ends = [float(each.points[-1, 0]) for each in plot.series if isinstance(each, Line) and len(each.points)]

@@ -251,3 +251,10 @@ def test_a_diverged_run_is_not_listed_with_its_error_from_before(visit):
     ).runs_table
     sound, diverged = (dict(zip(head, row, strict=True)) for row in rows)
     assert (diverged["status"], diverged["epoch-error"]) == ("diverged", "none") and float(sound["epoch-error"]) > 0
+
+
+def test_the_curves_of_several_protocols_have_one_scale(visit):
+    user = visit("/experiments?model=library/blocking&seeds=2&curves=on&measure=cue B")
+    blocked, control, *_ = Results(user.finish_sweep()).plots()
+    assert blocked.y == control.y and blocked.y.low == 0 and blocked.y.high >= 0.5
+    assert blocked.series[0].points[:, 1].max() < 0.01
