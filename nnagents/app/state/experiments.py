@@ -12,6 +12,8 @@ from ...core.parameters import Number, Settings, label
 from ...core.readable import counted
 from ...models import MODELS
 from ...models.schedule import PAPER_BLOCKS
+from ...tasks.baselines import what_is_learnt
+from ...tasks.dataset import Dataset
 from .page import PageState
 from .page_sweep import PageSweep
 from .session import Session
@@ -142,7 +144,9 @@ class Experiments(PageState):
         source = f"are: {given}.{apart}" if self.session.base != self.session.given else f"are as on its page: {given}."
         unused = f" Your {dropped} cannot go with what is varied, and will not be used." * bool(dropped)
         unlinked = " A link cannot hold all of these, so a bookmark will not have this form." * (not self.query)
-        return f"The other settings {source}{unused}{unlinked}"
+        table = fixed.get("target_function")
+        learnt = f" {what_is_learnt(table)}" if isinstance(table, Dataset) else ""
+        return f"The other settings {source}{learnt}{unused}{unlinked}"
 
     def run(self) -> None:
         """Start a sweep, in place of the last."""

@@ -19,6 +19,8 @@ from ...sweeps import summarise
 from ...sweeps.results import as_csv
 from ...sweeps.summary import headline
 from ...sweeps.table import by_setting, has_stages, measures, numbered, tests
+from ...tasks.baselines import what_is_learnt
+from ...tasks.dataset import Dataset
 from .outlook import Status
 from .page_sweep import PageSweep
 from .typed import caption, shown
@@ -71,6 +73,8 @@ class Results:
         return " ".join([f"{exhibit.title}{length}, {seeds} a setting. {others}.", *self._cautions(first)])
 
     def _cautions(self, first: dict[str, Any]) -> Iterator[str]:
+        if isinstance(table := first.get("target_function"), Dataset) and "target_function" not in self.names:
+            yield what_is_learnt(table)
         if self.sweep.stage:
             yield f"These are from the end of stage {self.sweep.stage}, or of a protocol that has fewer."
             if self.table["stage_name"].nunique() > 1 and "protocol" in self.names:
@@ -203,12 +207,14 @@ class Results:
             *self.names,
             "runs",
             *troubles,
+            *[headline(self.table)] * (self._is_about_solving and headline(self.table) in self._columns),
             *["solved", "median_solved_at"] * self._is_about_solving,
             "until_met",
-            *dict.fromkeys([*self._findings, *self._columns]),
+            *self._findings,
+            *self._columns,
             *self._chosen,
         ]
-        return _cells(summary[[name for name in columns if name in summary]])
+        return _cells(summary[[name for name in dict.fromkeys(columns) if name in summary]])
 
     def summary_csv(self) -> str:
         """A row for each setting, with the intervals and with what the model chose."""

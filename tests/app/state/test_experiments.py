@@ -11,6 +11,8 @@ import scipy.stats
 from nnagents import DeltaModel, MultilayerModel, classic, sweep
 from nnagents.app.state.results import Results, progress
 from nnagents.app.state.schedules import schedules_plot
+from nnagents.app.state.table_file import Upload
+from nnagents.app.state.uploads import learn_table
 from nnagents.app.widgets import echarts
 from nnagents.display.plots import Axis, Bars, Plot
 
@@ -258,3 +260,16 @@ def test_the_curves_of_several_protocols_have_one_scale(visit):
     blocked, control, *_ = Results(user.finish_sweep()).plots()
     assert blocked.y == control.y and blocked.y.low == 0 and blocked.y.high >= 0.5
     assert blocked.series[0].points[:, 1].max() < 0.01
+
+
+def test_an_experiment_on_a_table_says_what_is_learnt_from_what(visit, houses):
+    user = visit()
+    learn_table(user.session, Upload("houses.csv", houses, {"target": "kind", "inputs": "area, price"}))
+    user.turn_to("experiments")
+    user.experiments.set_steps("1")
+    user.experiments.set_seeds("1")
+    results = Results(user.finish_sweep())
+    for words in (user.experiments.about_the_rest, results.description):
+        assert "Learning kind (2 classes) from area, price" in words
+    assert "a bookmark will not have this form" in user.experiments.about_the_rest
+    assert results.settings_table[0][2] == "test-accuracy"  # which is drawn, and so is not to be scrolled to
