@@ -231,3 +231,15 @@ def test_a_reason_stays_inside_a_narrow_window(open_tab):
     tab.choose("link", "cue2->response1")
     tab.type("set weight", "0,5")
     expect(tab.page.locator(".reason")).to_be_in_viewport(ratio=0.99)
+
+
+def test_a_click_counts_even_if_the_text_that_it_enters_moves_the_button(open_tab):
+    tab = open_tab("/experiments?model=delta&vary=schedule&values=5L&seeds=1")
+    tab.field("values of schedule").fill("; ".join(f"{n}L 10P 10L 20P 10L 30P 10L 40P 100R" for n in range(1, 6)))
+    before = tab.button("run").bounding_box()
+    tab.page.mouse.move(before["x"] + 20, before["y"] + 10)
+    tab.page.mouse.down()
+    expect(tab.page.get_by_text("5 values")).to_be_visible()
+    assert tab.button("run").bounding_box()["y"] > before["y"] + 10
+    tab.page.mouse.up()
+    expect(tab.page.get_by_text("Finished: 5 of 5 runs.")).to_be_visible()
