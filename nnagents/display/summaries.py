@@ -96,7 +96,8 @@ def _heat_map(
         name += _meaning(measure, average)
         for row, column, ends in zip(rows, columns, spread, strict=True):
             written = (f"{end:.0%}" if _is_share(measure) else as_written(end, 3) for end in ends)
-            texts[row][column] += "" if np.isnan(ends).any() else "\n" + " to ".join(written)
+            interval = "in every run" if ends[0] == ends[1] else " to ".join(written)  # which says nothing of others
+            texts[row][column] += "" if np.isnan(ends).any() else f"\n{interval}"
     cells = Cells(name, grid, texts, low, high)
     x, y = (
         Axis(spell(name), categories=[caption([value]) for value in values], rises=True)

@@ -15,6 +15,7 @@ from .table import by_setting, has_stages, measures, numbered, tests
 # The summary's own columns.
 COUNTS = ["runs", "diverged", "failed", "solved", "success_rate", "success_low", "success_high"]
 COUNTS += ["median_solved_at", "median_solved_after"]
+_SHARES = ("accuracy", "correct")  # the endings of measures that lie between 0 and 1
 AVERAGES = {"mean": "mean and 95% interval", "median": "median and quartiles"}
 
 
@@ -68,8 +69,8 @@ def averages(groups: Any, average: str, measure: str) -> tuple[np.ndarray, np.nd
         return low, middle, high
     mean, margin = groups.mean().to_numpy(), groups.sem().to_numpy() * t.ppf(0.975, groups.count().to_numpy() - 1)
     # A user's measure may have such a name and other limits, so the values have to bear them out.
-    floor = np.where(measure.endswith(("accuracy", "error")) & (groups.min().to_numpy() >= 0), 0, -np.inf)
-    ceiling = np.where(measure.endswith("accuracy") & (groups.max().to_numpy() <= 1), 1, np.inf)
+    floor = np.where(measure.endswith((*_SHARES, "error", "stage_step")) & (groups.min().to_numpy() >= 0), 0, -np.inf)
+    ceiling = np.where(measure.endswith(_SHARES) & (groups.max().to_numpy() <= 1), 1, np.inf)
     return np.maximum(mean - margin, floor), mean, np.minimum(mean + margin, ceiling)
 
 

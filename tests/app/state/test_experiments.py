@@ -15,6 +15,7 @@ from nnagents.app.state.table_file import Upload
 from nnagents.app.state.uploads import learn_table
 from nnagents.app.widgets import echarts
 from nnagents.display.plots import Axis, Bars, Plot
+from nnagents.sweeps.summary import averages
 
 
 def test_it_gives_the_rows_of_a_sweep_and_names_what_was_fixed(visit):
@@ -273,3 +274,12 @@ def test_an_experiment_on_a_table_says_what_is_learnt_from_what(visit, houses):
         assert "Learning kind (2 classes) from area, price" in words
     assert "a bookmark will not have this form" in user.experiments.about_the_rest
     assert results.settings_table[0][2] == "test-accuracy"  # which is drawn, and so is not to be scrolled to
+
+
+def test_an_interval_claims_neither_certainty_nor_what_cannot_be(visit):
+    user = visit("/experiments?vary=target_function&values=or, and&and_vary=hidden&and_values=2, 3&seeds=3&epochs=9")
+    user.finish_sweep().measure = "accuracy"
+    assert Results(user.sweep).plots()[0].series[0].texts[0][0] == "100%\nin every run"
+    values = pd.DataFrame({"runs": [0.0, 1.0, 1.0]})
+    assert [float(end[0]) for end in averages(values, "mean", "correct")] == [0, pytest.approx(2 / 3), 1]
+    assert averages(values, "mean", "stage_step")[0] == 0
