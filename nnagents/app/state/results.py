@@ -169,7 +169,8 @@ class Results:
     def plots(self) -> list[Plot]:
         """Of that measure: its summary, or its mean curves in a plot for each protocol."""
         if not self.shows_curves:
-            return [summary_plot(self.summary, self.names, [self.measure], "mean", as_bars=True, spell=caption)]
+            plot = summary_plot(self.summary, self.names, [self.measure], "mean", as_bars=True, spell=caption)
+            return [replace(plot, title=f"At the end of stage {self.sweep.stage}") if self.sweep.stage else plot]
         if self.measure not in self._curves:
             self._curves[self.measure] = self._curves_of(self.measure)
         return self._curves[self.measure]
@@ -218,7 +219,8 @@ class Results:
 
     def summary_csv(self) -> str:
         """A row for each setting, with the intervals and with what the model chose."""
-        return as_csv(self.summary.assign(**self._chosen))
+        stage = {"at_end_of_stage": self.sweep.stage} if self.sweep.stage else {}
+        return as_csv(self.summary.assign(**stage | self._chosen))
 
     def svg(self) -> str:
         """The plots as a picture."""

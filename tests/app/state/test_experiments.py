@@ -229,7 +229,9 @@ def test_the_results_at_a_stage_say_what_that_is_where_the_protocols_differ(visi
     values = "plain [steps 2 2 2]; shared rows practised [steps 2 2 2 2 2]"
     user = visit(f"/experiments?model=library/savings&seeds=1&vary=protocol&values={values}")
     user.finish_sweep().stage = 1
-    assert "That is" not in Results(user.sweep).description
+    results = Results(user.sweep)
+    assert "That is" not in results.description and "At the end of stage 1" in results.svg()
+    assert list(pd.read_csv(io.StringIO(results.summary_csv()))["at_end_of_stage"]) == [1, 1]
     user.sweep.stage = 2
     assert "That is “or” in plain [steps 2 2 2]; “shared” in shared rows practised" in Results(user.sweep).description
 
