@@ -158,12 +158,14 @@ class Workspace:
 
     def return_to(self, address: str) -> None:
         """As Back, Forward and reloading do. Each page is as it was left, whatever its address then was."""
-        parts = urlsplit(address)
-        self._show(parts.path.strip("/") or "multilayer", parts.fragment == "info")
+        self._show_path_of(address)
+        model = dict(parse_qsl(urlsplit(address).query)).get("model", "")
+        if self.page == EXPERIMENTS and model in self.sessions:  # and not the one whose page was seen in between
+            self.experiments.choose_model(self.sessions[model])
 
     def follow(self, address: str, keep_seed: bool = True) -> None:
         """As a link does. The run that it replaces can be had back."""
-        self.return_to(address)
+        self._show_path_of(address)
         query = urlsplit(address).query
         if not query or query == urlsplit(self.address).query:
             return
@@ -202,6 +204,10 @@ class Workspace:
         """For good."""
         if self.sweep:
             self.sweep.cancel()
+
+    def _show_path_of(self, address: str) -> None:
+        parts = urlsplit(address)
+        self._show(parts.path.strip("/") or "multilayer", parts.fragment == "info")
 
     def _show(self, page: str, info: bool) -> None:
         if page not in (EXPERIMENTS, library.LIBRARY):

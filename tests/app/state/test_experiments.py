@@ -285,3 +285,11 @@ def test_an_interval_claims_neither_certainty_nor_what_cannot_be(visit):
     values = pd.DataFrame({"runs": [0.0, 1.0, 1.0]})
     assert [float(end[0]) for end in averages(values, "mean", "correct")] == [0, pytest.approx(2 / 3), 1]
     assert averages(values, "mean", "stage_step")[0] == 0
+
+
+def test_back_returns_to_the_experiment_that_was_left(visit):
+    user = visit("/experiments?model=multilayer&vary=momentum&values=0, 0.5&seeds=5")
+    left = user.address
+    user.turn_to("perceptron")
+    user.return_to(left)
+    assert user.address == left
