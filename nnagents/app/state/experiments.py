@@ -79,7 +79,18 @@ class Experiments(PageState):
     @property
     def has_moved_on(self) -> bool:
         """Whether the form or the other settings have changed since its sweep began."""
-        return self._asked not in (None, (self.session, self.form, self.session.base))
+        return self._asked not in (None, self._question)
+
+    @property
+    def _question(self) -> Any:
+        """All that decides the results. The page's value of a varied setting does not, unless others follow from it."""
+        usual = self.session.exhibit.resolve(self.session.base)
+        chosen = [usual.get(name) for name in _CHOSEN if name not in self._varied]
+        return self.session, self.form, self._less_varied(self.session.base), chosen
+
+    @property
+    def _varied(self) -> list[str]:
+        return [name for name, _ in self.form.axes if name]
 
     def choose_model(self, session: Session) -> None:
         """Refused text was meant for the last one."""
@@ -136,12 +147,12 @@ class Experiments(PageState):
     @property
     def about_the_rest(self) -> str:
         """The settings that are not varied."""
-        varied = [name for name, _ in self.form.axes if name]
-        fixed = self._fixed(varied)
+        varied, fixed = self._varied, self._less_varied(self.session.base)
         dropped = ", ".join(caption(name) for name in self.session.base if name not in (*fixed, *varied))
         given = ", ".join(f"{caption(name)} {shown(value)}" for name, value in fixed.items()) or "the defaults"
         apart = " The run on that model's page has others. Press setup there to use those."
-        source = f"are: {given}.{apart}" if self.session.base != self.session.given else f"are as on its page: {given}."
+        is_as_on_page = fixed == self._less_varied(self.session.given)
+        source = f"are as on its page: {given}." if is_as_on_page else f"are: {given}.{apart}"
         unused = f" Your {dropped} cannot go with what is varied, and will not be used." * bool(dropped)
         unlinked = " A link cannot hold all of these, so a bookmark will not have this form." * (not self.query)
         table = fixed.get("target_function")
@@ -167,7 +178,7 @@ class Experiments(PageState):
         sweep.stage = next((n for n in range(1, sweep.stages) if str(n) == dict(self.form.to_show).get("stage")), None)
         self.stop()
         self._edit(replace(self.form, to_show=()))
-        self.sweep, self._asked = sweep, (self.session, self.form, self.session.base)
+        self.sweep, self._asked = sweep, self._question
         sweep.start()
 
     def stop(self) -> None:
@@ -232,15 +243,14 @@ class Experiments(PageState):
         if len(dict(axes)) < len(axes):
             raise ValueError(f"{caption(axes[0][0])} is chosen twice. Choose two different parameters.")
         varied = {name: self.values(name, text) for name, text in axes}
-        fixed = self._fixed(list(varied))
+        fixed = self._less_varied(self.session.base)
         options = {"seeds": form.seeds} | ({} if self.has_own_end else {"max_steps": form.steps})
         return varied, fixed | self._kept_equal(varied, fixed), options
 
-    def _fixed(self, varied: list[str]) -> Settings:
-        fixed = self.session.base
-        for name in varied:
-            fixed = self.session.exhibit.without(name, fixed)
-        return fixed
+    def _less_varied(self, settings: Settings) -> Settings:
+        for name in self._varied:
+            settings = self.session.exhibit.without(name, settings)
+        return settings
 
     def _kept_equal(self, varied: dict[str, list[Any]], fixed: Settings) -> Settings:
         """What the model would choose differently for some values, which would spoil the comparison, stays as on its
@@ -273,7 +283,7 @@ class Experiments(PageState):
         exhibit = self.session.exhibit
         try:
             value = parse(self.parameters[name], text, self.session.known(name))
-            exhibit.resolve(self._fixed([name]) | {name: value})
+            exhibit.resolve(exhibit.without(name, self.session.base) | {name: value})
         except ValueError:
             return False
         return True

@@ -293,3 +293,14 @@ def test_back_returns_to_the_experiment_that_was_left(visit):
     user.turn_to("perceptron")
     user.return_to(left)
     assert user.address == left
+
+
+def test_the_page_s_value_of_a_varied_setting_is_no_change_to_the_experiment(visit):
+    user = visit("/experiments?seeds=1&epochs=1")
+    sweep = user.finish_sweep()
+    user.open_run(sweep, sweep.table.iloc[0])
+    assert "has others" not in user.experiments.about_the_rest
+    user.type("learning_rate", "0.3")
+    assert not user.experiments.has_moved_on
+    user.type("momentum", "0.3")
+    assert user.experiments.has_moved_on
