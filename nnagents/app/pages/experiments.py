@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from ...display.sweep_curves import MOST_CURVES
 from ...sweeps.results import as_csv
 from ..state.experiments import values_caption
 from ..state.outlook import Status
@@ -101,8 +100,8 @@ def _summary(tab: Tab, sweep: PageSweep, results: Results) -> None:
         control(tab, "chooser", "measure", caption(results.measure), choose_measure, options=list(measures))
         if results.offers_curves:
             control(tab, "switch", "curves?", sweep.shows_curves, partial(setattr, sweep, "shows_curves"))
-        elif sweep.is_too_much_for_curves:
-            text(f"No curves: they are for up to {MOST_CURVES} settings, with fewer or shorter runs.", "hint")
+        elif sweep.why_no_curves:
+            text(f"No curves: they need {sweep.why_no_curves}.", "hint")
     with box("panels"):
         for plot in results.plots():
             chart(tab, plot)

@@ -56,8 +56,10 @@ class PageSweep:
         stages = max(protocol.periods if protocol else 0 for protocol in protocols)
         self.stages = stages if stages <= _MOST_STAGES else 0
         settings = math.prod(map(len, varied.values()))
-        stride = _stride(protocols, settings, options, bool(reporters)) if stages <= _MOST_STAGES else None
-        self.is_too_much_for_curves = not stride and bool(stages or "max_steps" in options)
+        limit = _limit_to_curves(settings, len(protocols), stages)
+        stride = None if limit else _stride(protocols, settings, options, bool(reporters))
+        could_have_curves = bool(stages or "max_steps" in options)
+        self.why_no_curves = (limit or "fewer or shorter runs") if could_have_curves and not stride else ""
         self.offers_curves, self.shows_curves = bool(stride), curves
         self.stride = stride if curves or not reporters else None
         every = self.stride or ("stage" if self.stages > 1 else None)
@@ -154,11 +156,21 @@ def _held_in_stages(protocols: list[Any], names: list[str]) -> list[str]:
     return [name for name in names if any(each and each.set_by_stages([name]) for each in protocols)]
 
 
+def _limit_to_curves(settings: int, protocols: int, stages: int) -> str:
+    """The one that is passed, if any is."""
+    limits = {
+        "settings": (settings, MOST_CURVES),
+        "protocols": (protocols, _MOST_PANELS),
+        "stages": (stages, _MOST_STAGES),
+    }
+    return next((f"at most {most} {things}" for things, (count, most) in limits.items() if count > most), "")
+
+
 def _stride(protocols: list[Any], settings: int, options: dict[str, int], has_reporters: bool) -> int | None:
-    """The steps between the points of the settings' curves, unless those would be too many to read or to keep."""
+    """The steps between the points of the settings' curves, unless those would be too many to keep."""
     steps = max(protocol.steps if protocol else options.get("max_steps", 0) for protocol in protocols)
     points = min(_MOST_REPORTS if has_reporters else _MOST_POINTS, _MOST_ROWS // (settings * options["seeds"]))
-    if not steps or settings > MOST_CURVES or len(protocols) > _MOST_PANELS or points < _FEWEST_POINTS:
+    if not steps or points < _FEWEST_POINTS:
         return None
     if all(map(has_fixed_length, filter(None, protocols))):
         return math.ceil(steps / points)

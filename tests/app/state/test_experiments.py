@@ -217,12 +217,21 @@ def test_a_heat_map_s_cells_have_their_intervals_as_far_as_there_is_room(visit):
     assert cells.labels(20, 16)[0][1] == cells.labels(75, 4)[0][1] == f"{errors.mean():.3g}"
 
 
-@pytest.mark.parametrize(("model", "is_too_much"), [("library/savings", True), ("multilayer", False), ("delta", False)])
-def test_an_experiment_knows_when_its_size_is_why_it_has_no_curves(visit, model, is_too_much):
-    user = visit(f"/experiments?model={model}")
+@pytest.mark.parametrize(
+    ("query", "why"),
+    [
+        ("model=library/savings", "fewer or shorter runs"),
+        ("model=library/spacing&vary=protocol&values=pause last, 1&seeds=1", "at most 24 stages"),
+        ("vary=momentum&values=0:0.9:0.05", "at most 12 settings"),
+        ("model=multilayer", ""),
+        ("model=delta", ""),
+    ],
+)
+def test_an_experiment_knows_why_it_has_no_curves(visit, query, why):
+    user = visit(f"/experiments?{query}")
     user.experiments.run()
     user.experiments.stop()
-    assert user.sweep.is_too_much_for_curves == is_too_much
+    assert user.sweep.why_no_curves == why
 
 
 def test_the_results_at_a_stage_say_what_that_is_where_the_protocols_differ(visit):
