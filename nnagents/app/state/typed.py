@@ -83,7 +83,9 @@ def _parts(parameter: Parameter, text: str) -> list[str]:
     if ";" in text:
         return [part.strip() for part in text.split(";") if part.strip()]
     if parameter.name == "schedule":
-        if "," in text and not all(re.fullmatch(r"\s*\d*\s*[LPR]\s*", part, re.I) for part in text.split(",")):
+        is_of_stretches = all(re.fullmatch(r"\s*\d*\s*[LPR]\s*", part, re.I) for part in text.split(","))
+        has_like_neighbours = re.search(r"([LPR])\s*,[\s\d]*\1", text, re.I)  # as in 10L, 50L
+        if "," in text and (has_like_neighbours or not is_of_stretches):
             raise ValueError("That could be one schedule or several. Put semicolons between schedules, and no commas.")
         return [text]
     if text in getattr(parameter, "options", ()):

@@ -61,6 +61,7 @@ def values(user, name, text):
         ("delta", "schedule", "50L, 20P, 100R", ["50L 20P 100R"]),
         ("delta", "schedule", "50L 20P; 2x(5L 5P)", ["50L 20P", "2x(5L 5P)"]),
         ("delta", "schedule", "50L 20P, 20L 50P", "one schedule or several"),
+        ("delta", "schedule", "10L, 50L, 100L", "one schedule or several"),
     ],
 )
 def test_lists_of_values_are_never_guessed_at(visit, page, name, text, expected):
