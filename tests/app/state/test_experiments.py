@@ -313,3 +313,11 @@ def test_the_page_s_value_of_a_varied_setting_is_no_change_to_the_experiment(vis
     assert not user.experiments.has_moved_on
     user.type("momentum", "0.3")
     assert user.experiments.has_moved_on
+
+
+def test_what_is_typed_after_a_choice_is_undone_under_its_own_name(visit):
+    experiments = visit("/experiments").experiments
+    experiments.choose_axis(0, "momentum")
+    experiments.set_seeds("7")
+    experiments.set_steps("9")
+    assert [step.what for step in experiments.undoable] == ["choosing momentum", "typing"]
