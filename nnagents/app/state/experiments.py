@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
@@ -226,6 +227,12 @@ class Experiments(PageState):
         self.session, self.drafts = session, {}
         to_show = tuple((name, parts[name]) for name in _ON_SHOW if name in parts)
         self._edit(Form(axes if axes[0][0] else self.form.axes, seeds, steps, to_show))
+        for number, (name, text) in enumerate(self.form.axes):
+            try:
+                self.values(str(name), text)
+            except ValueError as error:
+                slip = Draft(text, str(error), partial(self.set_values, number))
+                self.drafts = self.drafts | ({values_caption(name): slip} if name else {})
 
     @property
     def _on_show(self) -> dict[str, str]:

@@ -321,3 +321,11 @@ def test_what_is_typed_after_a_choice_is_undone_under_its_own_name(visit):
     experiments.set_seeds("7")
     experiments.set_steps("9")
     assert [step.what for step in experiments.undoable] == ["choosing momentum", "typing"]
+
+
+@pytest.mark.parametrize(
+    ("query", "cause"), [("vary=lerning_rate&values=1", "no lerning-rate"), ("vary=order&values=fix", "'fix'")]
+)
+def test_a_slip_in_an_experiment_s_link_is_marked_at_once(visit, query, cause):
+    (draft,) = visit(f"/experiments?{query}").experiments.drafts.values()
+    assert cause in draft.message
