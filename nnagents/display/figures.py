@@ -18,10 +18,12 @@ from matplotlib.transforms import ScaledTranslation
 
 from .colours import BLACK, DEPTH, MISSING, SIGNED
 from .plots import BARS_SHARE, MOST_EDGED, Axis, Bars, Cells, Dots, Line, Plot, label_offsets
+from .room import wrapped
 
 _LETTER_INCHES = 0.07  # of a small label
 _MOST_TICKS, _MOST_NUMBERED_CELLS, _MOST_KEYED_STAGES = 24, 200, 8
 _LONG_NAME = 32  # letters; a key with such a name would cover the curves
+_LINE_LETTERS = 24  # of a category's name
 _DODGE_POINTS = 2.5
 _STYLES = {"plain": "-", "dashed": "--", "marked": "o-", "dotted": "o:"}
 _SETTINGS_LOCK = threading.Lock()  # matplotlib's are global
@@ -173,8 +175,9 @@ def _axis(axes: Any, name: str, axis: Axis) -> None:
         axes.spines["left" if name == "y" else "bottom"].set_visible(False)
     if axis.categories:
         stride = math.ceil(len(axis.categories) / min(_MOST_TICKS, 7 * _inches(axes)["xy".index(name)]))
-        labels = axis.categories[::stride]
-        is_tight = name == "x" and max(map(len, labels)) * len(labels) * _LETTER_INCHES > 0.7 * _inches(axes)[0]
+        letters = int(0.7 * _inches(axes)[0] / _LETTER_INCHES / len(axis.categories[::stride]))  # side by side
+        labels = wrapped(axis.categories[::stride], max(1, letters) if name == "x" else _LINE_LETTERS)
+        is_tight = name == "x" and max(len(line) for label in labels for line in label.split("\n")) > letters
         slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if is_tight else {}
         drawn.set_ticks(range(0, len(axis.categories), stride), labels, fontsize="small", parse_math=False, **slant)
 

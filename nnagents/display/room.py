@@ -1,10 +1,12 @@
 """Finds room for labels, so that none covers another."""
 
-from collections.abc import Iterable
+import textwrap
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 LETTER, LINE = 7.2, 15  # the most that a label needs for a character, and for a line, in pixels
 SMALL_LINE = 13  # of a label in a plot
+_MOST_WRAPPED = 8  # categories
 
 
 class Box(NamedTuple):
@@ -50,6 +52,16 @@ def shortened(text: str, letters: int) -> str:
     """Less its middle if it is too long, since names often differ only at their ends."""
     start = (letters - 1) // 3 + 1
     return text if len(text) <= letters else f"{text[:start]}…{text[len(text) - (letters - 1 - start) :]}"
+
+
+def wrapped(names: Sequence[str], letters: int) -> list[str]:
+    """Those of a few categories, with the long ones broken at their blanks. Many have no room for more lines."""
+    if len(names) > _MOST_WRAPPED:
+        return list(names)
+    return [
+        name if "\n" in name else textwrap.fill(name, letters, break_long_words=False, max_lines=6, placeholder=" …")
+        for name in names
+    ]
 
 
 class Room:

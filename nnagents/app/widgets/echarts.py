@@ -9,11 +9,12 @@ import numpy as np
 from ...core.readable import readable
 from ...display.colours import BLACK, DEPTH
 from ...display.plots import BARS_SHARE, MOST_EDGED, Axis, Bars, Cells, Dots, Line, Plot, Series, label_offsets
-from ...display.room import shortened
+from ...display.room import shortened, wrapped
 
 Option = dict[str, Any]
 
 _ROW_PIXELS, _LETTERS_ACROSS, _NAME_LETTERS = 13, 75, 62
+_LINE_LETTERS = 30  # of a category's name
 _LINES_DOWN = 16  # of a heat map, at the least
 _TOOLTIP_LETTERS = 28  # of a name, which leaves room for the value in the narrowest plot
 _ENLARGED = 1.8  # times, as chart.vue makes the labels
@@ -67,7 +68,9 @@ def option(plot: Plot) -> Option:
             "containLabel": True,
         },
         "tooltip": {"trigger": "axis" if by_axis else "item", "renderMode": "richText", "confine": True},
-        "xAxis": _axis(plot.x) | {"scale": not bars} | ({"splitLine": {"show": False}} if plot.stretches else {}),
+        "xAxis": _axis(plot.x, min(_LINE_LETTERS, _NAME_LETTERS // max(1, len(plot.x.categories))))
+        | {"scale": not bars}
+        | ({"splitLine": {"show": False}} if plot.stretches else {}),
         "yAxis": y_axes,
         "series": [
             *(_series(each, plot, at) for each, at in zip(plot.series, offsets, strict=True)),
@@ -120,10 +123,13 @@ def _shape(series: Series) -> str:
     return "dot" if isinstance(series, Dots) else series.style if isinstance(series, Line) else "patch"
 
 
-def _axis(axis: Axis) -> Option:
+def _axis(axis: Axis, letters: int = _LINE_LETTERS) -> Option:
     if axis.categories:
         labels = _SMALL | {"interval": 0, "lineHeight": _ROW_PIXELS, "hideOverlap": True}
-        names = ["\n".join(shortened(line, 30) for line in name.split("\n")) for name in axis.categories]
+        names = [
+            "\n".join(shortened(line, _LINE_LETTERS) for line in name.split("\n"))
+            for name in wrapped(axis.categories, letters)
+        ]
         return {"type": "category", "data": names, "axisLabel": labels, "axisTick": {"show": False}}
     return {
         "type": "log" if axis.log else "value",
@@ -133,7 +139,7 @@ def _axis(axis: Axis) -> Option:
         "scale": True,
         "splitNumber": 4 if axis.high is None else 5,
         "minInterval": int(axis.whole),
-        "axisLabel": _SMALL | {"hideOverlap": True, "padding": [0, 2]},
+        "axisLabel": _SMALL | {"hideOverlap": True, "padding": [0, 4]},
         "axisLine": {"onZero": False, "show": True},
     }
 

@@ -329,3 +329,12 @@ def test_what_is_typed_after_a_choice_is_undone_under_its_own_name(visit):
 def test_a_slip_in_an_experiment_s_link_is_marked_at_once(visit, query, cause):
     (draft,) = visit(f"/experiments?{query}").experiments.drafts.values()
     assert cause in draft.message
+
+
+def test_long_schedules_are_named_whole_in_a_heat_map(visit):
+    names = [f"10L 2P 10L 4P 10L 8P 10L {n}P 10L 32P 50L 38P 100R" for n in (16, 17)]
+    user = visit(
+        f"/experiments?model=delta&seeds=1&vary=gain&values=1, 2&and_vary=schedule&and_values={'; '.join(names)}"
+    )
+    (plot,) = Results(user.finish_sweep()).plots()
+    assert [name.replace("\n", " ") for name in echarts.option(plot)["yAxis"][0]["data"]] == names
