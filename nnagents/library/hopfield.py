@@ -109,9 +109,13 @@ def energies(network: NetworkModel, cue: np.ndarray) -> np.ndarray:
     return -(states @ weights * states).sum(axis=1) / 2
 
 
-TRACES = {  # which the dashboard plots for a drawing
-    "Energy, turn by turn": lambda network, cue: pd.Series(energies(network, cue), name="Energy").rename_axis("Turns")
-}
+def descent(network: NetworkModel, cue: np.ndarray) -> pd.Series:
+    """The same with names. Under another rule the nodes take no such turns, so there is none."""
+    values = energies(network, cue) if network.rule == RULE.name else []
+    return pd.Series(values, name="Energy").rename_axis("Turns")
+
+
+TRACES = {"Energy, turn by turn": descent}  # which the dashboard plots for a drawing
 
 
 def study(seeds: int = 6) -> Finding:

@@ -218,9 +218,16 @@ class Answer:
             return f"Its answer is {result}"
         if not np.array_equal(*self.states[-2:]):
             return f"It was still changing in the last of its {len(self.states) - 1} passes, and is {result}"
+        if not self._starts_at_drawing:  # so its changes are not from that
+            return f"Its answer is {result}"
         if not self.changes:
             return f"No node changes in its turn, so it stays at {result}"
         return f"It settles after {counted(len(self.changes), 'change')}, and is then {result}"
+
+    @property
+    def _starts_at_drawing(self) -> bool:
+        is_lesioned = [node.lesioned for node in self.pad.model.network.outputs]
+        return bool(((self.states[0] == self.test.inputs) | is_lesioned).all())
 
     def _likeness(self) -> str:
         pad, middle = self.pad, (self.pad.low + self.pad.high) / 2
@@ -262,7 +269,7 @@ class Answer:
             last_change = int(np.flatnonzero(np.diff(values)).max(initial=0))
             values = values[: max(last_change + last_change // 4, len(values) // 6) + 2]  # the rest is flat
             line = Line(name, np.column_stack([np.arange(len(values)), values]))
-            plots.append(Plot(name, Axis(across, whole=True), Axis(up), [line]))
+            plots += [Plot(name, Axis(across, whole=True), Axis(up), [line])] * bool(len(values))
         recall = list(filter(None, [pad.recall_plot()]))
         is_just_stored = any(row is pad.drawing for row in list(pad.session.trainer.stored.values())[-1:])
         return [*recall, *plots] if is_just_stored else [*plots, *recall]  # there is room for one

@@ -648,3 +648,10 @@ def test_a_tenth_can_be_lesioned_only_of_ten_or_more(visit):
     session = visit("/library/semantic").session
     kins = ("relation", "representation", "hidden", "item->representation")
     assert [editing.has_tenths(session, kin) for kin in kins] == [False, False, True, True]
+
+
+def test_a_memory_under_another_rule_has_no_count_of_changes_and_no_energy(visit):
+    user = visit("/library/hopfield?rule=contrastive-hebbian&random_seed=1")
+    user.train(1)
+    answer = Answer(Pad(user.session))
+    assert "settles after" not in answer.words and "stays at" not in answer.words and not answer.plots()
