@@ -11,6 +11,7 @@ that can be expected is a squared error of 0.25, by answering 0.5. A network cou
 heart, so the error is measured on a fresh one.
 
 Things to try. Choose the wiring "two hidden", or "no memory". Does it do better on the stream that it was trained on?
+Judge by all 3,000 bits, as the status line does. The plots have only 500 of each, and can be several points off.
 """
 
 from typing import Any

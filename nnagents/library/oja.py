@@ -7,11 +7,11 @@ rate * y * (x - y * w): Hebb's product, less a decay that grows with the answer.
 ours. Seeds vary the starting weights and the order of the points.
 
 Things to notice. The weights turn to the direction in which the cloud is widest, with either sign: their
-`alignment`, the size of their cosine with it, goes to 1. So does their length, although no link knows another's weight.
-They jitter at a steady rate, so the second stage lowers it.
+`alignment`, the size of their cosine with it, goes to 1. So does their `length`, although no link knows another's
+weight. They jitter at a steady rate, so the second stage lowers it.
 
-Things to try. Take the protocol "moved cloud": the rule does not take away the mean, and so turns towards it. Or, in a
-copy of the file, drop the decay, and the weights grow without end.
+Things to try. Take the protocol "moved cloud": the rule does not take away the mean, and so turns along it, with
+either sign. Or, in a copy of the file, drop the decay, and the weights grow without end.
 """
 
 from typing import Any
@@ -68,12 +68,12 @@ PROTOCOL, OFF_CENTRE = (
 SETTINGS: dict[str, Any] = {"wiring": WIRING, "rule": RULE, "protocol": PROTOCOL, "learning_rate": 0.01}
 SETTINGS |= {"examples_per_epoch": 25, "order": "shuffled", "weight_range": 0.5}
 WEIGHTS = {"w1": lambda model: weights_of(model)[0], "w2": lambda model: weights_of(model)[1]}
-REPORTED = "Weights, and their alignment"  # the dashboard's title for those
+REPORTED = "Weights, with their alignment and length"  # the dashboard's title for those
 
 
 def model(**settings: Any) -> NetworkModel:
     """The neuron, with random weights. A step is 25 points."""
-    return NetworkModel(**SETTINGS | {"reporters": {"alignment": alignment} | WEIGHTS} | settings)
+    return NetworkModel(**SETTINGS | {"reporters": {"alignment": alignment, "length": length} | WEIGHTS} | settings)
 
 
 def weights_of(network: NetworkModel) -> np.ndarray:
@@ -81,10 +81,14 @@ def weights_of(network: NetworkModel) -> np.ndarray:
     return np.array([sum(link.weight for link in network.node(name).outgoing) for name in ("in1", "in2")], float)
 
 
+def length(network: NetworkModel) -> float:
+    """Of the two weights, as a vector."""
+    return float(np.hypot(*weights_of(network)))
+
+
 def alignment(network: NetworkModel) -> float:
     """The cosine between the weights and the first component, without the sign, which is a matter of chance."""
-    weights = weights_of(network)
-    return float(abs(weights @ MAJOR) / (np.hypot(*weights) or 1))
+    return float(abs(weights_of(network) @ MAJOR) / (length(network) or 1))
 
 
 def study(seeds: int = 20) -> Finding:
