@@ -1,35 +1,43 @@
 """A protocol as a row of stages, with the run's place in it."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from ...core.readable import counted
-from ...display.stages import Block, blocks_of, details_of
+from ...display.stages import Attempt, Block, attempts_of, blocks_of, details_of
 from ...runs.protocols import Protocol
 from .typed import caption
 
+_MOST_WITH_LENGTHS = 6  # stages, which have room for those beside their names
 
-def stages(protocol: Protocol) -> list[dict[str, Any]]:
-    """Each is as wide as it may last, or else wide enough to be seen."""
-    blocks = blocks_of(protocol)
-    return [
-        {"name": block.name, "colour": block.colour, "edits": block.edits, "help": _help(block)}
-        | {"share": block.steps and max(block.steps / protocol.steps, 0.25 / len(blocks))}
-        for block in blocks
-    ]
+
+def stages(protocol: Protocol, attempts: Sequence[Attempt] = ()) -> list[dict[str, Any]]:
+    """Each is as wide as it may last, or else wide enough to be seen. Those of the `attempts` say how long they took."""
+    blocks, found = blocks_of(protocol), []
+    lengths = {range(attempt.number, attempt.number + 1): attempt.steps for attempt in attempts}
+    for block in blocks:
+        took = f" (took {lengths[block.periods]:,})" if block.periods in lengths and block.steps else ""
+        found.append(
+            {"name": block.name + took * (len(blocks) <= _MOST_WITH_LENGTHS), "help": _help(block) + took}
+            | {"colour": block.colour, "edits": block.edits}
+            | {"share": block.steps and max(block.steps / protocol.steps, 0.25 / len(blocks))}
+        )
+    return found
 
 
 def timeline(model: Any) -> dict[str, Any]:
     """The stages, which one is under way, how much of that is done, and the same in words."""
     course, tick = model.runner.course, model.TICK
     blocks, period, steps = blocks_of(course.protocol), course.period, model.progress.ticks_this_stage
-    found = {"stages": stages(course.protocol), "present": None, "done": 0}
+    found = {"stages": stages(course.protocol, attempts_of(model)), "present": None, "done": 0}
     if not period:
         return found | {"words": f"{counted(course.protocol.periods, 'stage')}, not yet begun."}
     present = next(place for place, block in enumerate(blocks) if course.number in block.periods)
     block = blocks[present]
     is_over = model.progress.measures["stage_over"]
     done = (course.number - block.periods[0] + (1 if is_over else steps / period.steps)) / len(block.periods)
-    details = details_of(period, {name: model.settings[name] for name in period.settings})  # a slider may have moved
+    in_force = course.settings[period] if model.finished else model.settings  # a slider may have moved
+    details = details_of(period, {name: in_force[name] for name in period.settings})
     limit = f"{'at most ' * bool(period.until)}{counted(period.steps, tick)}"
     words = f"Stage {course.number:,} of {course.protocol.periods:,}: {period.name}, {steps:,} of {limit}"
     if period.until and is_over:
@@ -37,7 +45,7 @@ def timeline(model: Any) -> dict[str, Any]:
     return found | {
         "present": present,
         "done": round(done, 3),
-        "words": ", ".join([words, *map(_as_on_sliders, details * (not model.stopped))]) + ".",
+        "words": ", ".join([words, *map(_as_on_sliders, details)]) + ".",
     }
 
 

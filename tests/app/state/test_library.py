@@ -655,3 +655,18 @@ def test_a_memory_under_another_rule_has_no_count_of_changes_and_no_energy(visit
     user.train(1)
     answer = Answer(Pad(user.session))
     assert "settles after" not in answer.words and "stays at" not in answer.words and not answer.plots()
+
+
+def test_a_finished_protocol_still_shows_its_last_stage_s_settings(visit):
+    user = visit("/library/kohonen")
+    user.train(50)
+    assert [user.session.value(name) for name in ("learning_rate", "width")] == ["0.02", "0.3"]
+    assert timeline(user.session.model)["words"].endswith("width 0.3, learning-rate 0.02.")
+
+
+def test_a_stage_that_has_met_its_criterion_says_how_long_it_took(visit):
+    user = visit("/library/interference?protocol=AB, AC, AB again&random_seed=1")
+    user.train(600)
+    ends = user.session.model.datacollector.get_model_vars_dataframe().groupby("stage")["stage_step"].max()
+    first, second, _ = (stage["name"] for stage in timeline(user.session.model)["stages"])
+    assert (first, second) == (f"AB (took {ends[1]})", "AC") and ends[1] < 200

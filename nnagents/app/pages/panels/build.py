@@ -37,7 +37,9 @@ def build(tab: Tab) -> None:
             with box("pairs").key(heading):
                 for name in listed:
                     setting(tab, name)
-    chosen = [caption(name) for name in session.model.chosen if name not in ("random_seed", *unused)]
+    protocol, chosen = session.wanted["protocol"], session.model.chosen
+    overridden = protocol.set_by_stages(chosen, every=True) if protocol else []
+    chosen = [caption(name) for name in chosen if name not in ("random_seed", *unused, *overridden)]
     if "output_activation" in names and may_ignore_activation(session.model):
         text("Its nodes have their own way of answering, which need not use an activation.", "hint")
     with box("strip").key("defaults"):
