@@ -38,12 +38,13 @@ def run_plots(
 ) -> list[Plot]:
     """Its reporters, perhaps under a `title`, and its tests or its error.
 
-    `marks` are what was done by hand, and `now` has the tests' measures if that was since the last step.
+    `marks` are what was done by hand. If that was since the last step, `now` may have the tests' or reporters' values.
     """
     model, course = curves.model, curves.model.runner.course
     ours = model.MEASURES | (measures_of(course) if course else {})
     reported = [name for name in measures(model) if name not in ours]
-    plots = [measures_plot(curves, reported, marks, title)] if reported else []
+    present = [now[name] for name in reported if now and name in now]
+    plots = [_with_present(measures_plot(curves, reported, marks, title), present)] if reported else []
     if isinstance(model, DeltaModel):
         return [*plots, *trial_plots(curves, marks)]
     if course and course.tests:
@@ -106,6 +107,7 @@ def steps_axis(model: Any) -> Axis:
 
 def _test_plots(curves: Curves, marks: Sequence[Mark], log: bool, now: Mapping[str, Any] | None) -> list[Plot]:
     model, course = curves.model, curves.model.runner.course
+    now = now if now and all(f"{name}_error" in now for name in course.tests) else None
     sampled = f" in {MEASURED_ROWS} rows" * course.has_large_tests
     errors = {name: error_curve(curves, f"{name}_error", task) for name, task in course.tests.items()}
     present = [task.error_in_units(now[f"{name}_error"]) for name, task in course.tests.items() if now]

@@ -51,6 +51,8 @@ def _timeline(tab: Tab) -> None:
 
 def _plots(tab: Tab) -> None:
     session, trainer = tab.session, tab.session.trainer
-    now = trainer.measures_since_edit
+    # A user's reporter may count or print, so it is not called unasked.
+    reporters = session.exhibit.extras.get("reporters", {}) if session.exhibit.is_classic else {}
+    now = trainer.measures_since_edit(reporters)
     for plot in run_plots(trainer.curves, trainer.marks, session.log_scale, session.exhibit.reported, now):
         chart(tab, plot)

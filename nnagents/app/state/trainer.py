@@ -2,8 +2,9 @@
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from ...core.surroundings import own_code
@@ -187,12 +188,14 @@ class Trainer:
             self._scores = Scores.of(self.model, is_as_measured, self.is_fast)
         return self._scores
 
-    @property
-    def measures_since_edit(self) -> dict[str, Any] | None:
-        """Of the network as it is now, if it has been changed by hand since the last tick and they are known."""
-        is_edited = self.has_begun and self.changes.made and self.changes.made[-1].tick >= self.model.progress.ticks
-        is_tested = self.model.protocol and hasattr(self.model, "task") and not self.model.diverged
-        return self.scores.measures if is_edited and is_tested and self.scores.as_of is None else None
+    def measures_since_edit(self, reporters: Mapping[str, Any]) -> dict[str, Any]:
+        """Of the network as it is now, if it has been changed by hand since the last tick, as far as they are known."""
+        model, made = self.model, self.changes.made
+        if not (self.has_begun and made and made[-1].tick >= model.progress.ticks) or model.diverged:
+            return {}
+        is_known = model.protocol and hasattr(model, "task") and model.runner.course.tests and self.scores.as_of is None
+        reported = {name: model._undone(partial(reporter, model)) for name, reporter in reporters.items()}
+        return (self.scores.measures if is_known else {}) | reported
 
     @property
     def is_on_plateau(self) -> bool:

@@ -482,7 +482,7 @@ def test_the_plots_show_how_the_tests_stand_after_an_edit(visit):
     assert trainer.measures_since_edit is None
     for number in range(1, 13):
         editing.set_lesion(user.session, f"h{number}", True)
-    plots = run_plots(trainer.curves, trainer.marks, now=trainer.measures_since_edit)
+    plots = run_plots(trainer.curves, trainer.marks, now=trainer.measures_since_edit({}))
     expected = trainer.model.evaluate(trainer.model.settings["protocol"].tasks["AB"])
     for plot, measure in zip(plots, ("accuracy", "error"), strict=True):
         curve, _, dot, _ = plot.series
@@ -670,3 +670,13 @@ def test_a_stage_that_has_met_its_criterion_says_how_long_it_took(visit):
     ends = user.session.model.datacollector.get_model_vars_dataframe().groupby("stage")["stage_step"].max()
     first, second, _ = (stage["name"] for stage in timeline(user.session.model)["stages"])
     assert (first, second) == (f"AB (took {ends[1]})", "AC") and ends[1] < 200
+
+
+def test_a_reporter_has_a_dot_for_the_network_as_an_edit_left_it(visit):
+    user = visit("/library/blocking")
+    user.train(3)
+    editing.set_weight(user.session, "cue2->response1", "0.7")
+    trainer = user.session.trainer
+    now = trainer.measures_since_edit(user.session.exhibit.extras["reporters"])
+    dot = run_plots(trainer.curves, trainer.marks, now=now)[0].series[-1]
+    assert (dot.name, dot.points.tolist()) == ("cue B now", [[3, 0.7]])
