@@ -160,6 +160,9 @@ def _colours(model: Any, names: list[str]) -> dict[str, str]:
 
 def _over_steps(model: Any, title: str, y: Axis, curves: Mapping[str, np.ndarray], marks: Sequence[Mark]) -> Plot:
     colours = _colours(model, list(curves))
-    lines = [Line(name, points, colours[name]) for name, points in curves.items()]
+    lines: list[Line] = []
+    for name, points in curves.items():
+        hides_another = len(points) > 1 and any(np.array_equal(points, line.points) for line in lines)
+        lines.append(Line(name, points, colours[name], "dashed" if hides_another else "plain"))
     stretches, edits = stages_of(model)
     return Plot(title, steps_axis(model), y, lines, stretches, [*edits, *marks])

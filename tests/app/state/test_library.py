@@ -680,3 +680,9 @@ def test_a_reporter_has_a_dot_for_the_network_as_an_edit_left_it(visit):
     now = trainer.measures_since_edit(user.session.exhibit.extras["reporters"])
     dot = run_plots(trainer.curves, trainer.marks, now=now)[0].series[-1]
     assert (dot.name, dot.points.tolist()) == ("cue B now", [[3, 0.7]])
+
+
+def test_a_curve_that_would_hide_another_is_dashed(visit):
+    user = visit("/library/blocking?protocol=control")
+    user.train(40)
+    assert [line.style for line in run_plots(user.session.trainer.curves)[0].series] == ["plain", "dashed"]
