@@ -45,8 +45,10 @@ class Protocol(Pictured):
             if count > MAX_STEPS:
                 raise ValueError(f"Protocol {self.name!r} has {count:,} {things}, but may have at most {MAX_STEPS:,}.")
         self.trained = [task for stage in self.distinct_stages if isinstance(stage, Train) for task in stage.tasks]
-        if not self.steps or not total(self.stages, lambda stage: isinstance(stage, Train)):
-            raise ValueError(f"Protocol {self.name!r} needs a Train, and at least one step.")
+        if not total(self.stages, lambda stage: isinstance(stage, Train)):
+            raise ValueError(f"Protocol {self.name!r} needs a Train.")
+        if not self.steps:
+            raise ValueError(f"Protocol {self.name!r} needs at least one step, but every stage has a length of 0.")
         self.tasks = self._by_name([*self.trained, *self.tests])
 
     def _by_name(self, tasks: list[Task | str]) -> dict[str, Task | str]:

@@ -25,5 +25,7 @@ def unit_factor(name: str, given: Notation | None, learnt: Notation | None) -> f
         return _FACTORS[given.unit, learnt.unit]
     if learnt.unit or given.unit not in _CURRENCIES:  # plain numbers may have been grams or kilos, 50% or 0.5%
         theirs = f"in {learnt.unit}" if learnt.unit else "as plain numbers"
-        raise ValueError(f"Column {name!r} is in {given.unit}, but the training rows had it {theirs}. Write it so.")
+        raise ValueError(
+            f"Column {name!r} is written with {given.unit!r}, but the training rows had it {theirs}. Write it so."
+        )
     return 1.0

@@ -81,4 +81,4 @@ def _together(changes: list[Change]) -> str:
         f"{subject} " + (" → ".join(each) if len(each) <= 2 else f"{each[0]} … {each[-1]}")
         for subject, each in values.items()
     ]
-    return ", ".join(words) if len(words) <= 2 else f"{words[0]} and {len(words) - 1} more"
+    return ", ".join(words) if len(words) <= 2 else f"{words[0]} and {len(words) - 1} more changes"
