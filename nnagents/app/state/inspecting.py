@@ -37,7 +37,7 @@ def example_for(trainer: Trainer, agent: Agent) -> tuple[Replay, str]:
     test = trainer.tested
     if test and (test.targets or not isinstance(agent, Link) or not trainer.replay.stretches):
         return trainer.replay.of_test(test.inputs), f"for {test.name}"
-    return trainer.replay, "in the last example" + " that it learnt" * bool(test)
+    return trainer.replay, trainer.replay.named("in the last example" + " that it learnt" * bool(test))
 
 
 def why_no_arithmetic(agent: Agent) -> str:

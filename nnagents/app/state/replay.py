@@ -10,10 +10,13 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
+import numpy as np
+
 from ...core.agents import Link, Node
 from ...core.base_agent import Agent
 from ...core.network import Snapshot
 from ...core.rule import Phase
+from ...display.representations import MOST_NAMED, row_labels
 from ...runs.course import Course
 from ...runs.work import present_with_gaps
 from .working import show_working
@@ -70,6 +73,15 @@ class Replay:
     def _moment(self) -> tuple[int, int, int]:
         progress = self.model.progress
         return progress.ticks, progress.shown, progress.phase
+
+    def named(self, words: str) -> str:
+        """These words for the latest example, and then its name if its task has few enough rows for names."""
+        course, stretches = self.model.runner.course, self.stretches
+        tasks = course.present_tasks if course and stretches and hasattr(self.model, "task") else ()
+        for task in (task for task in tasks if 1 < len(task.examples) <= MOST_NAMED):
+            for row in np.flatnonzero((task.examples == stretches[0].example[: task.examples.shape[1]]).all(axis=1)):
+                return f"{words}: {row_labels(task)[row]}"
+        return words
 
     def watch(self, advance: Callable[[], Any], animate: bool = False) -> None:
         """Let the model advance by an example or a phase, and keep what is needed to do that again."""

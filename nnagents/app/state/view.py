@@ -13,7 +13,6 @@ from ...display import colours
 from ...display.diagram import MOST_LABELLED, NUMBER_LETTERS, Diagram, Label
 from ...display.matrices import Matrix, matrices_of, matrix_of, reach
 from ...display.networks import captions_of
-from ...display.representations import MOST_NAMED, row_labels
 from ...display.room import LETTER, Box, shortened
 from ...display.routing import Arrow
 from ...display.structure import BIAS, Structure
@@ -197,16 +196,8 @@ class View:
             return ""
         is_scaled = hasattr(self.model, "task") and bool(self.model.task.input_columns)
         has_moved = not trainer.tested and activations(trainer) != [node.activation for node in self.model.nodes]
-        name = trainer.tested.name if trainer.tested else self._last_example()
+        name = trainer.tested.name if trainer.tested else trainer.replay.named("the last example")
         return name + ", answered before learning" * has_moved + ", as scaled for the network" * is_scaled
-
-    def _last_example(self) -> str:
-        course, stretches = self.model.runner.course, self.trainer.replay.stretches
-        tasks = course.present_tasks if course and stretches and hasattr(self.model, "task") else ()
-        for task in (task for task in tasks if 1 < len(task.examples) <= MOST_NAMED):
-            for row in np.flatnonzero((task.examples == stretches[0].example[: task.examples.shape[1]]).all(axis=1)):
-                return f"the last example: {row_labels(task)[row]}"
-        return "the last example"
 
     @property
     def _shows_values(self) -> bool:
