@@ -111,7 +111,7 @@ def energies(network: NetworkModel, cue: np.ndarray) -> np.ndarray:
 
 def descent(network: NetworkModel, cue: np.ndarray) -> pd.Series:
     """The same with names. Under another rule the nodes take no such turns, so there is none."""
-    values = energies(network, cue) if network.rule == RULE.name else []
+    values = energies(network, cue) if network.rule == RULE.name else np.empty(0)
     return pd.Series(values, name="Energy").rename_axis("Turns")
 
 

@@ -60,7 +60,7 @@ def test_a_percent_sign_that_is_only_written_after_a_number_changes_nothing(trai
 
 @pytest.mark.parametrize(
     ("learnt", "given", "message"),
-    [("{} km", "{} mi", "in mi, but the training rows had it in km"), ("{}", "{}%", "had it as plain numbers")],
+    [("{} km", "{} mi", "with 'mi', but the training rows had it in km"), ("{}", "{}%", "had it as plain numbers")],
 )
 def test_another_unit_is_refused(trained, learnt, given, message):
     with pytest.raises(ValueError, match=message):
@@ -90,7 +90,7 @@ def test_a_doubtful_decimal_mark_is_too_unless_the_delimiter_is_another(trained)
 def test_a_workbooks_currency_is_a_unit(trained, dollars):
     model = trained(workbook(PERCENTS, "#,##0 [$€-407]", per=1))
     assert predicted(model, text([20, 20], "{} €")) == [model.predict([20])] * 2
-    with pytest.raises(ValueError, match=r"is in \$, but the training rows had it in €"):
+    with pytest.raises(ValueError, match=r"is written with '\$', but the training rows had it in €"):
         predicted(model, workbook([20, 20], dollars, per=1))
 
 

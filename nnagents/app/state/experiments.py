@@ -15,7 +15,7 @@ from ...models import MODELS
 from ...models.schedule import PAPER_BLOCKS
 from ...tasks.baselines import what_is_learnt
 from ...tasks.dataset import Dataset
-from .page import PageState
+from .page import Draft, PageState
 from .page_sweep import PageSweep
 from .session import Session
 from .sharing import can_be_named, has_own_task, model_at

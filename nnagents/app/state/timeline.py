@@ -12,7 +12,7 @@ _MOST_WITH_LENGTHS = 6  # stages, which have room for those beside their names
 
 
 def stages(protocol: Protocol, attempts: Sequence[Attempt] = ()) -> list[dict[str, Any]]:
-    """Each is as wide as it may last, or else wide enough to be seen. Those of the `attempts` say how long they took."""
+    """Each is as wide as it may last, or else wide enough to be seen. The `attempts` say how long some took."""
     blocks, found = blocks_of(protocol), []
     lengths = {range(attempt.number, attempt.number + 1): attempt.steps for attempt in attempts}
     for block in blocks:

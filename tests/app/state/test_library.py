@@ -479,7 +479,7 @@ def test_the_plots_show_how_the_tests_stand_after_an_edit(visit):
     user = visit("/library/interference?random_seed=1")
     user.train(40)
     trainer = user.session.trainer
-    assert trainer.measures_since_edit is None
+    assert not trainer.measures_since_edit({})
     for number in range(1, 13):
         editing.set_lesion(user.session, f"h{number}", True)
     plots = run_plots(trainer.curves, trainer.marks, now=trainer.measures_since_edit({}))
@@ -488,7 +488,7 @@ def test_the_plots_show_how_the_tests_stand_after_an_edit(visit):
         curve, _, dot, _ = plot.series
         assert dot.name == "AB now" and dot.points.tolist() == [[40, expected[measure]]] != curve.points[-1:].tolist()
     user.train(1)
-    assert trainer.measures_since_edit is None
+    assert not trainer.measures_since_edit({})
 
 
 def test_a_lesion_of_many_and_a_drawing_by_hand_can_be_had_back(visit):
