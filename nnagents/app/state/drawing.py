@@ -218,16 +218,19 @@ class Answer:
             return f"Its answer is {result}"
         if not np.array_equal(*self.states[-2:]):
             return f"It was still changing in the last of its {len(self.states) - 1} passes, and is {result}"
-        if not self._starts_at_drawing:  # so its changes are not from that
+        if not self._has_flips_to_count:
             return f"Its answer is {result}"
         if not self.changes:
             return f"No node changes in its turn, so it stays at {result}"
         return f"It settles after {counted(len(self.changes), 'change')}, and is then {result}"
 
     @property
-    def _starts_at_drawing(self) -> bool:
+    def _has_flips_to_count(self) -> bool:
+        """Whether its nodes start as the drawing has them, and are only ever on, off or silent."""
         is_lesioned = [node.lesioned for node in self.pad.model.network.outputs]
-        return bool(((self.states[0] == self.test.inputs) | is_lesioned).all())
+        return bool(
+            ((self.states[0] == self.test.inputs) | is_lesioned).all() and np.isin(self.states, (-1, 0, 1)).all()
+        )
 
     def _likeness(self) -> str:
         pad, middle = self.pad, (self.pad.low + self.pad.high) / 2

@@ -133,7 +133,7 @@ def estate_agent(visit, houses):
 def test_a_regression_speaks_in_the_tables_units(estate_agent):
     session = estate_agent
     testing.run_test(session)
-    expected, answer = (float(line.split(": ")[1].replace(",", "")) for line in session.trainer.dialog[1:3])
+    expected, answer = (float(line.split(": ")[1].replace(",", "")) for line in session.trainer.dialog[-2:])
     assert expected >= 50_000 and answer == pytest.approx(expected, rel=0.2)
     assert float(testing.output_text(session.trainer).replace(",", "")) == answer
     assert "RMS error in price" in status(session).words
