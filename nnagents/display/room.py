@@ -59,7 +59,7 @@ def wrapped(names: Sequence[str], letters: int) -> list[str]:
     if len(names) > _MOST_WRAPPED:
         return list(names)
     return [
-        name if "\n" in name else textwrap.fill(name, letters, break_long_words=False, max_lines=6, placeholder=" …")
+        name if "\n" in name else textwrap.fill(name, letters, break_long_words=False, max_lines=8, placeholder=" …")
         for name in names
     ]
 

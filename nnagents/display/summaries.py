@@ -96,7 +96,7 @@ def _heat_map(
         name += _meaning(measure, average)
         for row, column, ends in zip(rows, columns, spread, strict=True):
             written = (f"{end:.0%}" if _is_share(measure) else as_written(end, 3) for end in ends)
-            interval = "in every run" if ends[0] == ends[1] else " to ".join(written)  # which says nothing of others
+            interval = "no spread" if ends[0] == ends[1] else " to ".join(written)  # which is not certainty
             texts[row][column] += "" if np.isnan(ends).any() else f"\n{interval}"
     cells = Cells(name, grid, texts, low, high)
     x, y = (

@@ -290,7 +290,7 @@ def test_an_experiment_on_a_table_says_what_is_learnt_from_what(visit, houses):
 def test_an_interval_claims_neither_certainty_nor_what_cannot_be(visit):
     user = visit("/experiments?vary=target_function&values=or, and&and_vary=hidden&and_values=2, 3&seeds=3&epochs=9")
     user.finish_sweep().measure = "accuracy"
-    assert Results(user.sweep).plots()[0].series[0].texts[0][0] == "100%\nin every run"
+    assert Results(user.sweep).plots()[0].series[0].texts[0][0] == "100%\nno spread"
     values = pd.DataFrame({"runs": [0.0, 1.0, 1.0]})
     assert [float(end[0]) for end in averages(values, "mean", "correct")] == [0, pytest.approx(2 / 3), 1]
     assert averages(values, "mean", "stage_step")[0] == 0
