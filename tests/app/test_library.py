@@ -105,7 +105,7 @@ def test_a_network_is_rewired_by_hand_trained_on_and_saved(open_tab):
         click_node(tab, name)
     tab.train_once(2)
     model.add_node("h"), model.node("h1").remove(), model.connect("in1", "out1")
-    assert tab.plot("Error vs. Epochs")["series"][-1]["markLine"]["data"][0]["name"] == "h3 added and 2 more"
+    assert tab.plot("Error vs. Epochs")["series"][-1]["markLine"]["data"][0]["name"] == "h3 added and 2 more changes"
     tab.show("Share")
     assert load(tab.download("save run")).weights().equals(stepped(model, 2).weights())
 
