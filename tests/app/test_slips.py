@@ -243,3 +243,16 @@ def test_a_click_counts_even_if_the_text_that_it_enters_moves_the_button(open_ta
     assert tab.button("run").bounding_box()["y"] > before["y"] + 10
     tab.page.mouse.up()
     expect(tab.page.get_by_text("Finished: 5 of 5 runs.")).to_be_visible()
+
+
+def test_a_slider_follows_the_model_after_a_drag_that_ends_where_it_began(open_tab):
+    tab = open_tab("/delta?random_factor=10")
+    slider = tab.field("random-factor").bounding_box()
+    x, y = slider["x"] + slider["width"] - 6, slider["y"] + slider["height"] / 2
+    tab.page.mouse.move(x, y)
+    tab.page.mouse.down()
+    for end in (x - 80, x + 20):
+        tab.page.mouse.move(end, y, steps=4)
+    tab.page.mouse.up()
+    tab.press("Schmidt's values")
+    expect(tab.field("random-factor value")).to_have_value("0")

@@ -2,14 +2,14 @@
   <div :class="['control', 'is-' + s.kind, { waiting: s.waiting, refused: s.message }]" :title="s.help">
     <template v-if="s.kind === 'slider'">
       <input type="range" :aria-label="s.caption" :min="ends[0]" :max="ends[1]" :step="s.range[2]" :value="position"
-             @input="slide" @change="release" />
+             v-on="sliding" />
       <span>{{ s.caption }}</span>
       <input type="text" :aria-label="s.caption + ' value'" v-bind="box" v-on="typing" :value="shown" />
     </template>
     <template v-else-if="s.kind === 'speed'">
       <span>{{ s.stops[shown] }}</span>
       <input type="range" :aria-label="s.caption" :aria-valuetext="s.stops[shown]" min="0" :max="s.stops.length - 1"
-             :value="shown" @input="slide" @change="release" />
+             :value="shown" v-on="sliding" />
     </template>
     <label v-else-if="s.kind === 'switch'">
       <input type="checkbox" role="switch" v-model="shown" @change="send(shown)" /> {{ s.caption }}
@@ -36,6 +36,8 @@ module.exports = {
     labels() { return new Map(Object.entries(this.s.labels || {})); },
     refusals() { return new Map(Object.entries(this.s.refusals || {})); },
     box() { return { placeholder: this.s.placeholder, "aria-invalid": String(Boolean(this.s.message)), spellcheck: false }; },
+    // A drag that ends where it began has no change event.
+    sliding() { return { input: this.slide, change: this.release, pointerup: this.release, pointercancel: this.release }; },
     typing() { return { input: this.type, keydown: this.key, blur: () => this.isEdited && this.send(this.shown) }; },
   },
   created() { this.sent = this.s.answered; this.follow(); },
@@ -69,6 +71,7 @@ module.exports = {
       this.throttle = this.throttle || setTimeout(() => { this.throttle = null; this.send(this.shown); }, THROTTLE);
     },
     release({ target }) {
+      if (!this.isDragged) return;
       clearTimeout(this.throttle);
       [this.throttle, this.isDragged] = [null, false];
       this.send(target.value);
