@@ -256,3 +256,15 @@ def test_a_slider_follows_the_model_after_a_drag_that_ends_where_it_began(open_t
     tab.page.mouse.up()
     tab.press("Schmidt's values")
     expect(tab.field("random-factor value")).to_have_value("0")
+
+
+def test_a_slow_click_on_keep_seed_after_typing_a_seed_leaves_it_on(open_tab):
+    tab = open_tab("/perceptron")
+    tab.field("seed").fill("42")
+    tab.field("keep-seed?").hover()
+    tab.page.mouse.down()
+    expect(tab.field("keep-seed?")).to_be_checked()
+    tab.page.mouse.up()
+    tab.press("setup")
+    expect(tab.field("keep-seed?")).to_be_checked()
+    expect(tab.field("seed")).to_have_value("42")

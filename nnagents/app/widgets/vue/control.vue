@@ -11,8 +11,8 @@
       <input type="range" :aria-label="s.caption" :aria-valuetext="s.stops[shown]" min="0" :max="s.stops.length - 1"
              :value="shown" v-on="sliding" />
     </template>
-    <label v-else-if="s.kind === 'switch'">
-      <input type="checkbox" role="switch" v-model="shown" @change="send(shown)" /> {{ s.caption }}
+    <label v-else-if="s.kind === 'switch'" @pointerdown="meant = !shown" @keydown="meant = null">
+      <input type="checkbox" role="switch" v-model="shown" @change="flip" /> {{ s.caption }}
     </label>
     <template v-else>
       <span>{{ s.caption }}</span>
@@ -30,7 +30,7 @@
 const THROTTLE = 120, PATIENCE = 5000;
 
 module.exports = {
-  data() { return { shown: null, position: 0, ends: [0, 1] }; },
+  data() { return { shown: null, meant: null, position: 0, ends: [0, 1] }; },
   computed: {
     s() { return JSON.parse(this.spec); },
     labels() { return new Map(Object.entries(this.s.labels || {})); },
@@ -57,6 +57,11 @@ module.exports = {
       this.changed({ value, number: ++this.sent });
       clearTimeout(this.impatience); // if the change is lost with the connection, show what is in force
       this.impatience = setTimeout(() => { this.sent = this.s.answered; this.follow(); }, PATIENCE);
+    },
+    // It may have been switched while the button was down, by the text of the box that was left.
+    flip({ target }) {
+      [this.shown, this.meant] = [this.meant ?? target.checked, null];
+      this.send((target.checked = this.shown));
     },
     isLow() { return this.$el?.getBoundingClientRect().bottom > innerHeight - 130; },
     isFarRight() { return this.$el?.getBoundingClientRect().left > innerWidth - 190; },
