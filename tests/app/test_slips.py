@@ -268,3 +268,13 @@ def test_a_slow_click_on_keep_seed_after_typing_a_seed_leaves_it_on(open_tab):
     tab.press("setup")
     expect(tab.field("keep-seed?")).to_be_checked()
     expect(tab.field("seed")).to_have_value("42")
+
+
+def test_a_link_that_is_copied_has_what_was_typed_without_enter(open_tab):
+    tab = open_tab("/perceptron")
+    tab.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    tab.show("Share")
+    tab.field("learning-rate value").fill("0.25")
+    tab.press("copy link")
+    expect(tab.page.locator(".copyable").first).to_contain_text(re.compile("learning_rate=0.25.*copied", re.S))
+    assert "learning_rate=0.25" in tab.page.evaluate("navigator.clipboard.readText()")

@@ -4,9 +4,14 @@
 const nameOf = (element) => element.closest?.(".control, .button, tr")?.textContent.trim().split(" ")[0];
 
 module.exports = {
-  mounted() { for (const kind of ["mousedown", "click"]) window.addEventListener(kind, this.check, true); },
-  beforeDestroy() { for (const kind of ["mousedown", "click"]) window.removeEventListener(kind, this.check, true); },
+  computed: { listeners() { return Object.entries({ pointerdown: this.hold, mousedown: this.check, click: this.check }); } },
+  mounted() { for (const [kind, listener] of this.listeners) window.addEventListener(kind, listener, true); },
+  beforeDestroy() { for (const [kind, listener] of this.listeners) window.removeEventListener(kind, listener, true); },
   methods: {
+    // Leaving a box takes its text, which may move a button from under the pointer before that is released.
+    hold({ target, pointerId }) {
+      if (document.activeElement.type === "text") target.closest?.("button")?.setPointerCapture(pointerId);
+    },
     check(event) {
       if (event.type === "mousedown" && event.detail === 1) this.first = nameOf(event.target);
       if (event.detail < 2 || (nameOf(event.target) === this.first && !event.target.closest?.(".once"))) return;
