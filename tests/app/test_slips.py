@@ -278,3 +278,16 @@ def test_a_link_that_is_copied_has_what_was_typed_without_enter(open_tab):
     tab.press("copy link")
     expect(tab.page.locator(".copyable").first).to_contain_text(re.compile("learning_rate=0.25.*copied", re.S))
     assert "learning_rate=0.25" in tab.page.evaluate("navigator.clipboard.readText()")
+
+
+def test_clicks_on_undo_without_moving_go_further_back(open_tab):
+    tab = open_tab()
+    for ticks in (1, 2):
+        tab.train_once(ticks)
+        tab.press("setup")
+    tab.button("undo setup").hover()
+    for ticks in (2, 1, 1):
+        tab.page.mouse.down()
+        tab.page.mouse.up()
+        tab.settle()
+        expect(tab.ticks).to_have_text(f"ticks: {ticks}")

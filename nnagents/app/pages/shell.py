@@ -64,11 +64,12 @@ def _header(tab: Tab) -> None:
             for page, caption in (PAGES | {last.path: shortened(last.title, 24), EXPERIMENTS: "Experiments"}).items():
                 button(tab, caption, partial(space.turn_to, page), down=page == space.page, look="tab")
         with box("undoing"):
-            if state.undoable and space.page != LIBRARY:
-                words = f"undo {state.undoable[-1].what}"
-                button(tab, words, state.undo, look="small long", help=words)
-            if state.redoable and space.page != LIBRARY:
-                button(tab, "redo", state.redo, look="small", help=state.redoable[-1].what)
+            if (
+                state.undoable or state.redoable
+            ) and space.page != LIBRARY:  # both, or one would move under the pointer
+                words, redone = state.undo_caption, "".join(step.what for step in state.redoable[-1:])
+                button(tab, words, state.undo, look="small long", help=words, disabled=not state.undoable)
+                button(tab, "redo", state.redo, look="small", help=redone, disabled=not state.redoable)
         with box("tabs", tag="nav", label="Views"):
             for caption, info in (("Interface", False), ("Info", True)):
                 button(tab, caption, partial(space.turn_to, space.page, info), down=info == space.info, look="tab")

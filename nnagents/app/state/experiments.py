@@ -73,6 +73,11 @@ class Experiments(PageState):
         return exhibit.model_class.TICK == "trial" or "protocol" in exhibit.settings(self.session.base)
 
     @property
+    def made_by_hand(self) -> Any:
+        """Its forms, as they have been edited."""
+        return self.forms
+
+    @property
     def is_running(self) -> bool:
         """Whether its sweep is."""
         return self.sweep is not None and self.sweep.is_running
@@ -114,15 +119,15 @@ class Experiments(PageState):
         name = self.form.axes[number][0]
         if name:
             self.values(name, text)
-            self._type(self.form.with_axis(number, name, text))
+            self._edit(self.form.with_axis(number, name, text))
 
     def set_seeds(self, text: str) -> None:
         """Empty text gives the default."""
-        self._type(replace(self.form, seeds=SEEDS.parse(text.strip() or str(SEEDS.default))))
+        self._edit(replace(self.form, seeds=SEEDS.parse(text.strip() or str(SEEDS.default))))
 
     def set_steps(self, text: str) -> None:
         """The same."""
-        self._type(replace(self.form, steps=STEPS.parse(text.strip() or str(STEPS.default))))
+        self._edit(replace(self.form, steps=STEPS.parse(text.strip() or str(STEPS.default))))
 
     def values(self, name: str, text: str) -> list[Any]:
         """What some text stands for."""
@@ -294,12 +299,6 @@ class Experiments(PageState):
         except ValueError:
             return False
         return True
-
-    def _type(self, form: Form) -> None:
-        """What is typed after a choice is a step of its own, or undoing the choice would take it away unsaid."""
-        if form != self.form and self.undoable and self.undoable[-1].what.startswith("choosing"):
-            self.before("typing")
-        self._edit(form)
 
     def _edit(self, form: Form) -> None:
         self.forms = self.forms | {self.session.exhibit.path: form}

@@ -1,7 +1,7 @@
 """What the state of every page has: typed text that was refused, and a way back from anything that replaces work."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 from .sizes import size_of
@@ -20,10 +20,11 @@ class Draft:
 
 @dataclass(frozen=True)
 class Earlier:
-    """A page's attributes from before `what` was done."""
+    """A page's attributes from before `what` was done. `left` is what had been made by hand just after it."""
 
     what: str
     attributes: Mapping[str, Any]
+    left: Any = None
 
 
 class PageState:
@@ -49,6 +50,24 @@ class PageState:
         while len(self.undoable) > 1 and size_of(self._held(self.undoable)) > MOST_UNDO_BYTES:
             del self.undoable[0]
 
+    def after(self) -> None:
+        """An action is over. If it was a step to undo, note what that left."""
+        if self.undoable and self.undoable[-1].left is None:
+            self.undoable[-1] = replace(self.undoable[-1], left=self.made_by_hand)
+
+    @property
+    def made_by_hand(self) -> Any:
+        """What the user can change without a step to undo."""
+        raise NotImplementedError
+
+    @property
+    def undo_caption(self) -> str:
+        """It says if more than the last step would be taken back."""
+        if not self.undoable:
+            return "undo"
+        last = self.undoable[-1]
+        return f"undo {last.what}" + " and changes since" * (last.left not in (None, self.made_by_hand))
+
     def undo(self) -> None:
         """Go back to before the last thing that replaced some work."""
         self._move(self.undoable, self.redoable)
@@ -60,7 +79,7 @@ class PageState:
     def amend_steps(self, name: str, change: Callable[[Any], Any]) -> None:
         """Change an attribute in all the steps of undo and redo, so that taking one does not lose new work."""
         self.undoable, self.redoable = (
-            [Earlier(step.what, {**step.attributes, name: change(step.attributes[name])}) for step in steps]
+            [replace(step, attributes={**step.attributes, name: change(step.attributes[name])}) for step in steps]
             for steps in (self.undoable, self.redoable)
         )
 

@@ -84,6 +84,11 @@ class Session(PageState):
         now, wanted = self.model.settings_outside_stage, self.wanted
         return [name for name in self.parameters if wanted[name] not in (now.get(name), _origin(now.get(name)))]
 
+    @property
+    def made_by_hand(self) -> Any:
+        """The settings, and the changes to the run."""
+        return self.given, self.trainer.changes.made
+
     def value(self, name: str) -> str:
         """What a widget shows. One that acts at once shows what is in force, unless the user's choice has to wait."""
         is_live = self.parameters[name].live and name in self.model.parameters

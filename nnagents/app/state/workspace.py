@@ -131,6 +131,7 @@ class Workspace:
                 for caption, draft in state.drafts.items():
                     if draft.action and caption in state.drafts:
                         _take_text(state, caption, draft.text, draft.action)
+            self.state.after()
 
     def run(self, action: Callable[[], Any]) -> None:
         """The same for a button that would run something other than what is typed, as long as some text is refused."""

@@ -315,14 +315,6 @@ def test_the_page_s_value_of_a_varied_setting_is_no_change_to_the_experiment(vis
     assert user.experiments.has_moved_on
 
 
-def test_what_is_typed_after_a_choice_is_undone_under_its_own_name(visit):
-    experiments = visit("/experiments").experiments
-    experiments.choose_axis(0, "momentum")
-    experiments.set_seeds("7")
-    experiments.set_steps("9")
-    assert [step.what for step in experiments.undoable] == ["choosing momentum", "typing"]
-
-
 @pytest.mark.parametrize(
     ("query", "cause"), [("vary=lerning_rate&values=1", "no lerning-rate"), ("vary=order&values=fix", "'fix'")]
 )

@@ -319,3 +319,16 @@ def test_a_curve_kept_after_an_edit_stays_when_the_edit_is_undone(visit):
     comparing.keep(user.session)
     user.session.redo()
     assert ["in1->h1 set to" in curve.facts for curve in user.session.kept] == [True, False]
+
+
+def test_undo_says_when_it_would_take_back_more_than_its_step(visit):
+    user = visit()
+    user.act(lambda: editing.set_weight(user.session, "in1->h1", "3"))
+    user.train(1)
+    assert user.state.undo_caption == "undo setting a weight at epoch 0"
+    user.type("learning_rate", "0.3")
+    assert user.state.undo_caption == "undo setting a weight at epoch 0 and changes since"
+    user.turn_to("experiments")
+    user.act(lambda: user.experiments.choose_axis(0, "momentum"))
+    user.enter("seeds", "7", user.experiments.set_seeds)
+    assert user.state.undo_caption == "undo choosing momentum and changes since"
