@@ -220,7 +220,10 @@ class Session(PageState):
             return
         if name == "target_function" and not self._can_switch_to(value):
             return
-        setattr(self.model, name, value)
+        if name == "target_function":
+            self.trainer.switch_task(value)
+        else:
+            setattr(self.model, name, value)
         if value not in (now, _origin(now)) and not self._is_about_to_be_replaced(name):
             self.trainer.note(caption(name), shown(value) + " by hand" * (name in self.trainer.stage_settings))
 

@@ -114,6 +114,7 @@ class Trainer:
         self._changed_at = model.progress
         self._is_edited = model.progress.has_learnt  # since the last tick's measures
         self._scores: Scores | None = None
+        self._solved_at: dict[tuple[Any, int], int | None] = {}  # by a task that was left, and the examples by then
         self._pace = 500_000 / len(model.network.agents)  # examples a second, until it has been measured
 
     @property
@@ -259,6 +260,15 @@ class Trainer:
             self.history, self.curves = History(self.model), Curves(self.model)
         self._changed_at, self.has_met_plateau, self.foresight = self.model.progress, False, None
         self._is_edited, self._scores, self.tested, self.dialog = True, None, None, []
+
+    def switch_task(self, task: Any) -> None:
+        """One that is chosen again before any example has been shown keeps the epoch at which it was learnt."""
+        model, shown = self.model, self.model.progress.shown
+        self._solved_at = {key: epoch for key, epoch in self._solved_at.items() if key[1] == shown}
+        self._solved_at[model.task.origin or model.task, shown] = model.solved_at
+        model.target_function = task
+        if (epoch := self._solved_at.get((model.task.origin or model.task, shown))) is not None:
+            model.progress = model.progress._replace(measures=model.progress.measures | {"solved_at": float(epoch)})
 
     def note_edit(self, subject: str, became: str, was: str = "") -> None:
         """The same for a change after which the last example cannot be run again."""

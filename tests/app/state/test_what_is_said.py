@@ -438,3 +438,13 @@ def test_the_status_gives_the_rate_that_setup_will_choose(visit, houses):
     words, rate = status(user.session).words, user.session.value("learning_rate")
     user.session.setup()
     assert rate == "0.5" and words.endswith(f"A new run will have learning-rate {user.session.model.learning_rate}.")
+
+
+def test_a_look_at_another_task_does_not_move_the_epoch_at_which_one_was_learnt(visit):
+    user = visit("/perceptron?random_seed=7&target_function=and")
+    user.train(8)
+    learnt_at = user.session.model.solved_at
+    for task in ("or", "xor", "and"):
+        user.type("target_function", task)
+    user.train(1)
+    assert user.session.model.solved_at == learnt_at < 8
