@@ -40,7 +40,7 @@ class Changes:
         facts = dict(self.start)
         for subject in dict.fromkeys(change.subject for change in self.made):
             changes = [change for change in self.made if change.subject == subject and change.tick < now]
-            steps = [f"{change.became} from {tick_name} {int(change.tick):,}" for change in changes]
+            steps = [f"{change.became} {_when(change.tick, tick_name)}" for change in changes]
             steps = steps if len(steps) <= 2 else [steps[0], "…", steps[-1]]
             if steps:
                 facts[subject] = ", ".join([facts[subject], *steps] if subject in facts else steps)
@@ -71,6 +71,12 @@ class Changes:
             Change(int(1e6 * tick + 0.5) / 1e6, str(subject), str(new)) for tick, subject, new in saved["made"]
         )
         return cls({str(k): str(v) for k, v in saved["start"].items()}, made[-_MOST:], int(saved["known_from"]))
+
+
+def _when(tick: float, tick_name: str) -> str:
+    if tick % 1:
+        return f"during {tick_name} {int(tick) + 1:,}"
+    return f"after {tick_name} {int(tick):,}" if tick else "from the start"
 
 
 def _together(changes: list[Change]) -> str:

@@ -133,7 +133,7 @@ def test_a_curve_is_named_by_how_it_was_really_trained(visit):
     editing.set_lesion(session, "h1", True)
     user.type("learning_rate", "0.5")
     user.train(1)
-    assert names(session)[1] == "this run: learning-rate 0.1, 0.5 from epoch 3; h1 lesioned from epoch 3"
+    assert names(session)[1] == "this run: learning-rate 0.1, 0.5 after epoch 3; h1 lesioned after epoch 3"
     user.type("target_function", "or")
     session.set_seed("2")
     user.train(1)
