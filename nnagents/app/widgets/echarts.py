@@ -216,7 +216,8 @@ def _background(plot: Plot) -> Option:
     ]
     ends = [each.points[-1, 0] for each in plot.series if isinstance(each, Line) and len(each.points)]
     span = plot.x.high or max(ends, default=0)
-    sides = ["insideEndBottom" if mark.place < 0.1 * span else "insideEndTop" for mark in plot.marks]
+    # A label stands over what follows its change, if there is room.
+    sides = ["insideEndBottom" if mark.place < 0.9 * span else "insideEndTop" for mark in plot.marks]
     data = [
         {"xAxis": mark.place, "name": mark.text, "label": {"position": side, "show": bool(mark.text)}}
         for mark, side in zip(plot.marks, sides, strict=True)
