@@ -24,6 +24,7 @@ _LETTER_INCHES = 0.07  # of a small label
 _MOST_TICKS, _MOST_NUMBERED_CELLS, _MOST_KEYED_STAGES = 24, 200, 8
 _LONG_NAME = 32  # letters; a key with such a name would cover the curves
 _LINE_LETTERS = 24  # of a category's name
+_KEY_LETTERS, _KEY_LINE_INCHES = 56, 0.17
 _DODGE_POINTS = 2.5
 _STYLES = {"plain": "-", "dashed": "--", "marked": "o-", "dotted": "o:"}
 _SETTINGS_LOCK = threading.Lock()  # matplotlib's are global
@@ -56,7 +57,8 @@ def figure_of(plots: Sequence[Plot], ax: Any, size: tuple[float, float]) -> Any:
     across = min(len(plots), 2 if len(plots) == 4 else 3)
     down = math.ceil(len(plots) / across)
     if ax is None:
-        figure = new_figure(size[0] * across, size[1] * down)
+        height = size[1] + _KEY_LINE_INCHES * max(map(_lines_of_key_below, plots))
+        figure = new_figure(size[0] * across, height * down)
         panels = [figure.add_subplot(down, across, place + 1) for place in range(len(plots))]
     elif np.size(ax) == len(plots):
         panels = list(np.ravel(ax))
@@ -108,13 +110,22 @@ def add_key(axes: Any, plot: Plot) -> None:
     named = [each.name for each in plot.series if each.name and not isinstance(each, Cells)]
     drawn = {each.get_label(): each for each in (*axes.lines, *axes.collections, *axes.containers)}
     key = {name: drawn[name] for name in named if len(named) > 1 or plot.is_keyed} | unnamed_stages(axes, plot)
+    place: dict[str, Any] = {}
+    if _lines_of_key_below(plot):
+        below = axes.transAxes + ScaledTranslation(0, -0.45, axes.figure.dpi_scale_trans)  # the axis's name too
+        place = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": below}
+    elif plot.square or len(key) > 4 or not plot.series or max(map(len, key), default=0) > _LONG_NAME:
+        place = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
     if key:
-        beside = (
-            {"loc": "upper left", "bbox_to_anchor": (1, 1)}
-            if plot.square or len(key) > 4 or not plot.series or max(map(len, key)) > _LONG_NAME
-            else {}
-        )
-        axes.legend(key.values(), key.keys(), title=plot.key_title, fontsize="small", edgecolor="none", **beside)
+        names = [textwrap.fill(name, _KEY_LETTERS) for name in key]
+        axes.legend(key.values(), names, title=plot.key_title, fontsize="small", edgecolor="none", **place)
+
+
+def _lines_of_key_below(plot: Plot) -> int:
+    """It stands there if bars fill the axes, or if its names would leave no width for them."""
+    names = [each.name for each in plot.series if not isinstance(each, Cells) and (plot.series[1:] or plot.is_keyed)]
+    is_below = any(len(name) > _LONG_NAME for name in names) or any(isinstance(each, Bars) for each in plot.series)
+    return sum(len(textwrap.wrap(name, _KEY_LETTERS)) for name in names) * is_below
 
 
 def unnamed_stages(axes: Any, plot: Plot) -> dict[str, Patch]:
@@ -154,9 +165,11 @@ def _cells(axes: Any, cells: Cells) -> None:
     colours = ListedColormap(SIGNED if cells.is_signed else DEPTH).with_extremes(bad=MISSING)
     limits = {"vmin": cells.low, "vmax": cells.high}
     image = axes.imshow(cells.values, colours, origin="lower", aspect="auto", interpolation="none", **limits)
-    axes.figure.colorbar(image, ax=axes, label=cells.name)
+    bar = axes.figure.colorbar(image, ax=axes, label=cells.name)
     wide, high = _inches(axes)
     labels = cells.labels(wide / _LETTER_INCHES, high / (2 * _LETTER_INCHES))
+    if any("\n" in text for row in cells.texts for text in row) and not any("\n" in t for row in labels for t in row):
+        bar.set_label(cells.name.rpartition(" (")[0] or cells.name)  # the intervals that it names have no room
     if labels and cells.values.size <= _MOST_NUMBERED_CELLS:
         for (row, column), value in np.ndenumerate(cells.values):
             ink = "white" if cells.is_signed and abs(value) > 0.6 * cells.high else "black"

@@ -221,3 +221,16 @@ def test_a_task_has_the_same_colours_in_a_sweep_as_in_one_run(measures):
     assert [line.get_color() for line in many.lines] == [colours[name.split("_")[0]] for name in measures]
     shades = [[patch.get_facecolor() for patch in axes.patches] for axes in (one, many)]
     assert shades[0] == shades[1] and len(set(shades[0])) == 2
+
+
+def test_long_names_in_a_key_leave_the_axes_their_room():
+    from nnagents.display.figures import figure_of
+    from nnagents.display.plots import Axis, Line, Plot
+
+    lines = [Line(f"{n}: " + "random-factor 1; noise additive; " * 4, np.eye(2)) for n in range(6)]
+    figure = figure_of([Plot("", Axis("Trials"), Axis(), lines)], None, (5, 3.6))
+    figure.draw_without_rendering()
+    (axes,) = figure.axes
+    key = axes.get_legend().get_window_extent()
+    assert axes.bbox.width > 4 * figure.dpi and axes.bbox.height > 2.5 * figure.dpi
+    assert figure.bbox.contains(*key.p0) and figure.bbox.contains(*key.p1) and not key.overlaps(axes.bbox)
