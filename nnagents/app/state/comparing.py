@@ -11,6 +11,7 @@ from .typed import caption
 
 MOST_KEPT = 6
 _OF_TABLES = frozenset(map(caption, OPTIONS))
+_TOTALS = ("learning-trials", "retention-trials")
 _COLOURS = [of_series(number) for number in (2, 3, 4, 5, 0, 8)]  # not as the held-out error or the present run is
 
 
@@ -67,6 +68,10 @@ def names(runs: list[Kept]) -> list[str]:
     differing = list(filter(differs, subjects)) or ["rule", "protocol", "schedule", "block", "learning-rate"]
     if "target-function" in differing:  # a table's options and what was chosen to suit each task go without saying
         differing = [name for name in differing if name not in _OF_TABLES and not all(name in r.chosen for r in runs)]
+    if "schedule" in differing:  # a written one has no totals, which is no reason to give the others' like ones
+        in_blocks = [facts for facts in all_facts if not facts.get("schedule")]
+        alike = [name for name in _TOTALS if len({facts.get(name) for facts in in_blocks}) == 1]
+        differing = [name for name in differing if name not in alike]
     bare = ("rule", "target-function", "protocol")  # their values speak for themselves
 
     def name(run: Kept, facts: dict[str, str]) -> str:

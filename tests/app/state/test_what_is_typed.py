@@ -356,3 +356,13 @@ def test_examples_are_numbered_as_in_the_file_and_a_test_says_if_it_is_held_out(
         which, inputs, *_ = session.trainer.dialog
         assert inputs == f"Inputs: {', '.join(line.split(',')[:2])}"
         assert (which == "A training row.") == (f"example {number}" in of_training)
+
+
+def test_schedules_in_blocks_are_named_by_their_blocks_beside_a_written_one(visit):
+    user = visit("/delta?random_seed=1")
+    user.train(300)
+    for name, text in (("block", "50"), ("schedule", "5L 5R")):
+        user.type(name, text)
+        comparing.rerun(user.session)
+        user.train(300)
+    assert names(user.session, "correct") == ["1: block 1", "2: block 50", "this run: schedule 5L 5R"]
