@@ -14,7 +14,8 @@ from ...models.schedule import LEARNING, PAPER_BLOCKS, RETENTION, as_protocol, t
 from ...runs.stopping import OK
 from ...sweeps import sweep
 
-NOISY_RUNS = 20
+_FEWEST_RUNS, _MOST_RUNS, _TRIALS_A_BAR = 20, 2_000, 600_000  # with noise
+_DEFAULTS: Settings = {name: parameter.default for name, parameter in DeltaModel.PARAMETERS.items()}
 _MEASURES = {"correct": BLUE, "incorrect": ORANGE}
 _ENDS = {PAPER_BLOCKS[0]: "\nmassed", PAPER_BLOCKS[-1]: "\ndistributed"}
 
@@ -28,23 +29,36 @@ def schedules_plot(given: Settings) -> Plot:
     rows = {f"B{b}{yours.get(b, '')}{words.get(b, '')}": rates | {"block": b} for b in PAPER_BLOCKS}
     if wanted["block"] not in PAPER_BLOCKS:
         rows["yours" if wanted["schedule"] else f"B{wanted['block']} (yours)"] = given
-    runs = NOISY_RUNS if wanted["random_factor"] else 1
+    runs = _runs(given)
     ends = [_ends(tuple(sorted(row.items())), runs) for row in rows.values()]
-    what = "Identification" + f" (mean ± SD of {runs} runs)" * (runs > 1)
+    what = "Identification" + f" (mean ± SD of {runs:,} runs)" * (runs > 1)
     series = [_bars(measure, place, ends) for place, measure in enumerate(_MEASURES)]
     return Plot("Six schedules, at the end", Axis(what, 0, 1), Axis(categories=list(rows)), series)
 
 
 def about_schedules(given: Settings, is_changed: bool) -> str:
     """How far they are alike, and like the page's run, which may have been changed by hand."""
-    six = {name: parameter.default for name, parameter in DeltaModel.PARAMETERS.items()} | _of_the_six(given)
-    pauses = "as many pause trials" if six["pause"] is None else f"{six['pause']:,} pause trials after each block"
+    six = _DEFAULTS | _of_the_six(given)
+    pauses = (
+        "as many pause trials" if six["pause"] is None else f"{counted(six['pause'], 'pause trial')} after each block"
+    )
     unequal = ", so their totals differ" * bool(six["pause"])
     retention = counted(six["retention_trials"], "retention trial")
     own = " Yours has its own pauses." * bool(given.get("schedule"))
     anew = " Each bar is a new run, without your changes by hand." * is_changed
     learning = counted(six["learning_trials"], "learning trial")
-    return f"The six have {learning}, {pauses} and {retention}{unequal}.{own}{anew}"
+    whole = [f"B{block}" for block in PAPER_BLOCKS if block >= six["learning_trials"]]
+    same = f" {', '.join(whole[:-1])} and {whole[-1]} are then one schedule." if whole[1:] else ""
+    seeds = f" The runs always have the seeds 0 to {_runs(given) - 1:,}." * bool(six["random_factor"])
+    return f"The six have {learning}, {pauses} and {retention}{unequal}.{same}{own}{seeds}{anew}"
+
+
+def _runs(given: Settings) -> int:
+    """With noise, a few would often rank the schedules wrongly. Long ones get fewer, so as not to hold up the page."""
+    six = _DEFAULTS | _of_the_six(given)
+    longest = six["learning_trials"] * (1 + (six["pause"] or 1)) + six["retention_trials"]
+    own = len(trials(as_protocol(given["schedule"]))) if given.get("schedule") else 0
+    return int(np.clip(_TRIALS_A_BAR // max(longest, own), _FEWEST_RUNS, _MOST_RUNS)) if six["random_factor"] else 1
 
 
 def _of_the_six(given: Settings) -> Settings:
@@ -61,7 +75,7 @@ def _bars(measure: str, place: int, ends: list[np.ndarray | str]) -> Bars:
     means = np.array([each.mean() for each in values])
     spreads = np.array([each.std(ddof=1) if len(each) > 1 else np.nan for each in values])
     texts = [
-        end if isinstance(end, str) else f"{mean:.3f}" if np.isnan(spread) else f"{mean:.2f} ± {spread:.2f}"
+        end if isinstance(end, str) else f"{mean:.3f}" if np.isnan(spread) else f"{mean:.3f} ± {spread:.2f}"
         for end, mean, spread in zip(ends, means, spreads, strict=True)
     ]
     whiskers = np.column_stack([means - spreads, means + spreads]).clip(0, 1)
