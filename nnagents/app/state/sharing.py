@@ -4,6 +4,7 @@ import contextlib
 import csv
 import io
 from collections import defaultdict
+from dataclasses import replace
 from itertools import zip_longest
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
@@ -15,6 +16,7 @@ from ...core.parameters import SEED, Settings, check_names, label
 from ...core.pictured import pictures
 from ...display.answers import has_rule_line, rule_learned
 from ...display.histories import run_plots
+from ...display.room import shortened
 from ...models import BaseModel, DeltaModel
 from ...models.extensions import EXTENSIONS, LOADED, is_built_in
 from ...models.saving import to_text
@@ -29,7 +31,7 @@ from .kept import Kept
 from .schedules import schedules_plot
 from .session import Session
 from .trainer import Trainer, edits_from_json
-from .typed import parse
+from .typed import caption, parse
 
 _RECORD = "changes_on_the_page"
 _WHERE = "An address at 127.0.0.1 works for whoever runs nnagents on their own computer, at that port."
@@ -66,7 +68,10 @@ def about_link(session: Session) -> str:
     given = session.exhibit.given_for(session.model)
     lacking = " It cannot carry your own task: send a saved run instead." * has_own_task(given)
     changed = " It does not repeat what was changed by hand." * bool(session.trainer.changes.made)
-    return f"The link holds the present settings and the seed, and opens a run at its start.{changed}{lacking} {_WHERE}"
+    waiting = f" It lacks what waits for setup: {', '.join(map(caption, session.waiting))}." * bool(session.waiting)
+    return (
+        f"The link holds this run's settings and seed, and opens it at its start.{waiting}{changed}{lacking} {_WHERE}"
+    )
 
 
 def model_at(exhibit: Exhibit, query: str) -> BaseModel:
@@ -142,7 +147,9 @@ def plots(session: Session) -> str:
     if session.kept and (measure := comparing.compared(session)):
         found.append(comparing.comparison(session, measure, session.log_scale))
     if session.exhibit.is_netlogo and isinstance(session.model, DeltaModel):
-        found.append(schedules_plot(session.given))
+        given = session.exhibit.given_for(session.model)  # as its curves have them, and not those that wait
+        plot, own = schedules_plot(given), f"\nyours: {shortened(given.get('schedule', ''), 50)}"
+        found.append(replace(plot, title=plot.title + own * ("schedule" in given)))
     if has_rule_line(session.model):
         found.append(rule_learned(session.model))
     return pictures().history_svg(found)

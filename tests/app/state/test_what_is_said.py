@@ -448,3 +448,11 @@ def test_a_look_at_another_task_does_not_move_the_epoch_at_which_one_was_learnt(
         user.type("target_function", task)
     user.train(1)
     assert user.session.model.solved_at == learnt_at < 8
+
+
+def test_share_is_of_the_run_and_says_what_waits(visit):
+    user = visit("/delta?schedule=5L 5R")
+    user.train(10)
+    user.type("schedule", "6L 6R")
+    assert "It lacks what waits for setup: schedule." in sharing.about_link(user.session)
+    assert "yours: 5L 5R" in sharing.plots(user.session)
