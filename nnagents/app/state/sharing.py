@@ -184,7 +184,9 @@ def take_up_record(session: Session) -> None:
             trainer.repeats, stored = tuple(map(str, record.get("repeats", ()))), record["stored"].items()
             trainer.stored = {name: np.array(numbers(name, row, trainer.model.task.inputs)) for name, row in stored}
         trainer.edits_at_start = edits_from_json(record["edits_at_start"])
-        session.kept = tuple(map(Kept.from_json, record["kept"][: comparing.MOST_KEPT])) or session.kept
+        saved = tuple(map(Kept.from_json, record["kept"][: comparing.MOST_KEPT]))
+        own = (curve for curve in session.kept if not any(map(curve.is_same, saved)))
+        session.kept = (*saved, *own)[: comparing.MOST_KEPT]
         session.compared = str(record.get("compared") or "") or None
         if record["drawing"]:
             session.drawing = np.array(numbers("The drawing", record["drawing"], trainer.model.task.inputs))

@@ -157,13 +157,15 @@ def test_a_saved_run_has_the_kept_curves_and_the_start_that_was_made_by_hand(vis
     other.session.setup()
     own = other.session.kept
     other.open_saved("run.json", sharing.saved_run(user.session).encode())
+    assert other.session.kept[1:] == own
+    comparing.forget(other.session, own[0])
     here, there = (comparing.comparison(each.session, "epoch_error", False).series for each in (user, other))
     assert [(line.name, line.points.tolist()) for line in there] == [(line.name, line.points.tolist()) for line in here]
     assert len(there) == 2 and "Runs compared" in sharing.plots(other.session)
     comparing.rerun(other.session)
     other.train(3)
     assert other.session.model.weights().equals(user.session.model.weights())
-    other.session.undo(), other.session.undo()
+    other.session.undo(), other.session.undo(), other.session.undo()
     assert other.session.kept[:-1] == own  # and the one that the rerun kept
     comparing.forget(other.session, own[0])
     assert own[0] not in other.session.kept and len(other.session.kept) == 1
