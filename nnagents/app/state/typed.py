@@ -55,6 +55,8 @@ def parse(parameter: Parameter, text: str, known: Mapping[str, Any]) -> Any:
         first = next(iter(known.values()))
         lengths = first.with_steps(*first.lengths).name
         raise refusal("protocol", text, f"one of {'; '.join(known)}, or one with other lengths, as in {lengths}", known)
+    if parameter.name == "schedule" and (slip := re.search(r"(?<![^ ,(])(?<!\d )l\d+", text)):
+        raise ValueError(f"In {slip[0]!r}, the letter l may be a slip for 1. For one learning trial, type 1L.")
     if parameter.name != "target_function":
         return replace(parameter, name=caption(parameter.name)).parse(text)
     task = named_task(text.strip().strip("'\""))

@@ -263,6 +263,7 @@ def test_the_train_button_stops_a_rerun_and_a_curve_cut_short_says_so(visit):
         ("3x(2x(5L 1P) 10P) 20R", "a bracket within a bracket"),
         ("10 x (5L 2Q)", "a slip within the bracket"),
         ("5L 2Q", "a slip at '2Q'"),
+        ("20x(5L 2P) l00R", "a slip for 1"),
     ],
 )
 def test_a_slip_in_a_schedule_is_named(visit, text, cause):
