@@ -39,7 +39,7 @@ def laboratory(tab: Tab, home: str = "") -> None:
             button(tab, home, partial(_open, tab, None), down=not session.panel, look="tab")
         for name in names:
             is_open = name == session.panel
-            show = partial(_open, tab, None if is_open and session.exhibit.is_netlogo else name)
+            show = partial(_open, tab, None if is_open and session.exhibit.is_netlogo and not home else name)
             button(tab, name, show, down=is_open, look="tab once", help=PANELS[name][1])
     Reveal(subject=f"{session.panel} {session.selected}")
     if session.panel and session.panel in names:

@@ -52,7 +52,7 @@ def delta_page(tab: Tab) -> None:
         with box("strip"):
             button(tab, "setup", session.setup, runs=True)
             if session.exhibit.is_netlogo:
-                button(tab, "Schmidt's values", partial(session.reset, "Schmidt's values"))
+                button(tab, "Schmidt's values", partial(session.reset, "Schmidt's values"), look="once")
         go_buttons(tab, "go")
         for name in session.parameters:
             setting(tab, name, placeholder=_PLACEHOLDERS.get(name))

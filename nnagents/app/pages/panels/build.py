@@ -44,7 +44,7 @@ def build(tab: Tab) -> None:
         text("Its nodes have their own way of answering, which need not use an activation.", "hint")
     with box("strip").key("defaults"):
         text(f"Chosen to suit the task: {', '.join(chosen)}." * bool(chosen), "hint")
-        button(tab, "back to defaults", session.reset, look="small")
+        button(tab, "back to defaults", session.reset, look="small once")
 
 
 def _stages(tab: Tab) -> None:
