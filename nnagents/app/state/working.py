@@ -14,6 +14,7 @@ from ...core.state import set_state, state_of
 
 _INFIX = {"add": ("+", 2), "sub": ("−", 2), "mul": ("×", 3), "truediv": ("/", 3), "pow": ("^", 4)}
 _INFIX |= {"lt": ("<", 1), "le": ("≤", 1), "eq": ("=", 1), "ne": ("≠", 1), "and": ("and", 0), "or": ("or", 0)}
+_OF_BATCH = ("batch_sum", "batch_count")  # which come last, as the others use their earlier values
 _LONGEST = 12  # operations, one inside the other; beyond that the value stands for them
 
 
@@ -62,11 +63,17 @@ def show_working(agent: Agent, run: Callable[[], None]) -> list[str]:
     for other in agent.model.network.agents:  # messages have carried the stand-ins abroad
         set_state(other, {name: float(v) if isinstance(v, Worked) else v for name, v in state_of(other).items()})
     lines = []
-    for name, value in sorted(results.items(), key=lambda item: item[1].depth):
+    for name, value in sorted(results.items(), key=lambda item: (item[0] in _OF_BATCH, item[1].depth)):
         forms = [name, _written(value, names, words=True), _written(value, names, words=False), number(value)]
         if forms[1] != name:  # or else it was left as it was
-            lines.append(" = ".join(dict.fromkeys(forms)))
+            lines.append(" = ".join(dict.fromkeys(forms)) + " (perhaps 0 on paper)" * _may_be_rounding(value))
     return lines
+
+
+def _may_be_rounding(value: Worked) -> bool:
+    """Whether it is all that is left of a sum whose terms cancel up to their last digits."""
+    is_sum = value.operation in ("add", "sub")
+    return is_sum and 0 < abs(float(value)) < 1e-14 * max(abs(float(operand)) for operand in value.operands)
 
 
 def _named(name: str, value: float) -> Worked:

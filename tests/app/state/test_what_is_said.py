@@ -456,3 +456,12 @@ def test_share_is_of_the_run_and_says_what_waits(visit):
     user.type("schedule", "6L 6R")
     assert "It lacks what waits for setup: schedule." in sharing.about_link(user.session)
     assert "yours: 5L 5R" in sharing.plots(user.session)
+
+
+def test_a_sum_that_misses_0_only_by_rounding_says_so(visit):
+    session = visit("/perceptron").session
+    for source, weight in (("bias", "-0.3"), ("in1", "0.1"), ("in2", "0.2")):
+        editing.set_weight(session, f"{source}->out1", weight)
+    for inputs, is_tie in (([1.0, 1.0], True), ([1.0, -1.0], False)):
+        ((_, lines),) = session.trainer.replay.of_test(inputs).working(session.model.node("out1"))
+        assert lines[0].endswith("(perhaps 0 on paper)") == is_tie
