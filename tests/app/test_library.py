@@ -26,7 +26,7 @@ CURVES = {
     "elman": ("Error on a fresh stream", "error on xor bits", "error on xor bits"),
     "semantic": ("Size of each split", "plant / animal", "plant / animal"),
     "hopfield": ("Accuracy", "damaged", "damaged_accuracy"),
-    "oja": ("Weights", "w1", "w1"),
+    "oja": ("Weights, with their alignment and length", "w1", "w1"),
     "kohonen": ("Crossings in the map", "crossings", "crossings"),
 }
 

@@ -30,8 +30,8 @@ from nnagents import (
     sweep,
 )
 from nnagents.display.diagram import Diagram
-from nnagents.display.figures import as_svg
-from nnagents.display.plots import Axis, Dots, Plot, label_offsets
+from nnagents.display.figures import as_svg, figure_of
+from nnagents.display.plots import Axis, Dots, Line, Plot, label_offsets
 from nnagents.display.representations import Representations
 from nnagents.display.room import LETTER, SMALL_LINE, Box
 from nnagents.display.structure import Structure
@@ -224,9 +224,6 @@ def test_a_task_has_the_same_colours_in_a_sweep_as_in_one_run(measures):
 
 
 def test_long_names_in_a_key_leave_the_axes_their_room():
-    from nnagents.display.figures import figure_of
-    from nnagents.display.plots import Axis, Line, Plot
-
     lines = [Line(f"{n}: " + "random-factor 1; noise additive; " * 4, np.eye(2)) for n in range(6)]
     figure = figure_of([Plot("", Axis("Trials"), Axis(), lines)], None, (5, 3.6))
     figure.draw_without_rendering()

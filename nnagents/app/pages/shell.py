@@ -64,9 +64,8 @@ def _header(tab: Tab) -> None:
             for page, caption in (PAGES | {last.path: shortened(last.title, 24), EXPERIMENTS: "Experiments"}).items():
                 button(tab, caption, partial(space.turn_to, page), down=page == space.page, look="tab")
         with box("undoing"):
-            if (
-                state.undoable or state.redoable
-            ) and space.page != LIBRARY:  # both, or one would move under the pointer
+            # Both are shown, or one would move under the pointer.
+            if (state.undoable or state.redoable) and space.page != LIBRARY:
                 words, redone = state.undo_caption, "".join(step.what for step in state.redoable[-1:])
                 button(tab, words, state.undo, look="small long", help=words, disabled=not state.undoable)
                 button(tab, "redo", state.redo, look="small", help=redone, disabled=not state.redoable)

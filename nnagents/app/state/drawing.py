@@ -228,9 +228,8 @@ class Answer:
     def _has_flips_to_count(self) -> bool:
         """Whether its nodes start as the drawing has them, and are only ever on, off or silent."""
         is_lesioned = [node.lesioned for node in self.pad.model.network.outputs]
-        return bool(
-            ((self.states[0] == self.test.inputs) | is_lesioned).all() and np.isin(self.states, (-1, 0, 1)).all()
-        )
+        starts_as_drawn = ((self.states[0] == self.test.inputs) | is_lesioned).all()
+        return bool(starts_as_drawn and np.isin(self.states, (-1, 0, 1)).all())
 
     def _likeness(self) -> str:
         pad, middle = self.pad, (self.pad.low + self.pad.high) / 2
