@@ -76,9 +76,9 @@ def _of_the_run(session: Session, waiting: list[str]) -> Status:
 
 
 def _diverged(session: Session) -> str:
-    """After a weight was set by hand, the rate is no likelier a cause than that."""
+    """If the last change by hand was to a weight, the rate is no likelier a cause than that."""
     model, made = session.model, session.trainer.changes.made
-    if last := next((change for change in reversed(made) if change.subject.endswith(SET_TO)), None):
+    if made and (last := made[-1]).subject.endswith(SET_TO):
         what_happened = model.why_diverged.partition(" Try ")[0]
         return f"{what_happened} It had {last.subject} {last.became} by hand. Press undo, or setup to start again."
     return f"{model.why_diverged} Press setup to start again."
