@@ -8,8 +8,8 @@ from typing import Any
 import solara
 
 from ..state import editing
+from ..state.speeds import SPEEDS
 from ..state.status import ticks
-from ..state.trainer import SPEEDS
 from ..widgets.components import NetworkView, Ticker
 from ..widgets.controls import button, control
 from ..widgets.elements import box, live, text

@@ -19,42 +19,17 @@ from .foresight import Foresight, is_on_plateau
 from .history import History
 from .replay import Replay
 from .scores import Scores
+from .speeds import NORMAL, SPEEDS
 from .typed import caption, shown
 
 FRAME_SECONDS = 0.008  # of training; the rest of a frame is for drawing
 LIVE_LINKS = 20_000  # a larger network has no slow motion, and no history of its agents
+REPLAY_FRAMES = 50  # that a rerun is spread over
 _INSTANT = 1e-6  # of a tick
 _FEW_TICKS = 60  # in a protocol, which at normal speed would be over before it was seen
 _FEW_EXAMPLES = 100  # in a whole run, which the agents finish before it could be compiled
 _TURNS_IN_A_FRAME = 20_000  # links times examples, on the agents
 _FEW_LINKS = 50  # whose frames have time to spare, for training a copy ahead
-
-
-@dataclass(frozen=True)
-class Speed:
-    """A stop of the speed slider."""
-
-    name: str
-    unit: str
-    seconds: float  # between frames
-    ticks: float = 1  # in a frame, at most
-
-    def seconds_a_change(self, changes: int) -> float:
-        """For a network that settles by so many."""
-        return min(max(0.1, self.seconds), (3 if self.unit == "tick" else 30) / max(1, changes))
-
-
-SPEEDS = (
-    Speed("slow motion", "phase", 2.4),
-    Speed("phase by phase", "phase", 0.9),
-    Speed("example by example", "example", 0.4),
-    Speed("slower", "tick", 0.25),
-    Speed("normal speed", "tick", 0.025),
-    Speed("faster", "tick", 0.025, ticks=5),
-    Speed("fastest", "tick", 0.025, ticks=math.inf),
-)
-NORMAL = 4
-REPLAY_FRAMES = 50  # that a rerun is spread over
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,8 @@ from ...display.networks import captions_of
 from ...display.room import LETTER, Box, shortened
 from ...display.routing import Arrow
 from ...display.structure import BIAS, Structure
-from .trainer import SPEEDS, Test, Trainer
+from .speeds import SPEEDS
+from .trainer import Test, Trainer
 
 FORWARD, BACKWARD, WAITING, SELECTED, FROZEN = "#ffe95c", "#8ff0c8", "#e3d0ff", "#ffe95c", "#d5f6ff"
 _PLAIN, _CHANGE, _PALE = "#ffffffee", "#ffd9b3", "#d9d9d9dd"

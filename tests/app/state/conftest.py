@@ -4,7 +4,7 @@ from functools import partial
 
 import pytest
 
-from nnagents.app.state.trainer import SPEEDS
+from nnagents.app.state.speeds import SPEEDS
 from nnagents.app.state.workspace import Workspace
 
 

@@ -11,9 +11,9 @@ import pytest
 from nnagents import MultilayerModel, PerceptronModel, load_extensions, sweep
 from nnagents.app.state import comparing, editing, inspecting, learnt, predicting, sharing, testing
 from nnagents.app.state.separability import cannot_be_split
+from nnagents.app.state.speeds import SPEEDS
 from nnagents.app.state.status import status
 from nnagents.app.state.table_file import Upload
-from nnagents.app.state.trainer import SPEEDS
 from nnagents.app.state.uploads import learn_table, table_on_show
 from nnagents.app.state.view import View, activations
 from nnagents.app.state.working import number

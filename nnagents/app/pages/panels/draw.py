@@ -7,7 +7,7 @@ import numpy as np
 
 from ....display import colours
 from ...state.drawing import DAMAGE, RANDOM_AT_ONCE, Answer, Pad, grid_of
-from ...state.trainer import SPEEDS
+from ...state.speeds import SPEEDS
 from ...widgets.controls import button, control
 from ...widgets.elements import box, chart, grid, live, text
 from ...widgets.tab import Tab
