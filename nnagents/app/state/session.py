@@ -94,8 +94,6 @@ class Session(PageState):
         is_live = self.parameters[name].live and name in self.model.parameters
         has_to_wait = name in self.given and name in self.waiting
         value = (self.model.settings if is_live and not has_to_wait else self.wanted)[name]
-        if self.model.stopped and name not in self.given:  # the last stage's are then no longer in force
-            value = self.trainer.stage_settings.get(name, value) if is_live else value
         is_of_stage = isinstance(value, float) and value == self.trainer.stage_settings.get(name)
         return shown(float(f"{value:.4g}") if is_of_stage else value)  # which may have been worked out, to 17 digits
 

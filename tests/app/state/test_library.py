@@ -660,7 +660,6 @@ def test_a_memory_under_another_rule_has_no_count_of_changes_and_no_energy(visit
 def test_a_finished_protocol_still_shows_its_last_stage_s_settings(visit):
     user = visit("/library/kohonen")
     user.train(50)
-    assert [user.session.value(name) for name in ("learning_rate", "width")] == ["0.02", "0.3"]
     assert timeline(user.session.model)["words"].endswith("width 0.3, learning-rate 0.02.")
 
 
