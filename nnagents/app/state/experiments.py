@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, urlencode
 
 import tomli_w
 
-from ...core.parameters import Number, Settings, label
+from ...core.parameters import Number, Settings, check_names, label
 from ...core.readable import counted
 from ...models import MODELS
 from ...models.schedule import PAPER_BLOCKS
@@ -27,6 +27,7 @@ STEPS = Number("epochs", 100, low=1, high=1_000_000, whole=True)
 _MOST_OFFERED = 6
 _AXES = ("", "and_")  # before their names in a link
 _ON_SHOW = ("measure", "stage", "curves")
+_IN_A_LINK = ("model", "seeds", "epochs", "vary", "values", "and_vary", "and_values", *_ON_SHOW)
 _CHOSEN = ("learning_rate", "weight_range", "activation")  # by the model, to suit its other settings
 
 
@@ -218,6 +219,7 @@ class Experiments(PageState):
         """Take up a link's form for that model. Its settings go to the model's page too, if that is untouched."""
         parts = dict(parse_qsl(query))
         settings = {name.removeprefix("set."): text for name, text in parts.items() if name.startswith("set.")}
+        check_names([name for name in parts if not name.startswith("set.")], _IN_A_LINK, "An experiment")
         model = model_at(session.exhibit, urlencode(settings))
         axes = tuple((parts.get(f"{prefix}vary"), parts.get(f"{prefix}values", "")) for prefix in _AXES)
         seeds, steps = (number.parse(parts.get(number.name, str(number.default))) for number in (SEEDS, STEPS))

@@ -330,3 +330,8 @@ def test_long_schedules_are_named_whole_in_a_heat_map(visit):
     )
     (plot,) = Results(user.finish_sweep()).plots()
     assert [name.replace("\n", " ") for name in echarts.option(plot)["yAxis"][0]["data"]] == names
+
+
+def test_a_mistyped_word_of_an_experiment_s_link_is_refused(visit):
+    with pytest.raises(ValueError, match="could not be opened.*'epoch'.*'epochs'"):
+        visit("/experiments?model=multilayer&epoch=5")
