@@ -93,7 +93,15 @@ class Experiments(PageState):
         """All that decides the results. The page's value of a varied setting does not, unless others follow from it."""
         usual = self.session.exhibit.resolve(self.session.base)
         chosen = [usual.get(name) for name in _CHOSEN if name not in self._varied]
-        return self.session, self.form, self._less_varied(self.session.base), chosen
+        axes = [(name, self._understood(name, text)) for name, text in self.form.axes if name]
+        return self.session, axes, self.form.seeds, self.form.steps, self._less_varied(self.session.base), chosen
+
+    def _understood(self, name: str, text: str) -> list[Any]:
+        """An axis's values, or none if its text is refused."""
+        try:
+            return self.values(name, text)
+        except ValueError:
+            return []
 
     @property
     def _varied(self) -> list[str]:
@@ -142,9 +150,7 @@ class Experiments(PageState):
     def about_values(self, number: int) -> str:
         """How the text of an axis is understood."""
         name, text = self.form.axes[number]
-        try:
-            values = self.values(str(name), text)
-        except ValueError:
+        if not (values := self._understood(str(name), text)):
             return ""
         words = [f"{v} (layers)" if name == "hidden" and "-" in v else v for v in map(shown, values)]
         return (

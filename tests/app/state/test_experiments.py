@@ -310,6 +310,7 @@ def test_the_page_s_value_of_a_varied_setting_is_no_change_to_the_experiment(vis
     user.open_run(sweep, sweep.table.iloc[0])
     assert "has others" not in user.experiments.about_the_rest
     user.type("learning_rate", "0.3")
+    user.experiments.set_values(0, "0.10; 0.25; 0.5; 1; 2")
     assert not user.experiments.has_moved_on
     user.type("momentum", "0.3")
     assert user.experiments.has_moved_on
