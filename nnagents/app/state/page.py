@@ -66,7 +66,7 @@ class PageState:
         if not self.undoable:
             return "undo"
         last = self.undoable[-1]
-        return f"undo {last.what}" + " and changes since" * (last.left not in (None, self.made_by_hand))
+        return f"undo {last.what}" if last.left in (None, self.made_by_hand) else f"undo all from {last.what} on"
 
     def undo(self) -> None:
         """Go back to before the last thing that replaced some work."""

@@ -329,8 +329,8 @@ def test_undo_says_when_it_would_take_back_more_than_its_step(visit):
     user.train(1)
     assert user.state.undo_caption == "undo setting a weight at epoch 0"
     user.type("learning_rate", "0.3")
-    assert user.state.undo_caption == "undo setting a weight at epoch 0 and changes since"
+    assert user.state.undo_caption == "undo all from setting a weight at epoch 0 on"
     user.turn_to("experiments")
     user.act(lambda: user.experiments.choose_axis(0, "momentum"))
     user.enter("seeds", "7", user.experiments.set_seeds)
-    assert user.state.undo_caption == "undo choosing momentum and changes since"
+    assert user.state.undo_caption == "undo all from choosing momentum on"
