@@ -125,7 +125,7 @@ def _with_present(plot: Plot, values: list[float]) -> Plot:
     if not values:
         return plot
     dots = [
-        Dots(f"{line.name} now", as_points([[plot.marks[-1].place, value]]), line.colour, 9)
+        Dots("now", as_points([[plot.marks[-1].place, value]]), line.colour, 9)
         for line, value in zip(plot.series, values, strict=True)
         if isinstance(line, Line)
     ]

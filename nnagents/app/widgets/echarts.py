@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -27,7 +28,9 @@ def frame(plot: Plot) -> Option:
     """All that is around the axes."""
     named = [each for each in plot.series if each.name and not isinstance(each, Cells)]
     is_keyed = len(named) > 1 or plot.is_keyed
-    key = [{"name": each.name, "colour": each.colour, "shape": _shape(each)} for each in named] * is_keyed
+    key: list[Option] = []
+    for name, (first, *alike) in groupby(named * is_keyed, key=lambda each: each.name):  # as the dots for "now" are
+        key.append({"name": name, "colour": BLACK if alike else first.colour, "shape": _shape(first)})
     taken = {each.name for each in named}
     stages = {f"{each.name} stage" if each.name in taken else each.name: each.colour for each in plot.stretches}
     key += [{"name": name, "colour": colour, "shape": "patch"} for name, colour in stages.items()]

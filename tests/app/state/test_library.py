@@ -14,6 +14,7 @@ from nnagents.app.state.results import Results
 from nnagents.app.state.status import status
 from nnagents.app.state.timeline import timeline
 from nnagents.app.state.view import View
+from nnagents.app.widgets import echarts
 from nnagents.display import colours
 from nnagents.display.answers import some_of
 from nnagents.display.histories import run_plots
@@ -678,7 +679,9 @@ def test_a_reporter_has_a_dot_for_the_network_as_an_edit_left_it(visit):
     trainer = user.session.trainer
     now = trainer.measures_since_edit(user.session.exhibit.extras["reporters"])
     dot = run_plots(trainer.curves, trainer.marks, now=now)[0].series[-1]
-    assert (dot.name, dot.points.tolist()) == ("cue B now", [[3, 0.7]])
+    assert (dot.name, dot.points.tolist()) == ("now", [[3, 0.7]])
+    key = echarts.frame(run_plots(trainer.curves, trainer.marks, now=now)[0])["key"]
+    assert [entry["name"] for entry in key] == ["cue A", "cue B", "now", "A", "AB"]
 
 
 def test_a_curve_that_would_hide_another_is_dashed(visit):
