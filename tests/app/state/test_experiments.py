@@ -334,5 +334,5 @@ def test_long_schedules_are_named_whole_in_a_heat_map(visit):
 
 
 def test_a_mistyped_word_of_an_experiment_s_link_is_refused(visit):
-    with pytest.raises(ValueError, match="could not be opened.*'epoch'.*'epochs'"):
+    with pytest.raises(ValueError, match=r"could not be opened.*'epoch'.*'epochs'"):
         visit("/experiments?model=multilayer&epoch=5")

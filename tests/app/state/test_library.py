@@ -487,7 +487,7 @@ def test_the_plots_show_how_the_tests_stand_after_an_edit(visit):
     expected = trainer.model.evaluate(trainer.model.settings["protocol"].tasks["AB"])
     for plot, measure in zip(plots, ("accuracy", "error"), strict=True):
         curve, _, dot, _ = plot.series
-        assert dot.name == "AB now" and dot.points.tolist() == [[40, expected[measure]]] != curve.points[-1:].tolist()
+        assert dot.name == "now" and dot.points.tolist() == [[40, expected[measure]]] != curve.points[-1:].tolist()
     user.train(1)
     assert not trainer.measures_since_edit({})
 
