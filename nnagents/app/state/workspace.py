@@ -190,7 +190,10 @@ class Workspace:
         session = self.session_at(exhibit.path)
         session.open(model, f"opening {name}")
         session.trainer.is_opened = True
+        own = session.kept
         sharing.take_up_record(session)
+        if gone := sum(not any(map(curve.is_same, session.kept)) for curve in own):
+            self.message = f"The file's curves left no room for {gone} of yours. Undo brings all yours back."
         self.turn_to(exhibit.path)
 
     def open_run(self, sweep: PageSweep, row: pd.Series) -> None:

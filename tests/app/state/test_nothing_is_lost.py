@@ -334,3 +334,16 @@ def test_undo_says_when_it_would_take_back_more_than_its_step(visit):
     user.act(lambda: user.experiments.choose_axis(0, "momentum"))
     user.enter("seeds", "7", user.experiments.set_seeds)
     assert user.state.undo_caption == "undo all from choosing momentum on"
+
+
+def test_a_saved_run_says_if_its_curves_leave_no_room_for_one_s_own(visit):
+    teacher, student = visit(), visit("/multilayer?random_seed=2")
+    for user, count in ((teacher, 1), (student, 6)):
+        for _ in range(count):
+            user.train(1)
+            comparing.keep(user.session)
+    own = student.session.kept
+    student.open_saved("run.json", sharing.saved_run(teacher.session).encode())
+    assert "no room for 1 of yours" in student.alert
+    student.session.undo()
+    assert student.session.kept == own
