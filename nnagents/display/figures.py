@@ -210,8 +210,8 @@ def _stages(axes: Any, plot: Plot) -> None:
             axes.text(middle, 0.5, "\n".join(lines), ha="center", va="center", gid=f"details of {each.name}", **above)
     for mark in plot.marks:
         axes.axvline(mark.place, color=BLACK, linestyle=":", linewidth=1)
-        side = "left" if mark.place < limits[0] + 0.9 * np.ptp(limits) else "right"
-        axes.text(mark.place, 0.98, mark.text, rotation=90, ha=side, va="top", **above)
+        ground = {"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 0}  # or a curve would cross it out
+        axes.text(mark.place, 0.98, mark.text, rotation=90, ha="left", va="top", bbox=ground, **above)
 
 
 def _dot_labels(axes: Any, plot: Plot) -> None:

@@ -112,10 +112,11 @@ def _fit_across(axis: Option) -> None:
 
 
 def _right_margin(plot: Plot) -> int:
-    """For half of the last number on the x axis."""
+    """For half of the last number on the x axis, or for the label of a mark near it."""
     ends = [abs(each.points[:, 0]).max(initial=0) for each in plot.series if isinstance(each, Line | Dots)]
     largest = plot.x.high or max(filter(np.isfinite, ends), default=0)
-    return max(16, 4 * len(f"{1.5 * largest:,.0f}")) if largest < 1e10 else 40
+    least = 32 if any(mark.text and mark.place > 0.9 * largest for mark in plot.marks) else 16
+    return max(least, 4 * len(f"{1.5 * largest:,.0f}")) if largest < 1e10 else 40
 
 
 def _labels(cells: Cells) -> list[list[str]]:
@@ -217,13 +218,9 @@ def _background(plot: Plot) -> Option:
         [{"xAxis": each.start, "itemStyle": {"color": each.colour} | edge}, {"xAxis": each.end}]
         for each in plot.stretches
     ]
-    ends = [each.points[-1, 0] for each in plot.series if isinstance(each, Line) and len(each.points)]
-    span = plot.x.high or max(ends, default=0)
-    # A label stands over what follows its change, if there is room.
-    sides = ["insideEndBottom" if mark.place < 0.9 * span else "insideEndTop" for mark in plot.marks]
-    data = [
-        {"xAxis": mark.place, "name": mark.text, "label": {"position": side, "show": bool(mark.text)}}
-        for mark, side in zip(plot.marks, sides, strict=True)
+    data = [  # each label stands to the right of its line, over what follows the change
+        {"xAxis": mark.place, "name": mark.text, "label": {"position": "insideEndBottom", "show": bool(mark.text)}}
+        for mark in plot.marks
     ]
     halo = {"textBorderColor": "white", "textBorderWidth": 3}
     marks = {"data": data, "label": _SMALL | halo | {"formatter": "{b}", "lineHeight": _ROW_PIXELS}}
