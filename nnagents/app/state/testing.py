@@ -66,9 +66,14 @@ def _place(session: Session) -> int:
     return min(session.test_example, len(session.model.task.all_rows.table)) - 1
 
 
-def _is_held_out(session: Session) -> bool:
+def _which_row(session: Session) -> list[str]:
+    """Of a table. Its number in the file differs from the example's if rows were left out."""
     task, place = session.model.task, _place(session)
-    return place >= len(task.examples) if task.is_held_out is None else bool(task.is_held_out[place])
+    if not (len(task.held_out) or getattr(task, "source", None)) or chosen_name(session) or has_choosers(session.model):
+        return []
+    is_held_out = place >= len(task.examples) if task.is_held_out is None else task.is_held_out[place]
+    row = f"Row {task.labels[place] + 1:,} of the table" if getattr(task, "source", None) and task.labels else "A row"
+    return [f"{row}, {'held out' if is_held_out else 'used in training'}."]
 
 
 def output_text(trainer: Trainer) -> str:
@@ -90,12 +95,11 @@ def run_test(session: Session) -> None:
     outputs = values[places_of(model, model.network.outputs)].tolist()
     is_one_bit = task.outputs == 1 and task.scoring.has_accuracy
     lines = [
+        *_which_row(session),
         f"Inputs: {', '.join(task.describe_inputs(inputs)[:20])}{' …' * (len(task.column_names) > 20)}",
         f"Expected answer: {in_words(task, targets)}",
         f"Network's answer: {in_words(task, outputs)}" + f" (output {fixed(outputs[0], 2)})" * is_one_bit,
     ]
-    if len(task.held_out):
-        lines.insert(0, "A row that is held out." if _is_held_out(session) else "A training row.")
     if task.scoring.has_accuracy:
         lines.append(f"The network is {'correct' if task.scoring.is_right(outputs, targets) else 'wrong'}.")
     name = chosen_name(session)

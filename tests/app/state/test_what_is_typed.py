@@ -356,7 +356,12 @@ def test_examples_are_numbered_as_in_the_file_and_a_test_says_if_it_is_held_out(
         testing.run_test(session)
         which, inputs, *_ = session.trainer.dialog
         assert inputs == f"Inputs: {', '.join(line.split(',')[:2])}"
-        assert (which == "A training row.") == (f"example {number}" in of_training)
+        use = "used in training" if f"example {number}" in of_training else "held out"
+        assert which == f"Row {number} of the table, {use}."
+    learn_table(session, Upload("gaps.csv", b"a,b,y\n1,5,cat\n2,6,\n3,4,dog\n4,8,cat"))
+    session.test_example = 2
+    testing.run_test(session)
+    assert session.trainer.dialog[:2] == ["Row 3 of the table, used in training.", "Inputs: 3, 4"]
 
 
 def test_schedules_in_blocks_are_named_by_their_blocks_beside_a_written_one(visit):
