@@ -64,7 +64,10 @@ def set_entry(session: Session, entry: Entry, text: str) -> None:
     if entry.is_date:
         Column(entry.name, is_date=True).encode([text])
     value = text if entry.levels or entry.is_date else typed_number(entry.name, text, entry.notation or Notation())
-    session.new_row = session.new_row | {entry.name: value}
+    if shown(value) in predictions.marks_of_missing(task):  # as -99.0, which its box would show as -99
+        set_entry(session, entry, "")
+    else:
+        session.new_row = session.new_row | {entry.name: value}
 
 
 def answered(model: Any) -> str:

@@ -333,8 +333,9 @@ def test_what_stood_for_a_missing_value_in_training_does_in_new_rows(visit, hous
     user.train(1)
     _, empty, marked = predicting.answer_table(session, Upload("new.csv", b"area,kind\n,flat\n-99,flat")).splitlines()
     assert marked == f"-99{empty}"
-    predicting.set_entry(session, predicting.entries(session)[0], "-99")
-    assert session.new_row["area"] == pytest.approx(150, abs=5)
+    for text in ("-99", "-99.0"):
+        predicting.set_entry(session, predicting.entries(session)[0], text)
+        assert session.new_row["area"] == pytest.approx(150, abs=5)
 
 
 def test_predict_says_nothing_of_an_earlier_network_and_that_a_new_one_is_untrained(visit, houses):
