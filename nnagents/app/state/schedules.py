@@ -75,7 +75,7 @@ def _bars(measure: str, place: int, ends: list[np.ndarray | str]) -> Bars:
     means = np.array([each.mean() for each in values])
     spreads = np.array([each.std(ddof=1) if len(each) > 1 else np.nan for each in values])
     texts = [
-        end if isinstance(end, str) else f"{mean:.3f}" if np.isnan(spread) else f"{mean:.3f} ± {spread:.2f}"
+        end if isinstance(end, str) else f"{mean:.3f}" if np.isnan(spread) else f"{mean:.3f} ± {spread:.3f}"
         for end, mean, spread in zip(ends, means, spreads, strict=True)
     ]
     whiskers = np.column_stack([means - spreads, means + spreads]).clip(0, 1)

@@ -69,7 +69,7 @@ def test_the_six_schedules_survive_a_long_pause_and_have_the_users_own():
 def test_with_noise_they_are_means_with_their_spread():
     plot = schedules_plot({"random_factor": 0.5})
     ends = sweep(DeltaModel, {"random_factor": [0.5], "block": [50]}, seeds=2000, workers=1)["correct"]
-    assert plot.series[0].texts[1] == f"{ends.mean():.3f} ± {ends.std():.2f}" and "2,000 runs" in plot.x.name
+    assert plot.series[0].texts[1] == f"{ends.mean():.3f} ± {ends.std():.3f}" and "2,000 runs" in plot.x.name
     assert plot.series[0].spread[1] == pytest.approx([ends.mean() - ends.std(), ends.mean() + ends.std()])
 
 
