@@ -51,8 +51,8 @@ def _offered(saved: dict[str, Any], exhibit: Exhibit, name: str) -> list[Any]:
 
 def _to_hand_over(saved: dict[str, Any], exhibit: Exhibit) -> dict[str, Any]:
     own = {name: value for name, value in exhibit.extras.items() if name not in saved["keywords"]}
-    if not own.get("reporters", {}).keys() <= saved["history"].keys():
-        del own["reporters"]
+    if "reporters" in own:  # the model's file may have gained some since
+        own["reporters"] = {name: each for name, each in own["reporters"].items() if name in saved["history"]}
     for name, value in saved["settings"].items():
         for offered in _offered(saved, exhibit, name):
             if value == {"own": label(offered)}:

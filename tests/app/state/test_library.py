@@ -18,7 +18,7 @@ from nnagents.app.widgets import echarts
 from nnagents.display import colours
 from nnagents.display.answers import some_of
 from nnagents.display.histories import run_plots
-from nnagents.library import CLASSICS, elman, hopfield
+from nnagents.library import CLASSICS, elman, hopfield, oja
 from nnagents.models.extensions import LOADED
 from nnagents.models.saving import to_text
 from nnagents.runs.protocols import PROTOCOLS
@@ -688,3 +688,11 @@ def test_a_curve_that_would_hide_another_is_dashed(visit):
     user = visit("/library/blocking?protocol=control")
     user.train(40)
     assert [line.style for line in run_plots(user.session.trainer.curves)[0].series] == ["plain", "dashed"]
+
+
+def test_a_run_saved_before_its_model_gained_a_reporter_goes_on_with_those_that_it_has(visit):
+    user, model = visit(), stepped(classic("oja", reporters=oja.WEIGHTS, random_seed=1), 2)
+    user.open_saved("run.json", to_text(model).encode())
+    user.train(1)
+    assert user.page == "library/oja"
+    assert user.session.model.datacollector.model_vars["w1"] == stepped(model, 1).datacollector.model_vars["w1"]
