@@ -198,11 +198,9 @@ def test_undo_covers_no_tab_in_a_narrow_window(open_tab):
     tab.show("Inspect")
     tab.choose("node", "h1")
     tab.press("add a node to h")
-    undo, last = (
-        tab.page.locator(".undoing .button").first.bounding_box(),
-        tab.page.get_by_label("Pages").bounding_box(),
-    )
-    assert tab.page.locator(".undoing .button").evaluate("button => button.scrollWidth > button.clientWidth")
+    button = tab.page.locator(".undoing .button").first
+    undo, last = button.bounding_box(), tab.page.get_by_label("Pages").bounding_box()
+    assert button.evaluate("button => button.scrollWidth > button.clientWidth")
     assert undo["x"] >= last["x"] + last["width"] and undo["width"] > 50
 
 
