@@ -43,7 +43,7 @@ def run_plots(
     model, course = curves.model, curves.model.runner.course
     ours = model.MEASURES | (measures_of(course) if course else {})
     reported = [name for name in measures(model) if name not in ours]
-    present = [now[name] for name in reported if now and name in now]
+    present = [now[name] for name in reported] if now and now.keys() >= set(reported) else []
     plots = [_with_present(measures_plot(curves, reported, marks, title), present)] if reported else []
     if isinstance(model, DeltaModel):
         return [*plots, *trial_plots(curves, marks)]

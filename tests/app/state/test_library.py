@@ -682,6 +682,8 @@ def test_a_reporter_has_a_dot_for_the_network_as_an_edit_left_it(visit):
     assert (dot.name, dot.points.tolist()) == ("now", [[3, 0.7]])
     key = echarts.frame(run_plots(trainer.curves, trainer.marks, now=now)[0])["key"]
     assert [entry["name"] for entry in key] == ["cue A", "cue B", "now", "A", "AB"]
+    only_some = {"cue B": 0.7}  # as for a saved run that has a reporter of its own too
+    assert len(run_plots(trainer.curves, trainer.marks, now=only_some)[0].series) == 2
 
 
 def test_a_curve_that_would_hide_another_is_dashed(visit):
