@@ -15,7 +15,7 @@ from ..core.spelling import option
 from .arff import arff_rows, is_arff
 from .cells import rectangle, require_small
 from .notation import Notation
-from .numerals import typed
+from .numerals import numbers_among, typed
 from .text import decoded, text_rows
 from .workbooks import sheet_rows
 
@@ -94,6 +94,8 @@ def read_frame(
             as_text += cells.columns.difference([cells.columns[-1] if name is None else name for name in only]).tolist()
         cells, may_be_labels = cells.mask(cells.isin(blanks)), categorical is not None
         frame, notations = typed(cells, decimal, delimiter, as_text, may_be_labels, like or {}, notes)
+        for name in frame.select_dtypes("number"):  # -99.0 is as missing as -99
+            frame[name] = frame[name].mask(frame[name].isin(numbers_among(blanks, notations[name])))
         if not delimiter:
             shown = rectangle(rows, header, blanks, [], verbatim=True).map(lambda cell: getattr(cell, "unit", ""))
             units = dict(zip(frame, shown.max(), strict=True))

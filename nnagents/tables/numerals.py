@@ -1,7 +1,7 @@
 """Which columns of text cells are numbers, and what numbers: with a decimal point or comma, thousands and a unit."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -46,6 +46,12 @@ def _read(numerals: dict[str, str], decimal: str) -> dict[str, float] | None:
         return None
     plain = str.maketrans(decimal, ".", _SPACES + ".,".replace(decimal, ""))
     return {cell: float(numeral.translate(plain)) for cell, numeral in numerals.items()}
+
+
+def numbers_among(marks: Iterable[str], like: Notation) -> list[float]:
+    """The values of those that are numerals, as a column writes them."""
+    numerals = (mark for mark in marks if _split(mark) == (mark, ""))
+    return [found[mark] for mark in numerals if (found := _read({mark: mark}, like.decimal or "."))]
 
 
 def typed_number(name: str, text: str, like: Notation) -> float:

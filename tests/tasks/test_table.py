@@ -8,6 +8,7 @@ import pytest
 from sklearn.preprocessing import StandardScaler
 
 from nnagents import MultilayerModel, read_table
+from nnagents.tables.frame import read_frame
 
 CLEAN = """größe,weight,colour,kind
 1.5,1200.5,red,café
@@ -246,3 +247,17 @@ def test_thousands_are_not_taken_for_decimals(delimiter, thousands, decimal):
 )
 def test_three_decimals_are_read_where_the_file_bears_them_out(delimiter, cells):
     assert highest_price(read(prices(delimiter, *cells))) == "12.125"
+
+
+@pytest.mark.parametrize(
+    ("cells", "mark", "expected"),
+    [
+        (["1.5", "-99.0", "-99", "99"], "-99", [1.5, np.nan, np.nan, 99]),
+        (["1,5", "-99,00", "2,5"], "-99", [1.5, np.nan, 2.5]),
+        (["1", "-99", "2"], "-99.0", [1, np.nan, 2]),
+        (["1,5", "9.999", "9,999", "9999"], "9.999", [1.5, np.nan, 9.999, np.nan]),
+    ],
+)
+def test_a_number_that_stands_for_no_value_does_however_it_is_spelt(cells, mark, expected):
+    data = "\n".join(["x;y", *(f"{cell};a" for cell in cells)]).encode()
+    np.testing.assert_array_equal(read_frame("t.csv", data, missing=[mark]).frame["x"], expected)

@@ -9,7 +9,7 @@ from ...core.readable import counted
 from ...display.networks import captions_of
 from ...models import predictions
 from ...tables.notation import Notation
-from ...tables.numerals import typed_number
+from ...tables.numerals import numbers_among, typed_number
 from ...tasks.columns import Column
 from ...tasks.dataset import Dataset
 from .session import Session
@@ -57,17 +57,22 @@ def entries(session: Session) -> list[Entry]:
 
 def set_entry(session: Session, entry: Entry, text: str) -> None:
     """A label, a date or a number. A table's emptied box gets what a missing value would."""
-    task, text = session.model.task, text.strip()
-    if text in ("", *predictions.marks_of_missing(task)) and isinstance(task, Dataset):
-        session.new_row = session.new_row | {entry.name: task.usual_row()[task.column_names.index(entry.name)]}
-        return
+    task, value = session.model.task, _value_typed(session.model.task, entry, text.strip())
+    value = task.usual_row()[task.column_names.index(entry.name)] if value is None else value
+    session.new_row = session.new_row | {entry.name: value}
+
+
+def _value_typed(task: Any, entry: Entry, text: str) -> str | float | None:
+    """None if it is missing."""
+    marks, notation = predictions.marks_of_missing(task), entry.notation or Notation()
+    if isinstance(task, Dataset) and text in ("", *marks):
+        return None
     if entry.is_date:
         Column(entry.name, is_date=True).encode([text])
-    value = text if entry.levels or entry.is_date else typed_number(entry.name, text, entry.notation or Notation())
-    if shown(value) in predictions.marks_of_missing(task):  # as -99.0, which its box would show as -99
-        set_entry(session, entry, "")
-    else:
-        session.new_row = session.new_row | {entry.name: value}
+    if entry.levels or entry.is_date:
+        return text
+    number = typed_number(entry.name, text, notation)
+    return None if number in numbers_among(marks, notation) else number
 
 
 def answered(model: Any) -> str:

@@ -331,8 +331,9 @@ def test_what_stood_for_a_missing_value_in_training_does_in_new_rows(visit, hous
     session = user.session
     learn_table(session, Upload("houses.csv", houses + b"\n-99,flat,9000", {"missing": "-99"}))
     user.train(1)
-    _, empty, marked = predicting.answer_table(session, Upload("new.csv", b"area,kind\n,flat\n-99,flat")).splitlines()
-    assert marked == f"-99{empty}"
+    new = Upload("new.csv", b"area,kind\n,flat\n-99,flat\n-99.0,flat")
+    _, empty, *marked = predicting.answer_table(session, new).splitlines()
+    assert marked == [f"-99{empty}", f"-99.0{empty}"]
     for text in ("-99", "-99.0"):
         predicting.set_entry(session, predicting.entries(session)[0], text)
         assert session.new_row["area"] == pytest.approx(150, abs=5)
