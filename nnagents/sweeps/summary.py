@@ -16,6 +16,7 @@ from .table import by_setting, has_stages, measures, numbered, tests
 COUNTS = ["runs", "diverged", "failed", "solved", "success_rate", "success_low", "success_high"]
 COUNTS += ["median_solved_at", "median_solved_after"]
 _SHARES = ("accuracy", "correct")  # the endings of measures that lie between 0 and 1
+_SIZES = {"error", "count", "crossings", "length", "distance", "step"}  # words in the names of some that start at 0
 AVERAGES = {"mean": "mean and 95% interval", "median": "median and quartiles"}
 
 
@@ -69,7 +70,8 @@ def averages(groups: Any, average: str, measure: str) -> tuple[np.ndarray, np.nd
         return low, middle, high
     mean, margin = groups.mean().to_numpy(), groups.sem().to_numpy() * t.ppf(0.975, groups.count().to_numpy() - 1)
     # A user's measure may have such a name and other limits, so the values have to bear them out.
-    floor = np.where(measure.endswith((*_SHARES, "error", "stage_step")) & (groups.min().to_numpy() >= 0), 0, -np.inf)
+    starts_at_0 = measure.endswith(_SHARES) or not _SIZES.isdisjoint(measure.replace("_", " ").split())
+    floor = np.where(starts_at_0 & (groups.min().to_numpy() >= 0), 0, -np.inf)
     ceiling = np.where(measure.endswith(_SHARES) & (groups.max().to_numpy() <= 1), 1, np.inf)
     return np.maximum(mean - margin, floor), mean, np.minimum(mean + margin, ceiling)
 

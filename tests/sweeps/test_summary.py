@@ -122,12 +122,18 @@ def test_a_setting_may_come_twice_if_its_runs_have_other_seeds():
 
 def test_an_interval_ends_where_its_measure_does():
     values = {"test_error": [0, 0, 0.9], "test_accuracy": [1, 1, 0.1], "signed_error": [-0.1, 0, 0.8]}
-    values |= {"percent_accuracy": [90, 95, 91]}
+    values |= {
+        "percent_accuracy": [90, 95, 91],
+        "crossings": [0, 0, 7],
+        "error on xor bits": [0, 0, 1],
+        "lead": [0, 0, 1],
+    }
     reporters = {name: lambda model, name=name: values[name][model.random_seed] for name in values}
     table = sweep(DeltaModel, {"block": 1}, seeds=3, reporters=reporters, progress=False)
     found = summarise(table, average="mean").iloc[0]
     ends = {name: found[[f"{name}_low", f"{name}_high"]].tolist() for name in values}
     plain = {name: stats.ttest_1samp(each, 0).confidence_interval() for name, each in values.items()}
     assert ends["test_error"] == pytest.approx([0, plain["test_error"].high]) and ends["test_accuracy"] == [0, 1]
-    for name in ("signed_error", "percent_accuracy"):
+    assert ends["crossings"][0] == ends["error on xor bits"][0] == 0
+    for name in ("signed_error", "percent_accuracy", "lead"):
         assert ends[name] == pytest.approx(plain[name])
