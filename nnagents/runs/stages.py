@@ -117,7 +117,7 @@ class Edit(Stage):
         """Refuse a name that stands for nothing, or for two things."""
         groups = [name for name, nodes in network.groups.items() if nodes]
         for target in self.targets:
-            subject = f"{type(self).__name__}({target!r})"
+            subject = f"The stage “{self.METHOD} {target}”"
             for end in target.split("->"):
                 if end != "bias" and end in groups and network.named(end):
                     raise ValueError(f"{subject} is ambiguous: {end!r} is both a group and a node. Rename the group.")

@@ -431,7 +431,7 @@ WIDE = Patterns([[0, 0, 1]], [1], name="wide")
     [
         (lambda: [Train(AB, 1), Train(WIDE, 1)], "'wide' needs 3 inputs and 1 output, but .* 2 inputs"),
         (lambda: [Train([AB, WIDE], 1)], "'wide' needs 3 inputs"),
-        (lambda: [Train(AB, 1), Lesion("h9"), Rest(1)], r"Lesion\('h9'\) names no node, link or group"),
+        (lambda: [Train(AB, 1), Lesion("h9"), Rest(1)], "“lesion h9” names no node, link or group"),
         (lambda: [Train(AB, 1), Freeze("in1->out1"), Rest(1)], "names no node, link or group"),
         (lambda: [Train(AB, 1), Freeze("in"), Rest(1)], "no links to act on"),
         (lambda: [Train(AB, 1), Train(Patterns([[1, 1]], [1], name="AB"), 1)], "two different tasks called 'AB'"),
