@@ -107,9 +107,8 @@ def draw(plot: Plot, axes: Any) -> None:
 
 def add_key(axes: Any, plot: Plot) -> None:
     """Of its series, and of any stages that had no room for their names."""
-    named = [each.name for each in plot.series if each.name and not isinstance(each, Cells)]
     drawn = {each.get_label(): each for each in (*axes.lines, *axes.collections, *axes.containers)}
-    key = {name: drawn[name] for name in named if len(named) > 1 or plot.is_keyed} | unnamed_stages(axes, plot)
+    key = {each.name: drawn[each.name] for each in plot.keyed} | unnamed_stages(axes, plot)
     place: dict[str, Any] = {}
     if _lines_of_key_below(plot):
         below = axes.transAxes + ScaledTranslation(0, -0.45, axes.figure.dpi_scale_trans)  # the axis's name too
@@ -123,7 +122,7 @@ def add_key(axes: Any, plot: Plot) -> None:
 
 def _lines_of_key_below(plot: Plot) -> int:
     """It stands there if bars fill the axes, or if its names would leave no width for them."""
-    names = [each.name for each in plot.series if not isinstance(each, Cells) and (plot.series[1:] or plot.is_keyed)]
+    names = [each.name for each in plot.keyed]
     is_below = any(len(name) > _LONG_NAME for name in names) or any(isinstance(each, Bars) for each in plot.series)
     return sum(len(textwrap.wrap(name, _KEY_LETTERS)) for name in names) * is_below
 

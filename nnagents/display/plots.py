@@ -129,6 +129,12 @@ class Plot:
     is_keyed: bool = False
     key_title: str = ""
 
+    @property
+    def keyed(self) -> list[Line | Dots | Bars]:
+        """The series that its key names."""
+        named = [each for each in self.series if each.name and not isinstance(each, Cells)]
+        return named if len(named) > 1 or self.is_keyed else []
+
 
 def label_offsets(plot: Plot, limits: np.ndarray, size: np.ndarray) -> list[list[tuple[float, float] | None]]:
     """For each series' labels: how many pixels across and down from its dot each one has room, if it has any.

@@ -26,12 +26,10 @@ _SMALL = {"fontSize": 11, "color": "#333"}
 
 def frame(plot: Plot) -> Option:
     """All that is around the axes."""
-    named = [each for each in plot.series if each.name and not isinstance(each, Cells)]
-    is_keyed = len(named) > 1 or plot.is_keyed
     key: list[Option] = []
-    for name, (first, *alike) in groupby(named * is_keyed, key=lambda each: each.name):  # as the dots for "now" are
+    for name, (first, *alike) in groupby(plot.keyed, key=lambda each: each.name):  # as the dots for "now" are
         key.append({"name": name, "colour": BLACK if alike else first.colour, "shape": _shape(first)})
-    taken = {each.name for each in named}
+    taken = {each.name for each in plot.keyed}
     stages = {f"{each.name} stage" if each.name in taken else each.name: each.colour for each in plot.stretches}
     key += [{"name": name, "colour": colour, "shape": "patch"} for name, colour in stages.items()]
     measure = "".join(f": {each.name}" for each in plot.series if isinstance(each, Cells))
