@@ -5,9 +5,9 @@ import json
 from functools import partial
 
 from ..state import library
+from ..state.errors import described
 from ..state.exhibits import Exhibit
 from ..state.timeline import stages
-from ..state.workspace import described
 from ..widgets.components import Timeline
 from ..widgets.controls import button
 from ..widgets.elements import box, text

@@ -15,7 +15,7 @@ from ...models import MODELS
 from ...models.schedule import PAPER_BLOCKS
 from ...tasks.baselines import what_is_learnt
 from ...tasks.dataset import Dataset
-from .page import Draft, PageState
+from .page import PageState
 from .page_sweep import PageSweep
 from .session import Session
 from .sharing import can_be_named, has_own_task, model_at
@@ -241,11 +241,8 @@ class Experiments(PageState):
         to_show = tuple((name, parts[name]) for name in _ON_SHOW if name in parts)
         self._edit(Form(axes if axes[0][0] else self.form.axes, seeds, steps, to_show))
         for number, (name, text) in enumerate(self.form.axes):
-            try:
-                self.values(str(name), text)
-            except ValueError as error:
-                slip = Draft(text, str(error), partial(self.set_values, number))
-                self.drafts = self.drafts | ({values_caption(name): slip} if name else {})
+            if name:
+                self.take_text(values_caption(name), text, partial(self.set_values, number))
 
     @property
     def _on_show(self) -> dict[str, str]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
+from .errors import described
 from .sizes import size_of
 
 MOST_UNDOS, MOST_UNDO_BYTES = 20, 200e6
@@ -82,6 +83,14 @@ class PageState:
             [replace(step, attributes={**step.attributes, name: change(step.attributes[name])}) for step in steps]
             for steps in (self.undoable, self.redoable)
         )
+
+    def take_text(self, caption: str, text: str, action: Callable[[str], Any]) -> None:
+        """Give a box's text to its action. If that refuses it, it becomes a draft."""
+        self.drop_draft(caption)  # first, or undoing the action would bring back a slip that was mended
+        try:
+            action(text)
+        except ValueError as error:
+            self.drafts = self.drafts | {caption: Draft(text, described(error), action)}
 
     def drop_draft(self, *captions: str) -> None:
         """Those boxes show what is in force again."""

@@ -14,17 +14,16 @@ import pandas as pd
 from ...core.parameters import Choice
 from ...core.spelling import spelt
 from ...core.usercode import place_of
-from ...engines.interface import NotCompilable
 from ...models import MODELS
-from ...models.plain_data import NotPlain
 from ...rules import RULES
 from ...runs.stopping import OK
 from ...tasks.table import OPTIONS
 from . import library, sharing, shown
+from .errors import described, is_refusal
 from .exhibits import NETLOGO_STYLE, Exhibit
 from .experiments import Experiments
 from .opening import opened
-from .page import Draft, PageState
+from .page import PageState
 from .page_sweep import PageSweep
 from .panels import panels_for
 from .session import Session
@@ -115,7 +114,7 @@ class Workspace:
                 yield
             except Exception as error:
                 self.message = described(error)
-                if not _is_refusal(error):
+                if not is_refusal(error):
                     self.session.stop()
                     log.warning("The dashboard caught an error", exc_info=not place_of(error))
 
@@ -130,7 +129,7 @@ class Workspace:
             if any(map(operator.is_not, earlier, state.contents)):  # which may be why some text was refused
                 for caption, draft in state.drafts.items():
                     if draft.action and caption in state.drafts:
-                        _take_text(state, caption, draft.text, draft.action)
+                        state.take_text(caption, draft.text, draft.action)
             self.state.after()
 
     def run(self, action: Callable[[], Any]) -> None:
@@ -139,7 +138,7 @@ class Workspace:
 
     def enter(self, caption: str, text: str, action: Callable[[str], Any]) -> None:
         """Take what was typed in a box. If it is refused, it stays there with the reason."""
-        self.act(lambda: _take_text(self.state, caption, text, action))
+        self.act(lambda: self.state.take_text(caption, text, action))
 
     def frame(self) -> None:
         """Train the run on show for a moment."""
@@ -225,25 +224,6 @@ class Workspace:
                 self._experiments.choose_model(session)
             self._model_page = page
         self.page, self.info = page, info
-
-
-def _take_text(state: PageState, caption: str, text: str, action: Callable[[str], Any]) -> None:
-    state.drop_draft(caption)  # first, or undoing the action would bring back a slip that was mended
-    try:
-        action(text)
-    except ValueError as error:
-        state.drafts = state.drafts | {caption: Draft(text, described(error), action)}
-
-
-def described(error: Exception) -> str:
-    """A refusal is its own words. Any other error has its kind, and its file and line if it is in a rule."""
-    if _is_refusal(error):
-        return str(error)
-    return " ".join([f"{type(error).__name__}{place_of(error)}: {error}", *getattr(error, "__notes__", ())])
-
-
-def _is_refusal(error: Exception) -> bool:
-    return type(error) in (ValueError, NotCompilable, NotPlain) and not place_of(error)
 
 
 def spelt_as_on_pages() -> AbstractContextManager[None]:

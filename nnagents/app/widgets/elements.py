@@ -13,9 +13,9 @@ import solara
 from ...core.pictured import pictures
 from ...display.colours import or_missing
 from ...display.plots import Plot
+from ..state.errors import described
 from ..state.outlook import Status
 from ..state.view import as_base64
-from ..state.workspace import described
 from . import echarts
 from .components import Callback, Chart, Grid, Table, Ticker
 from .tab import Tab
