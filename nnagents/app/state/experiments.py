@@ -292,18 +292,11 @@ class Experiments(PageState):
         return "learning_rate", ", ".join(f"{factor * rate:g}" for factor in (0.5, 1, 2))
 
     def _offered(self, name: str) -> str:
-        names = [each for each in self.session.options(name)[: 2 * _MOST_OFFERED] if self._suits(name, each)]
-        present = shown(self.session.exhibit.resolve(self.session.base)[name])
+        session = self.session
+        options = session.options(name)[: 2 * _MOST_OFFERED]
+        names = [each for each in options if not session.refusal(name, each, session.base)]
+        present = shown(session.exhibit.resolve(session.base)[name])
         return ("; " if "," in "".join(names) else ", ").join(names[:_MOST_OFFERED]) or present
-
-    def _suits(self, name: str, text: str) -> bool:
-        exhibit = self.session.exhibit
-        try:
-            value = parse(self.parameters[name], text, self.session.known(name))
-            exhibit.resolve(exhibit.without(name, self.session.base) | {name: value})
-        except ValueError:
-            return False
-        return True
 
     def _edit(self, form: Form) -> None:
         self.forms = self.forms | {self.session.exhibit.path: form}

@@ -108,10 +108,11 @@ class Session(PageState):
         usual = () if name in ("protocol", "wiring") else getattr(self.parameters.get(name), "options", ())
         return list(dict.fromkeys([*usual, *self.known(name)]))
 
-    def refusal(self, name: str, text: str) -> str:
-        """Why one of those does not go with the other settings, if it does not."""
+    def refusal(self, name: str, text: str, others: Settings) -> str:
+        """Why one of those does not go with some other settings, if it does not."""
         try:
-            self.exhibit.resolve(self._with(self.given, name, parse(self.parameters[name], text, self.known(name))))
+            value = parse(self.exhibit.parameters(others)[name], text, self.known(name))
+            self.exhibit.resolve(self._with(others, name, value))
         except ValueError as error:
             return str(error)
         except Exception:  # a fault in a user's rule, which choosing it will show with its line

@@ -68,8 +68,9 @@ def setting(tab: Tab, name: str, **spec: Any) -> None:
 
 
 def _refusals(tab: Tab, name: str) -> dict[str, str]:
+    session = tab.session
     with spelt_as_on_pages():
-        return {option: tab.session.refusal(name, option) for option in tab.session.options(name)}
+        return {option: session.refusal(name, option, session.given) for option in session.options(name)}
 
 
 def upload(tab: Tab, caption: str, accept: str, receive: Callable[[str, bytes], None]) -> None:
