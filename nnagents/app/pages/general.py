@@ -53,6 +53,7 @@ def _plots(tab: Tab) -> None:
     session, trainer = tab.session, tab.session.trainer
     # A user's reporter may count or print, so it is not called unasked.
     reporters = session.exhibit.extras.get("reporters", {}) if session.exhibit.is_classic else {}
-    now = trainer.measures_since_edit(reporters)
+    needs = [trainer, trainer.model.progress, trainer.changes, trainer.is_fast]
+    now = tab.remembered("measures since an edit", needs, lambda: trainer.measures_since_edit(reporters))
     for plot in run_plots(trainer.curves, trainer.marks, session.log_scale, session.exhibit.reported, now):
         chart(tab, plot)
