@@ -88,7 +88,8 @@ def _summary(tab: Tab, sweep: PageSweep, results: Results) -> None:
         sweep.measure = measures[chosen]
 
     def choose_stage(chosen: str) -> None:
-        sweep.stage, sweep.measure = ends[chosen], results.measure  # another stage may have another usual one
+        sweep.measure = results.measure  # another stage may have another usual one
+        sweep.show_stage(ends[chosen] or sweep.stages)
 
     measures = {caption(name): name for name in results.measures}
     ends = {"the run": None} | {f"stage {number}": number for number in range(1, sweep.stages)}

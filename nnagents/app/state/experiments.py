@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, urlencode
 
 import tomli_w
 
-from ...core.parameters import Number, Settings, check_names, label
+from ...core.parameters import Choice, Number, Settings, check_names, label
 from ...core.readable import counted
 from ...models import MODELS
 from ...models.schedule import PAPER_BLOCKS
@@ -184,11 +184,11 @@ class Experiments(PageState):
                 f"{MOST_VALUES} and {MOST_RUNS:,}. {remedy}."
             )
         on_show = self._on_show
-        sweep = PageSweep(self.session.exhibit, varied, fixed, options, "curves" in on_show)
+        sweep = PageSweep(self.session.exhibit, varied, fixed, options, on_show.get("curves") == "on")
         if self.undoable or (self.sweep and self.sweep.done):  # or an earlier step's undo would take these results too
             self.before("run")
         sweep.measure = on_show.get("measure")
-        sweep.stage = next((n for n in range(1, sweep.stages) if str(n) == dict(self.form.to_show).get("stage")), None)
+        sweep.show_stage(int(dict(self.form.to_show).get("stage", sweep.stages)))
         self.stop()
         self._edit(replace(self.form, to_show=()))
         self.sweep, self._asked = sweep, self._question
@@ -229,6 +229,7 @@ class Experiments(PageState):
         model = model_at(session.exhibit, urlencode(settings))
         axes = tuple((parts.get(f"{prefix}vary"), parts.get(f"{prefix}values", "")) for prefix in _AXES)
         seeds, steps = (number.parse(parts.get(number.name, str(number.default))) for number in (SEEDS, STEPS))
+        to_show = tuple((name, _to_show(name, parts[name])) for name in _ON_SHOW if name in parts)
         if self.forms or self.drafts:
             self.before("opening a link")
         base = session.exhibit.given_for(model)
@@ -238,7 +239,6 @@ class Experiments(PageState):
         elif base != session.base:
             session.open(model, "opening a link", keep_seed=False)
         self.session, self.drafts = session, {}
-        to_show = tuple((name, parts[name]) for name in _ON_SHOW if name in parts)
         self._edit(Form(axes if axes[0][0] else self.form.axes, seeds, steps, to_show))
         for number, (name, text) in enumerate(self.form.axes):
             if name:
@@ -305,6 +305,13 @@ class Experiments(PageState):
         if attributes["sweep"] is not self.sweep:
             self.stop()
         super()._take(attributes)
+
+
+def _to_show(name: str, text: str) -> str:
+    """Which measures there are is known only from the results."""
+    if name == "stage":
+        return str(Number(name, None, low=1, whole=True).parse(text))
+    return Choice(name, None, options=["on", "off"]).parse(text) if name == "curves" else text
 
 
 def values_caption(name: str) -> str:

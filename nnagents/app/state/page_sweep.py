@@ -72,6 +72,7 @@ class PageSweep:
         self.failure: Exception | None = None
         self.setting: int | None = None  # the one whose runs are listed
         self.stage: int | None = None  # the one whose end is shown, if not the last
+        self.missing_stage: int | None = None  # that a link asked for
         self.measure: str | None = None  # the one that is drawn
         self._shares = np.zeros(self.total)
         self._cancelled = threading.Event()
@@ -87,6 +88,11 @@ class PageSweep:
     def holdings(self) -> list[Any]:
         """Its large parts."""
         return [self.table, self.history, self.fixed]
+
+    def show_stage(self, number: int) -> None:
+        """Its end, if that is kept, and otherwise the run's."""
+        self.stage = number if number < self.stages else None
+        self.missing_stage = number if number > self.stages else None
 
     def start(self) -> None:
         """Its thread."""

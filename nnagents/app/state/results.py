@@ -75,6 +75,10 @@ class Results:
     def _cautions(self, first: dict[str, Any]) -> Iterator[str]:
         if isinstance(table := first.get("target_function"), Dataset) and "target_function" not in self.names:
             yield what_is_learnt(table)
+        if (asked := self.sweep.measure) and caption(asked) != caption(self.measure):
+            yield f"There is no “{caption(asked)}” to draw here, so this is {caption(self.measure)}."
+        if self.sweep.missing_stage:
+            yield f"No end of a stage {self.sweep.missing_stage:,} is kept, so these are from the end of the run."
         if self.sweep.stage:
             yield f"These are from the end of stage {self.sweep.stage}, or of a protocol that has fewer."
             if self.table["stage_name"].nunique() > 1 and "protocol" in self.names:
@@ -164,7 +168,8 @@ class Results:
     @property
     def measure(self) -> str:
         """The chosen one, or else the usual one."""
-        return next(name for name in [self.sweep.measure, *self.measures] if name and name in self.measures)
+        asked = caption(self.sweep.measure or "")
+        return next((name for name in self.measures if caption(name) == asked), self.measures[0])
 
     def plots(self) -> list[Plot]:
         """Of that measure: its summary, or its mean curves in a plot for each protocol."""

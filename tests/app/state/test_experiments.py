@@ -336,3 +336,14 @@ def test_long_schedules_are_named_whole_in_a_heat_map(visit):
 def test_a_mistyped_word_of_an_experiment_s_link_is_refused(visit):
     with pytest.raises(ValueError, match=r"could not be opened.*'epoch'.*'epochs'"):
         visit("/experiments?model=multilayer&epoch=5")
+
+
+def test_a_link_is_told_of_a_measure_or_a_stage_that_is_not_there(visit):
+    link = "/experiments?model=library/blocking&seeds=1"
+    words = Results(visit(f"{link}&measure=cue C&stage=3").finish_sweep()).description
+    assert "no “cue C” to draw here, so this is cue A" in words and "No end of a stage 3 is kept" in words
+    results = Results(visit(f"{link}&measure=AB-error&stage=2&curves=off").finish_sweep())
+    assert results.measure == "AB_error" and not results.shows_curves and " no " not in results.description.lower()
+    for slip in ("stage=one", "stage=0", "curves=no"):
+        with pytest.raises(ValueError, match=f"This link could not be opened. {slip.partition('=')[0]} is"):
+            visit(f"{link}&{slip}")
