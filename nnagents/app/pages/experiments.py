@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from ...sweeps.results import as_csv
 from ..state.experiments import values_caption
 from ..state.outlook import Status
 from ..state.page_sweep import PageSweep
@@ -31,7 +30,7 @@ def experiments_page(tab: Tab) -> None:
         _summary(tab, sweep, results)
     with box("column right"):
         with box("strip"):
-            button(tab, "results as CSV", lambda: tab.offer("results.csv", as_csv(sweep.table)))
+            button(tab, "results as CSV", lambda: tab.offer("results.csv", results.runs_csv()))
             button(tab, "summary as CSV", lambda: tab.offer("summary.csv", results.summary_csv()))
             button(tab, "plots as SVG", lambda: tab.offer("plots.svg", results.svg()))
         Reveal(subject=str(sweep.setting))

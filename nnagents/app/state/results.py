@@ -14,6 +14,7 @@ from ...display.plots import Axis, Line, Plot, shared_scale
 from ...display.summaries import as_written, summary_plot
 from ...display.sweep_curves import MOST_CURVES, curve_panels
 from ...models import NetworkModel
+from ...models.extensions import row_label
 from ...runs.stopping import OK
 from ...sweeps import summarise
 from ...sweeps.results import as_csv
@@ -225,7 +226,22 @@ class Results:
     def summary_csv(self) -> str:
         """A row for each setting, with the intervals and with what the model chose."""
         stage = {"at_end_of_stage": self.sweep.stage} if self.sweep.stage else {}
-        return as_csv(self.summary.assign(**stage | self._chosen))
+        return as_csv(self._with_tables(self.summary.assign(**stage | self._chosen)))
+
+    def runs_csv(self) -> str:
+        """A row for the end of each run, and of each of its stages."""
+        return as_csv(self._with_tables(self.sweep.table))
+
+    def _with_tables(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """A file's name does not say which of its columns were learnt from which."""
+        tasks = self.sweep.varied.get("target_function") or [self.sweep.fixed.get("target_function")]
+        tables = {row_label(task): task for task in tasks if isinstance(task, Dataset)}
+        if not tables:
+            return rows
+        names = rows["target_function"] if "target_function" in rows else pd.Series(next(iter(tables)), rows.index)
+        targets = {name: ", ".join(column.name for column in table.target_columns) for name, table in tables.items()}
+        inputs = {name: ", ".join(table.column_names) for name, table in tables.items()}
+        return rows.assign(table_target=names.map(targets), table_inputs=names.map(inputs))
 
     def svg(self) -> str:
         """The plots as a picture."""

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 import scipy.stats
 
-from nnagents import DeltaModel, MultilayerModel, classic, sweep
+from nnagents import DeltaModel, MultilayerModel, classic, read_results, summarise, sweep
 from nnagents.app.state.results import Results, progress
 from nnagents.app.state.schedules import schedules_plot
 from nnagents.app.state.table_file import Upload
@@ -283,6 +283,10 @@ def test_an_experiment_on_a_table_says_what_is_learnt_from_what(visit, houses):
     results = Results(user.finish_sweep())
     for words in (user.experiments.about_the_rest, results.description):
         assert "Learning kind (2 classes) from area, price" in words
+    for text in (results.runs_csv(), results.summary_csv()):
+        rows = pd.read_csv(io.StringIO(text))
+        assert set(zip(rows["table_target"], rows["table_inputs"], strict=True)) == {("kind", "area, price")}
+    assert summarise(read_results(io.StringIO(results.runs_csv())))["runs"].tolist() == [1] * 5
     assert "a bookmark will not have this form" in user.experiments.about_the_rest
     assert results.settings_table[0][2] == "test-accuracy"  # which is drawn, and so is not to be scrolled to
 
