@@ -78,6 +78,8 @@ def _which_row(session: Session) -> list[str]:
 
 def output_text(trainer: Trainer) -> str:
     """For the monitor: a class or a number in the user's units, and otherwise the first activations."""
+    if trainer.is_fast:  # as in the view, which has no numbers then
+        return "training…"
     model, task, values = trainer.model, trainer.model.task, activations(trainer)
     outputs = [values[place] for place in places_of(model, model.network.outputs)]
     if not trainer.tested and not model.progress.has_learnt:

@@ -465,3 +465,12 @@ def test_a_sum_that_misses_0_only_by_rounding_says_so(visit):
     for inputs, is_tie in (([1.0, 1.0], True), ([1.0, -1.0], False)):
         ((_, lines),) = session.trainer.replay.of_test(inputs).working(session.model.node("out1"))
         assert lines[0].endswith("(perhaps 0 on paper)") == is_tie
+
+
+def test_the_output_monitor_has_no_number_while_examples_go_by_too_quickly(visit):
+    trainer = visit().session.trainer
+    trainer.toggle()
+    trainer.frame()
+    assert testing.output_text(trainer) == "training…"
+    trainer.toggle()
+    assert float(testing.output_text(trainer)) == pytest.approx(trainer.model.node("out1").activation, abs=0.005)
