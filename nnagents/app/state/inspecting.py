@@ -8,6 +8,7 @@ import numpy as np
 from ...core.agents import Link
 from ...core.base_agent import Agent
 from ...core.state import state_of
+from ...display.networks import captions_of
 from ...display.plots import Axis, Line, Plot, as_points
 from .replay import Replay
 from .trainer import LIVE_LINKS, Trainer
@@ -17,6 +18,13 @@ MOST_MESSAGES = 40
 _FEW_SAMPLES = 50  # are not joined up, since the way between them is not known
 _BOOKKEEPING = ("stream_key", "stream_position", "frozen", "lesioned", "has_target", "taught")
 _BATCH_BOOKKEEPING = ("batch_sum", "batch_count")
+
+
+def full_names(model: Any) -> dict[str, str]:
+    """For each node: its name, with what its task calls it if that differs."""
+    captions = captions_of(model)
+    names = {node.name: captions.get(node.name, node.name) for node in model.nodes}
+    return {name: name if words == name else f"{name} ({words})" for name, words in names.items()}
 
 
 def why_no_example(trainer: Trainer) -> str | None:
@@ -63,7 +71,7 @@ def state_rows(trainer: Trainer, agent: Agent) -> list[list[str]]:
 
 def message_rows(trainer: Trainer, agent: Agent) -> list[list[str]]:
     """The last from each sender in each direction: who sent it, which way, what was sent and what arrived."""
-    rows = {}
+    rows, names = {}, full_names(trainer.model)
     for _, messages in example_for(trainer, agent)[0].messages():
         for message in messages:
             link = message.link
@@ -71,7 +79,7 @@ def message_rows(trainer: Trainer, agent: Agent) -> list[list[str]]:
             if agent is link or (agent is receiver and message.delivered is not None):
                 going = "back" if message.backward else "delayed" if link.delay else "forward"
                 arrived = "kept" if message.delivered is None else number(message.delivered)
-                rows[sender.name, going] = [sender.name, going, number(message.sent), arrived]
+                rows[sender.name, going] = [names[sender.name], going, number(message.sent), arrived]
     return list(rows.values())
 
 

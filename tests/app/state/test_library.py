@@ -698,3 +698,10 @@ def test_a_run_saved_before_its_model_gained_a_reporter_goes_on_with_those_that_
     user.train(1)
     assert user.page == "library/oja"
     assert user.session.model.datacollector.model_vars["w1"] == stepped(model, 1).datacollector.model_vars["w1"]
+
+
+def test_the_inspector_names_a_sender_as_the_view_does_too(visit):
+    trainer = visit("/library/blocking").session.trainer
+    trainer.step("example")
+    rows = inspecting.message_rows(trainer, trainer.model.node("response1"))
+    assert [row[0] for row in rows] == ["cue1 (cue A)", "cue2 (cue B)"]

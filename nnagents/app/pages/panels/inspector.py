@@ -7,7 +7,6 @@ from ....core.agents import Link
 from ....core.base_agent import Agent
 from ....display.colours import SIGNED, levels
 from ....display.matrices import reach
-from ....display.networks import captions_of
 from ....models import NetworkModel
 from ...state import editing, inspecting
 from ...widgets.controls import button, control
@@ -28,12 +27,14 @@ def inspector(tab: Tab) -> None:
         session.selected = node.name if name == _NO_LINK else name
 
     with box("strip"):
-        nodes = [node.name for node in session.model.nodes]
-        captions = {name: f"{name} ({words})" for name, words in captions_of(session.model).items() if words != name}
-        control(tab, "chooser", "node", node.name, select, options=nodes, labels=captions)
-        links = [_NO_LINK, *(link.name for link in node.incoming)]
-        sources = {name: "from " + name.replace(f"->{node.name}", "", 1) for name in links[1:]}  # which are shorter
-        control(tab, "chooser", "link", agent.name if is_link else _NO_LINK, select, options=links, labels=sources)
+        names = inspecting.full_names(session.model)
+        control(tab, "chooser", "node", node.name, select, options=list(names), labels=names)
+        sources = {
+            link.name: f"from {names[link.source.name]}" + f" (delay {link.delay})" * bool(link.delay)
+            for link in node.incoming
+        }
+        chosen = agent.name if is_link else _NO_LINK
+        control(tab, "chooser", "link", chosen, select, options=[_NO_LINK, *sources], labels=sources)
     with box("strip"):
         control(tab, "switch", "lesioned?", agent.lesioned, partial(editing.set_lesion, session, agent.name))
         if is_link:
