@@ -137,30 +137,38 @@ class Diagram:
         return shortened(name, 20) + (f" ({len(part.nodes):,})" if len(part.nodes) > 12 and not part.grid else "")
 
     def _node_labels(self) -> dict[int, Label]:
-        """Inputs have theirs on the left, outputs on the right, and hidden nodes above or below."""
+        """Inputs have theirs on the left, outputs on the right, and hidden nodes above, below or on the right."""
         labels: dict[int, Label] = {}
         for part in self.structure.groups.values():
             spots = self.spots[part.nodes]
             gap = abs(spots[1, 1] - spots[0, 1]) if len(spots) > 1 else self.height
-            is_crowded = part.role == "hidden" and (len(self.structure.links) > MOST_LABELLED or gap < 4 * LINE)
+            is_crowded = part.role == "hidden" and (len(self.structure.links) > MOST_LABELLED or gap < 2 * LINE)
             if part.grid or not spots[0, 2] or gap < LINE + 2 or is_crowded:
                 continue
             lines = {"input": 2, "output": 4}.get(part.role, 1) if self.with_values else 1
             for node, (x, y, radius) in zip(part.nodes, spots.tolist(), strict=True):
                 spot, most = Box(x, y, 2 * radius, 2 * radius), min(lines, int((gap - 2) / LINE))
                 fitting = (self._node_label(node, part.role, spot, fewer) for fewer in range(most, 0, -1))
-                label = next(filter(None, fitting), None)
+                label = (
+                    self._hidden_label(node, spot, gap) if part.role == "hidden" else next(filter(None, fitting), None)
+                )
                 labels |= {node: label} if label else {}
         return labels
 
+    def _hidden_label(self, node: int, spot: Box, gap: float) -> Label | None:
+        letters = len(self.captions[node])
+        if gap < 4 * LINE:  # between two nodes it could be taken for either's
+            box = label_box(0, spot.y, letters + _BESIDE_LETTERS * self.with_values)
+            found = self._room.take([box._replace(x=spot.right + box.width / 2 + 3)])
+            return found and Label(found, align="left")
+        letters += (3 + NUMBER_LETTERS) * self.with_values
+        below_first = 1 if spot.y > self.boxes[self.structure.group_of[node]].y else -1
+        ys = [spot.y + side * (spot.height / 2 + 0.75 * LINE) for side in (below_first, -below_first)]
+        found = self._room.take(label_box(spot.x + 14, y, letters) for y in ys)
+        return found and Label(found)
+
     def _node_label(self, node: int, role: str, spot: Box, lines: int) -> Label | None:
         letters = len(self.captions[node])
-        if role == "hidden":
-            letters += (3 + NUMBER_LETTERS) * self.with_values
-            below_first = 1 if spot.y > self.boxes[self.structure.group_of[node]].y else -1
-            ys = [spot.y + side * (spot.height / 2 + 0.75 * LINE) for side in (below_first, -below_first)]
-            found = self._room.take(label_box(spot.x + 14, y, letters) for y in ys)
-            return found and Label(found)
         if self.with_values and role != BIAS:
             letters = max(
                 letters + _BESIDE_LETTERS * (lines == 1), _VALUE_LETTERS if role == "output" else NUMBER_LETTERS

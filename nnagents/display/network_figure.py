@@ -47,7 +47,8 @@ def draw_network(
     for name, label in diagram.group_labels.items():
         _write(axes, label, diagram.group_title(name), is_backed=True, fontweight="bold")
     for node, label in diagram.node_labels.items():
-        _write(axes, label, diagram.captions[node])
+        is_among_links = structure.groups[structure.group_of[node]].role == "hidden"
+        _write(axes, label, diagram.captions[node], is_backed=is_among_links)
     if is_keyed and network and len(structure.links) <= _MOST_NUMBERED_LINKS:
         for link, (_, box) in diagram.link_labels(list(diagram.arrows), 0.35).items():
             _write(axes, Label(box), signed(network.links[link].weight, 3), is_backed=True)

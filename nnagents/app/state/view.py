@@ -212,7 +212,8 @@ class View:
             node, lines = self.model.nodes[place], [self.diagram.captions[place]]
             if self._shows_values and node.group != BIAS:
                 lines = _with_values(lines[0], values[place], target_of.get(node, np.nan), label)
-            words.append(_words(label, lines, _PALE if label.align == "center" else None))
+            is_among_links = self.structure.groups[node.group].role == "hidden"
+            words.append(_words(label, lines, _PALE if is_among_links else None))
         return words
 
     def _labelled(self, selected: str | None) -> tuple[int, ...]:

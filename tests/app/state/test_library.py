@@ -705,3 +705,10 @@ def test_the_inspector_names_a_sender_as_the_view_does_too(visit):
     trainer.step("example")
     rows = inspecting.message_rows(trainer, trainer.model.node("response1"))
     assert [row[0] for row in rows] == ["cue1 (cue A)", "cue2 (cue B)"]
+
+
+def test_hidden_nodes_that_stand_close_have_their_names_beside_them(visit):
+    view = View(visit("/library/savings").session.trainer, (580, 270), netlogo=False)
+    places = {words["lines"][0]: words["at"] for words in view.scene(False, None)["words"]}
+    for node in (node for node in view.plan["nodes"] if node["name"].startswith("h")):
+        assert places[node["name"]][1] == node["at"][1] and 0 < places[node["name"]][0] - node["at"][0] < 30
