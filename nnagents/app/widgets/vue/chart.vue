@@ -17,7 +17,8 @@
   </figure>
 </template>
 <script>
-const NARROW = 190; // pixels, in which five numbers run together and a mark of several lines hides the curves
+const NARROW = 190; // pixels, in which five numbers run together and a mark of many lines hides the curves
+const TWO_LINES = { height: 26, lineOverflow: "truncate" };
 
 function written(value) {
   if (typeof value !== "number") return Array.isArray(value) ? value.map(written).join(", ") : "none";
@@ -81,7 +82,7 @@ module.exports = {
       const option = JSON.parse(this.option);
       if (this.large) enlarge(option);
       const { clientWidth, clientHeight } = this.$refs.canvas, isNarrow = clientWidth < NARROW;
-      Object.assign(option.series.at(-1).markLine.label, { width: clientHeight - 40, overflow: isNarrow ? "truncate" : "break" });
+      Object.assign(option.series.at(-1).markLine.label, { width: clientHeight - 40, overflow: "break" }, isNarrow && TWO_LINES);
       if (isNarrow) option.xAxis.splitNumber = 2;
       tidyHugeTicks(option);
       // Merging keeps the tooltip, but would keep series and limits that have gone too.
