@@ -292,3 +292,14 @@ def test_clicks_on_undo_without_moving_go_further_back(open_tab):
         tab.page.mouse.up()
         tab.settle()
         expect(tab.ticks).to_have_text(f"ticks: {ticks}")
+
+
+def test_a_slip_in_the_seed_that_is_taken_back_leaves_the_run_alone(open_tab):
+    tab = open_tab("/perceptron?random_seed=42")
+    tab.train_once(2)
+    for key in ("End", "x", "Backspace"):
+        tab.field("seed").press(key)
+    tab.train_once(1)
+    tab.field("seed").fill("42")
+    tab.press("train once")
+    expect(tab.ticks).to_have_text("ticks: 1")

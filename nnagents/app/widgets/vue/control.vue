@@ -65,7 +65,11 @@ module.exports = {
     },
     isLow() { return this.$el?.getBoundingClientRect().bottom > innerHeight - 130; },
     isFarRight() { return this.$el?.getBoundingClientRect().left > innerWidth - 190; },
-    type({ target }) { [this.shown, this.isEdited] = [target.value, true]; },
+    // Taking a slip back changes nothing, but typing the same seed again does.
+    type({ target, inputType }) {
+      const isTakenBack = target.value === this.s.value && !this.s.message && !inputType?.startsWith("insert");
+      [this.shown, this.isEdited] = [target.value, !isTakenBack];
+    },
     key({ key, isComposing }) {
       if (key === "Enter" && !isComposing) this.send(this.shown);
       if (key === "Escape") this.send(null);
