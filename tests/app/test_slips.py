@@ -303,3 +303,9 @@ def test_a_slip_in_the_seed_that_is_taken_back_leaves_the_run_alone(open_tab):
     tab.field("seed").fill("42")
     tab.press("train once")
     expect(tab.ticks).to_have_text("ticks: 1")
+
+
+def test_an_address_may_have_the_capitals_of_the_tabs(open_tab):
+    tab = open_tab("/Library/Hopfield")
+    expect(tab.button("Hopfield")).to_have_attribute("aria-pressed", "true")
+    expect(tab.page).to_have_url(re.compile("/library/hopfield"))

@@ -127,4 +127,5 @@ def _Bare(children: list[Any] = []) -> Any:  # noqa: B006
     return solara.v.Html(tag="div", children=children)
 
 
-ROUTES = [solara.Route(path, component=Shell, label="nnagents", layout=_Bare) for path in ("/", *PAGES, EXPERIMENTS)]
+_PATHS = ["/", *(spelling for path in (*PAGES, EXPERIMENTS) for spelling in (path, path.title()))]
+ROUTES = [solara.Route(path, component=Shell, label="nnagents", layout=_Bare) for path in _PATHS]

@@ -210,7 +210,7 @@ class Workspace:
 
     def _show_path_of(self, address: str) -> None:
         parts = urlsplit(address)
-        self._show(parts.path.strip("/") or "multilayer", parts.fragment == "info")
+        self._show(parts.path.strip("/").lower() or "multilayer", parts.fragment == "info")
 
     def _show(self, page: str, info: bool) -> None:
         if page not in (EXPERIMENTS, library.LIBRARY):
