@@ -309,3 +309,20 @@ def test_an_address_may_have_the_capitals_of_the_tabs(open_tab):
     tab = open_tab("/Library/Hopfield")
     expect(tab.button("Hopfield")).to_have_attribute("aria-pressed", "true")
     expect(tab.page).to_have_url(re.compile("/library/hopfield"))
+
+
+COVERED = """things => things.filter((thing) => {
+    const { x, y, width, height } = thing.getBoundingClientRect();
+    const corners = [[x + 4, y + 4], [x + width - 4, y + height - 4]];
+    return corners.some((corner) => document.elementFromPoint(...corner)?.closest("dialog, .alerts"));
+}).map((thing) => thing.textContent)"""
+
+
+@pytest.mark.parametrize("width", [900, 1280])
+def test_a_test_s_result_covers_nothing(open_tab, width):
+    tab = open_tab()
+    tab.page.set_viewport_size({"width": width, "height": 720})
+    for presses in (["test"], ["Inspect", "test"]):
+        tab.press(*presses)
+        expect(tab.page.get_by_role("dialog")).to_be_in_viewport(ratio=0.99)
+        assert tab.page.locator(".control, .sum, .status, .view").evaluate_all(COVERED) == []

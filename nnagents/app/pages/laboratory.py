@@ -1,10 +1,11 @@
 """The panels beside the NetLogo page. They stay shut until asked for, so that a beginner is not crowded."""
 
+import json
 from functools import partial
 
 from ...models import MultilayerModel
 from ..state.panels import panels_for
-from ..widgets.components import Reveal
+from ..widgets.components import Dialog, Reveal
 from ..widgets.controls import button
 from ..widgets.elements import box, text
 from ..widgets.tab import Tab
@@ -31,7 +32,7 @@ PANELS = {
 
 
 def laboratory(tab: Tab, home: str = "") -> None:
-    """The panels' tabs, and the one that is open. `home` names what the page has there while none is."""
+    """The panels' tabs, a test's result, and the open panel. `home` names what the page has there while none is."""
     session = tab.session
     names = panels_for(session.model)
     with box("tabs lab", tag="nav", label="Laboratory"):
@@ -41,6 +42,8 @@ def laboratory(tab: Tab, home: str = "") -> None:
             is_open = name == session.panel
             show = partial(_open, tab, None if is_open and session.exhibit.is_netlogo and not home else name)
             button(tab, name, show, down=is_open, look="tab once", help=PANELS[name][1])
+    close = tab.handler(lambda _: setattr(session.trainer, "dialog", []))
+    Dialog(lines=json.dumps(session.trainer.dialog), event_closed=close).key("dialog")
     Reveal(subject=f"{session.panel} {session.selected}")
     if session.panel and session.panel in names:
         with box("panel", tag="section", label=session.panel).key(session.panel):
@@ -53,4 +56,4 @@ def laboratory(tab: Tab, home: str = "") -> None:
 
 
 def _open(tab: Tab, panel: str | None) -> None:
-    tab.session.panel, tab.session.trainer.dialog = panel, []  # which would cover it
+    tab.session.panel, tab.session.trainer.dialog = panel, []  # which would take its room

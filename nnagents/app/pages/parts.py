@@ -1,6 +1,5 @@
 """Groups of widgets that the pages of several models have."""
 
-import json
 import textwrap
 from dataclasses import replace
 from functools import partial
@@ -9,7 +8,6 @@ from ...display.histories import error_plot
 from ...display.plots import Line
 from ..state import comparing, testing
 from ..state.status import about_table, status
-from ..widgets.components import Dialog
 from ..widgets.controls import button, control, switch
 from ..widgets.elements import box, chart, live, monitor, status_line, text
 from ..widgets.tab import Tab
@@ -69,7 +67,7 @@ def output_monitor(tab: Tab) -> None:
 
 
 def test_controls(tab: Tab) -> None:
-    """Which example, the button, and what it found."""
+    """Which example, and the button. The laboratory has what it found."""
     session, task = tab.session, tab.session.model.task
 
     def set_bit(place: int, bit: str) -> None:
@@ -96,5 +94,3 @@ def test_controls(tab: Tab) -> None:
             spec = {"range": number.slider, "help": number.help}
             control(tab, "slider", "example", chosen, lambda typed: choose(number.parse(typed or "1")), **spec)
         button(tab, "test", partial(testing.run_test, session), runs=True)
-        close = tab.handler(lambda _: setattr(session.trainer, "dialog", []))
-        Dialog(lines=json.dumps(session.trainer.dialog), event_closed=close).key("dialog")

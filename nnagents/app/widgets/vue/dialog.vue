@@ -1,7 +1,7 @@
 <template>
   <dialog aria-label="Test result" @keydown.esc="closed(null)">
-    <p v-for="(line, i) in JSON.parse(lines)" :key="i">{{ line }}</p>
     <button type="button" class="button" @click="closed(null)">OK</button>
+    <p v-for="(line, i) in JSON.parse(lines)" :key="i">{{ line }}</p>
   </dialog>
 </template>
 <script>
