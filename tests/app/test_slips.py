@@ -326,3 +326,19 @@ def test_a_test_s_result_covers_nothing(open_tab, width):
         tab.press(*presses)
         expect(tab.page.get_by_role("dialog")).to_be_in_viewport(ratio=0.99)
         assert tab.page.locator(".control, .sum, .status, .view").evaluate_all(COVERED) == []
+
+
+@pytest.mark.parametrize("path", ["/multilayer", "/library/savings"])
+def test_an_alert_covers_nothing_and_loses_no_click_as_it_goes(open_tab, path):
+    tab = open_tab(path)
+    tab.page.set_viewport_size({"width": 900, "height": 720})
+    tab.type("learning-rate value", "0,5")
+    tab.press("train once")
+    expect(tab.alert).to_be_in_viewport(ratio=0.99)
+    assert tab.page.locator("main .button, .control, .status, .view").evaluate_all(COVERED) == []
+    tab.field("learning-rate value").fill("0.4")
+    tab.field("show-weights?").hover()
+    tab.page.mouse.down()
+    expect(tab.alert).to_be_hidden()
+    tab.page.mouse.up()
+    expect(tab.field("show-weights?")).to_be_checked()

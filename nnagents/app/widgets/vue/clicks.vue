@@ -8,9 +8,9 @@ module.exports = {
   mounted() { for (const [kind, listener] of this.listeners) window.addEventListener(kind, listener, true); },
   beforeDestroy() { for (const [kind, listener] of this.listeners) window.removeEventListener(kind, listener, true); },
   methods: {
-    // Leaving a box takes its text, which may move a button from under the pointer before that is released.
+    // Leaving a box takes its text, which may move a button or a switch from under the pointer before that is released.
     hold({ target, pointerId }) {
-      if (document.activeElement.type === "text") target.closest?.("button")?.setPointerCapture(pointerId);
+      if (document.activeElement.type === "text") target.closest?.("button, .is-switch label")?.setPointerCapture(pointerId);
     },
     check(event) {
       if (event.type === "mousedown" && event.detail === 1) this.first = nameOf(event.target);
