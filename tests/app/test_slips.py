@@ -300,6 +300,11 @@ def test_a_slip_in_the_seed_that_is_taken_back_leaves_the_run_alone(open_tab):
     for key in ("End", "x", "Backspace"):
         tab.field("seed").press(key)
     tab.train_once(1)
+    for key in ("End", "x", "Enter", "Backspace", "Enter"):
+        tab.field("seed").press(key)
+        tab.settle()
+    expect(tab.ticks).to_have_text("ticks: 3")
+    tab.train_once(1)
     tab.field("seed").fill("42")
     tab.press("train once")
     expect(tab.ticks).to_have_text("ticks: 1")

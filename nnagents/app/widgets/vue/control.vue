@@ -38,7 +38,7 @@ module.exports = {
     box() { return { placeholder: this.s.placeholder, "aria-invalid": String(Boolean(this.s.message)), spellcheck: false }; },
     // A drag that ends where it began has no change event.
     sliding() { return { input: this.slide, change: this.release, pointerup: this.release, pointercancel: this.release }; },
-    typing() { return { input: this.type, keydown: this.key, blur: () => this.isEdited && this.send(this.shown) }; },
+    typing() { return { input: this.type, keydown: this.key, blur: () => this.isEdited && this.enter() }; },
   },
   created() { this.sent = this.s.answered; this.follow(); },
   beforeDestroy() { clearTimeout(this.throttle); clearTimeout(this.impatience); },
@@ -67,11 +67,12 @@ module.exports = {
     isFarRight() { return this.$el?.getBoundingClientRect().left > innerWidth - 190; },
     // Taking a slip back changes nothing, but typing the same seed again does.
     type({ target, inputType }) {
-      const isTakenBack = target.value === this.s.value && !this.s.message && !inputType?.startsWith("insert");
-      [this.shown, this.isEdited] = [target.value, !isTakenBack];
+      this.isTakenBack = target.value === this.s.value && !inputType?.startsWith("insert");
+      [this.shown, this.isEdited] = [target.value, true];
     },
+    enter() { this.send(this.isEdited && this.isTakenBack ? null : this.shown); },
     key({ key, isComposing }) {
-      if (key === "Enter" && !isComposing) this.send(this.shown);
+      if (key === "Enter" && !isComposing) this.enter();
       if (key === "Escape") this.send(null);
     },
     slide({ target }) {
