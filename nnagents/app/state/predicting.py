@@ -51,28 +51,27 @@ def entries(session: Session) -> list[Entry]:
     for column, text in zip(columns, usual, strict=True):
         typed, levels = session.new_row.get(column.name), list(map(str, column.levels))
         is_fitting = typed in levels if levels else isinstance(typed, str if column.is_date else float)
+        is_fitting &= not _is_missing(task, typed, column.notation)  # it may have been typed before that was said
         found.append(Entry(column.name, shown(typed) if is_fitting else text, levels, column.is_date, column.notation))
     return found
 
 
 def set_entry(session: Session, entry: Entry, text: str) -> None:
     """A label, a date or a number. A table's emptied box gets what a missing value would."""
-    task, value = session.model.task, _value_typed(session.model.task, entry, text.strip())
-    value = task.usual_row()[task.column_names.index(entry.name)] if value is None else value
+    task = session.model.task
+    value: Any = text.strip()
+    if entry.is_date and not _is_missing(task, value, entry.notation):
+        Column(entry.name, is_date=True).encode([value])
+    elif not (entry.levels or _is_missing(task, value, entry.notation)):
+        value = typed_number(entry.name, value, entry.notation or Notation())
+    if _is_missing(task, value, entry.notation):
+        value = task.usual_row()[task.column_names.index(entry.name)]
     session.new_row = session.new_row | {entry.name: value}
 
 
-def _value_typed(task: Any, entry: Entry, text: str) -> str | float | None:
-    """None if it is missing."""
-    marks, notation = predictions.marks_of_missing(task), entry.notation or Notation()
-    if isinstance(task, Dataset) and text in ("", *marks):
-        return None
-    if entry.is_date:
-        Column(entry.name, is_date=True).encode([text])
-    if entry.levels or entry.is_date:
-        return text
-    number = typed_number(entry.name, text, notation)
-    return None if number in numbers_among(marks, notation) else number
+def _is_missing(task: Any, value: Any, notation: Notation | None) -> bool:
+    marks = predictions.marks_of_missing(task)
+    return isinstance(task, Dataset) and value in ("", *marks, *numbers_among(marks, notation or Notation()))
 
 
 def answered(model: Any) -> str:

@@ -374,3 +374,11 @@ def test_schedules_in_blocks_are_named_by_their_blocks_beside_a_written_one(visi
         comparing.rerun(user.session)
         user.train(300)
     assert names(user.session, "correct") == ["1: block 1", "2: block 50", "this run: schedule 5L 5R"]
+
+
+def test_a_number_that_was_typed_before_it_stood_for_no_value_is_not_predicted_from(visit, houses):
+    session = visit().session
+    learn_table(session, Upload("houses.csv", houses))
+    predicting.set_entry(session, predicting.entries(session)[0], "-99")
+    learn_table(session, session.upload.with_option("missing", "-99"))
+    assert predicting.entries(session)[0].text == "50"
