@@ -13,6 +13,7 @@ from ...display.plots import Mark
 from ...display.thinning import Curves
 from ...models import BaseModel
 from ...models.copying import twin_of
+from ...runs.runner import Progress
 from ...runs.stages import Rest
 from .changes import Change, Changes
 from .foresight import Foresight, is_on_plateau
@@ -89,7 +90,8 @@ class Trainer:
         self._changed_at = model.progress
         self._is_edited = model.progress.has_learnt  # since the last tick's measures
         self._scores: Scores | None = None
-        self._solved_at: dict[tuple[Any, int], int | None] = {}  # by a task that was left, and the examples by then
+        self._left: dict[Any, Progress] = {}  # for the tasks that were switched from
+        self._switched_at = 0.0  # a new task begins its epoch again, which sets `now` back
         self._pace = 500_000 / len(model.network.agents)  # examples a second, until it has been measured
 
     @property
@@ -228,7 +230,7 @@ class Trainer:
         progress, earlier = self.model.progress, self._changed_at
         last = self.changes.made[-1].tick if self.changes.made else 0
         has_moved = (progress.shown, progress.phase) != (earlier.shown, earlier.phase)
-        at = max(self.now, last + _INSTANT * has_moved)  # a new task begins its epoch again, which sets `now` back
+        at = max(self.now, self._switched_at, last + _INSTANT * has_moved)
         self.changes = self.changes.and_then(Change(at, subject, became), was)
         if not self.has_begun:
             self.model._measure_start_again()
@@ -237,13 +239,15 @@ class Trainer:
         self._is_edited, self._scores, self.tested, self.dialog = True, None, None, []
 
     def switch_task(self, task: Any) -> None:
-        """One that is chosen again before any example has been shown keeps the epoch at which it was learnt."""
-        model, shown = self.model, self.model.progress.shown
-        self._solved_at = {key: epoch for key, epoch in self._solved_at.items() if key[1] == shown}
-        self._solved_at[model.task.origin or model.task, shown] = model.solved_at
+        """Coming back to a task before any example of another has been shown finds the run as it was left."""
+        model = self.model
+        if task in (model.task, model.task.origin):
+            return
+        model._finish_example()
+        self._left = {each: progress for each, progress in self._left.items() if progress.shown == model.progress.shown}
+        self._left[model.task.origin or model.task], self._switched_at = model.progress, self.now
         model.target_function = task
-        if (epoch := self._solved_at.get((model.task.origin or model.task, shown))) is not None:
-            model.progress = model.progress._replace(measures=model.progress.measures | {"solved_at": float(epoch)})
+        model.progress = self._left.get(model.task.origin or model.task, model.progress)
 
     def note_edit(self, subject: str, became: str, was: str = "") -> None:
         """The same for a change after which the last example cannot be run again."""

@@ -474,3 +474,18 @@ def test_the_output_monitor_has_no_number_while_examples_go_by_too_quickly(visit
     assert testing.output_text(trainer) == "training…"
     trainer.toggle()
     assert float(testing.output_text(trainer)) == pytest.approx(trainer.model.node("out1").activation, abs=0.005)
+
+
+@pytest.mark.parametrize("order", ["random", "shuffled"])
+def test_a_look_at_another_task_within_an_epoch_leaves_no_trace(visit, order):
+    users = plain, looking = [visit(f"/multilayer?random_seed=1&order={order}") for _ in range(2)]
+    for user in users:
+        user.train(2)
+        for _ in range(3):
+            user.session.trainer.step("example")
+    for task in ("and", "or", "xor"):
+        looking.type("target_function", task)
+    assert looking.session.trainer.now == plain.session.trainer.now and not looking.session.trainer.marks
+    for user in users:
+        user.train(1)
+    assert sharing.history(looking.session.trainer) == sharing.history(plain.session.trainer)
