@@ -5,6 +5,7 @@ from functools import partial
 
 from ...models import MultilayerModel
 from ..state.panels import panels_for
+from ..state.testing import result_lines
 from ..widgets.components import Dialog, Reveal
 from ..widgets.controls import button
 from ..widgets.elements import box, text
@@ -43,7 +44,7 @@ def laboratory(tab: Tab, home: str = "") -> None:
             show = partial(_open, tab, None if is_open and session.exhibit.is_netlogo and not home else name)
             button(tab, name, show, down=is_open, look="tab once", help=PANELS[name][1])
     close = tab.handler(lambda _: setattr(session.trainer, "dialog", []))
-    Dialog(lines=json.dumps(session.trainer.dialog), event_closed=close).key("dialog")
+    Dialog(lines=json.dumps(result_lines(session.trainer)), event_closed=close).key("dialog")
     Reveal(subject=f"{session.panel} {session.selected}")
     if session.panel and session.panel in names:
         with box("panel", tag="section", label=session.panel).key(session.panel):

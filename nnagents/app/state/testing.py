@@ -109,6 +109,11 @@ def run_test(session: Session) -> None:
     session.trainer.dialog = lines
 
 
+def result_lines(trainer: Trainer) -> list[str]:
+    """Of the test whose result is open, if one is."""
+    return ["Training waits for OK."] * bool(trainer.dialog and trainer.is_under_way) + trainer.dialog
+
+
 def is_of_use(model: Any) -> bool:
     """Whether it has several examples with targets, each of which means something alone, and no grid to draw on."""
     task = model.task

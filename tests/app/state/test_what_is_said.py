@@ -489,3 +489,12 @@ def test_a_look_at_another_task_within_an_epoch_leaves_no_trace(visit, order):
     for user in users:
         user.train(1)
     assert sharing.history(looking.session.trainer) == sharing.history(plain.session.trainer)
+
+
+def test_a_test_says_so_if_it_holds_up_the_training(visit):
+    session = visit().session
+    session.trainer.toggle()
+    testing.run_test(session)
+    assert testing.result_lines(session.trainer)[0] == "Training waits for OK." and not session.trainer.running
+    session.stop()
+    assert testing.result_lines(session.trainer)[0] == "Inputs: 0, 0"
