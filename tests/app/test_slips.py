@@ -337,9 +337,10 @@ def test_a_test_s_result_covers_nothing(open_tab, width):
 def test_an_alert_covers_nothing_and_loses_no_click_as_it_goes(open_tab, path):
     tab = open_tab(path)
     tab.page.set_viewport_size({"width": 900, "height": 720})
-    tab.type("learning-rate value", "0,5")
-    tab.press("train once")
+    tab.field("learning-rate value").fill("0,5")
+    tab.field("learning-rate value").blur()
     expect(tab.alert).to_be_in_viewport(ratio=0.99)
+    expect(tab.page.locator(".reason")).to_be_hidden()
     assert tab.page.locator("main .button, .control, .status, .view").evaluate_all(COVERED) == []
     tab.field("learning-rate value").fill("0.4")
     tab.field("show-weights?").hover()

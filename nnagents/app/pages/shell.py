@@ -79,9 +79,10 @@ def _alert(tab: Tab) -> None:
     with box("alerts", role="alert"):
         if space.alert:
             text(space.alert)
-            if not space.message:
+            if space.message:
+                button(tab, "dismiss", lambda: None, look="small")  # any action clears the message
+            else:
                 button(tab, "discard it", space.state.discard_drafts, look="small")
-            button(tab, "dismiss", lambda: None, look="small")  # any action clears the message
 
 
 def _main(tab: Tab) -> None:

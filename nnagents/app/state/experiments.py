@@ -254,7 +254,7 @@ class Experiments(PageState):
 
     def _design(self) -> tuple[dict[str, list[Any]], Settings, dict[str, int]]:
         if refused := " ".join(draft.message for draft in self.session.drafts.values()):
-            raise ValueError(f"Nothing runs until this is mended on the page {self.session.exhibit.title}: {refused}")
+            raise ValueError(f"Nothing starts until this is mended on the page {self.session.exhibit.title}: {refused}")
         form = self.form
         axes = [(name, text) for name, text in form.axes if name]
         if len(dict(axes)) < len(axes):

@@ -44,7 +44,6 @@ class Workspace:
         self.page, self.info = "multilayer", False
         self.visits = 0  # of pages, each of which is a step in the browser's history
         self.message = ""
-        self.is_held_up = False  # a button was pressed while some typed text was refused
         self._model_page = self.page
         self._experiments: Experiments | None = None
 
@@ -90,8 +89,9 @@ class Workspace:
     @property
     def alert(self) -> str:
         """What has gone wrong."""
-        waiting = " ".join(draft.message for draft in self.state.drafts.values()) if self.is_held_up else ""
-        return self.message or (waiting and f"Nothing runs until this is mended: {waiting}")
+        drafts = [] if self.page == library.LIBRARY else self.state.drafts.values()
+        refused = " ".join(draft.message for draft in drafts)
+        return self.message or (refused and f"Nothing starts until this is mended: {refused}")
 
     @property
     def holdings(self) -> list[Any]:
@@ -121,7 +121,7 @@ class Workspace:
     def act(self, action: Callable[[], Any]) -> None:
         """Do what a button or a switch does."""
         with self.reporting():
-            self.message, self.is_held_up = "", False
+            self.message = ""
             for session in shown.SESSIONS.values():
                 session.trainer.measure_anew()
             state, earlier = self.state, self.state.contents
@@ -134,7 +134,7 @@ class Workspace:
 
     def run(self, action: Callable[[], Any]) -> None:
         """The same for a button that would run something other than what is typed, as long as some text is refused."""
-        self.act(lambda: setattr(self, "is_held_up", True) if self.state.drafts else action())
+        self.act(lambda: None if self.state.drafts else action())
 
     def enter(self, caption: str, text: str, action: Callable[[str], Any]) -> None:
         """Take what was typed in a box. If it is refused, it stays there with the reason."""

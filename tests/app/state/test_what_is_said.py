@@ -254,7 +254,7 @@ def test_a_tables_options_are_shown_only_while_setup_would_use_them(visit, house
     learn_table(user.session, table_on_show(user.session).with_option("kind", "regression"))
     assert table_on_show(user.session).typed["kind"] == "regression"
     user.run(user.experiments.run)
-    assert "Nothing runs until this is mended" in user.alert and not user.sweep
+    assert "Nothing starts until this is mended" in user.alert and not user.sweep
     user.session.discard_drafts()
     assert table_on_show(user.session).typed == {"target": "kind"}
     user.open_saved("run.json", saved)
