@@ -223,13 +223,19 @@ class Session(PageState):
             self.trainer.switch_task(value)
         else:
             setattr(self.model, name, value)
-        if value not in (now, _origin(now)) and not self._is_about_to_be_replaced(name):
-            self.trainer.note(caption(name), shown(value) + " by hand" * (name in self.trainer.stage_settings))
+        if value not in (now, _origin(now)):
+            self._note_setting(name, shown(value))
 
-    def _is_about_to_be_replaced(self, name: str) -> bool:
-        """Whether a stage begins with the next step, in a protocol whose stages all have their own value."""
-        course, is_between = self.model.runner.course, self.model.progress.measures.get("stage_over")
-        return bool(is_between and course.protocol.set_by_stages([name], every=True))
+    def _note_setting(self, name: str, value: str) -> None:
+        """Between two stages, the next may have a value of its own. If all have, the user's leaves no trace."""
+        course = self.model.runner.course
+        if not self.model.progress.measures.get("stage_over"):
+            value += " by hand" * (name in self.trainer.stage_settings)
+        elif course.protocol.set_by_stages([name], every=True):
+            return
+        elif self.trainer.has_begun and name in course.timeline.period(course.following).settings:
+            value += " (unused in this stage)"
+        self.trainer.note(caption(name), value)
 
     def _can_switch_to(self, task: Task) -> bool:
         """A table needs a network that scales its numbers, and a gate one that does not.

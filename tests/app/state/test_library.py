@@ -712,3 +712,12 @@ def test_hidden_nodes_that_stand_close_have_their_names_beside_them(visit):
     places = {words["lines"][0]: words["at"] for words in view.scene(False, None)["words"]}
     for node in (node for node in view.plan["nodes"] if node["name"].startswith("h")):
         assert places[node["name"]][1] == node["at"][1] and 0 < places[node["name"]][0] - node["at"][0] < 30
+
+
+def test_a_value_that_only_the_next_stage_replaces_is_marked_as_unused(visit):
+    user = visit("/library/oja?random_seed=1")
+    user.train(50)
+    user.type("learning_rate", "0.05")
+    user.train(1)
+    assert user.session.model.learning_rate == 0.001
+    assert [mark.text for mark in user.session.trainer.marks] == ["learning-rate 0.05 (unused in this stage)"]
