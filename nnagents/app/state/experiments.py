@@ -16,7 +16,7 @@ from ...models.schedule import PAPER_BLOCKS
 from ...tasks.baselines import what_is_learnt
 from ...tasks.dataset import Dataset
 from .page import PageState
-from .page_sweep import PageSweep
+from .page_sweep import PageSweep, set_by_every_stage
 from .session import Session
 from .sharing import can_be_named, has_own_task, model_at
 from .typed import MOST_VALUES, caption, parse, parse_values, shown
@@ -107,6 +107,11 @@ class Experiments(PageState):
     def _varied(self) -> list[str]:
         return [name for name, _ in self.form.axes if name]
 
+    @property
+    def _protocols(self) -> list[Any]:
+        varied = self._understood("protocol", dict(self.form.axes).get("protocol", ""))
+        return varied or [self.session.exhibit.settings(self.session.base).get("protocol")]
+
     def choose_model(self, session: Session) -> None:
         """Refused text was meant for the last one."""
         if session is not self.session and self.drafts:
@@ -162,11 +167,16 @@ class Experiments(PageState):
         """The settings that are not varied."""
         varied, fixed = self._varied, self._less_varied(self.session.base)
         dropped = ", ".join(caption(name) for name in self.session.base if name not in (*fixed, *varied))
-        given = ", ".join(f"{caption(name)} {shown(value)}" for name, value in fixed.items()) or "the defaults"
+        in_vain = set_by_every_stage(self._protocols, fixed)
+        used = [f"{caption(name)} {shown(value)}" for name, value in fixed.items() if name not in in_vain]
+        given = ", ".join(used) or "the defaults"
         apart = " The run on that model's page has others. Press setup there to use those."
         is_as_on_page = fixed == self._less_varied(self.session.given)
         source = f"are as on its page: {given}." if is_as_on_page else f"are: {given}.{apart}"
         unused = f" Your {dropped} cannot go with what is varied, and will not be used." * bool(dropped)
+        unused += f" Your {', '.join(map(caption, in_vain))} will not be used: every stage sets its own." * bool(
+            in_vain
+        )
         unlinked = " A link cannot hold all of these, so a bookmark will not have this form." * (not self.query)
         table = fixed.get("target_function")
         learnt = f" {what_is_learnt(table)}" if isinstance(table, Dataset) else ""

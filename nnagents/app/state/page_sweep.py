@@ -4,6 +4,7 @@ import inspect
 import math
 import threading
 import time
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -45,14 +46,21 @@ class PageSweep:
         options: dict[str, int],
         curves: bool = False,
     ) -> None:
+        protocols = varied.get("protocol") or [exhibit.settings(fixed).get("protocol")]
+        self.unused = set_by_every_stage(protocols, exhibit.parameters(fixed))  # whatever they are given as
+        if in_vain := [name for name in varied if name in self.unused]:
+            raise ValueError(
+                f"Every stage of the protocol sets its own {caption(in_vain[0])}, so your values would not be used. "
+                "Vary something else, or choose another protocol."
+            )
+        fixed = {name: value for name, value in fixed.items() if name not in self.unused}
         self.exhibit, self.varied, self.fixed, self.options = exhibit, varied, fixed, options
         first = fixed | {name: values[0] for name, values in varied.items()}
         own, extras = exhibit.settings(first), exhibit.extras
         _require_made_by_keywords(exhibit, first)
         reporters = extras.pop("reporters", None)
         grid = {name: [value] for name, value in (own | extras).items()} | varied
-        protocols = varied.get("protocol") or [own.get("protocol")]
-        self.held_in_stages = _held_in_stages(protocols, list(varied))
+        self.held_in_stages = [n for n in varied | fixed if any(each and each.set_by_stages([n]) for each in protocols)]
         stages = max(protocol.periods if protocol else 0 for protocol in protocols)
         self.stages = stages if stages <= _MOST_STAGES else 0
         settings = math.prod(map(len, varied.values()))
@@ -151,15 +159,9 @@ class PageSweep:
             raise _Cancelled
 
 
-def _held_in_stages(protocols: list[Any], names: list[str]) -> list[str]:
-    """Those of the varied settings that some stages set for themselves. If all do, varying it would vary nothing."""
-    for name in names:
-        if all(each and each.set_by_stages([name], every=True) for each in protocols):
-            raise ValueError(
-                f"Every stage of the protocol sets its own {caption(name)}, so your values would not be used. Vary "
-                "something else, or choose another protocol."
-            )
-    return [name for name in names if any(each and each.set_by_stages([name]) for each in protocols)]
+def set_by_every_stage(protocols: list[Any], names: Iterable[str]) -> list[str]:
+    """Those of some settings that these protocols never use. A run without one has None for it."""
+    return [name for name in names if all(each and each.set_by_stages([name], every=True) for each in protocols)]
 
 
 def _limit_to_curves(settings: int, protocols: int, stages: int) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from ...core.parameters import label
 from ...core.pictured import pictures
 from ...core.readable import counted, percent
 from ...display.plots import Axis, Line, Plot, shared_scale
@@ -90,6 +91,8 @@ class Results:
             yield f"The curves are means with their 95% intervals{every * (self.sweep.stride != 1)}."
         elif self.offers_curves and self.sweep.shows_curves:
             yield "For the curves, press run again: this model's reporters make them slow to measure."
+        if self.sweep.unused:
+            yield f"Every stage sets its own {', '.join(map(caption, self.sweep.unused))}."
         for name in self.sweep.held_in_stages:
             yield f"Some stages set their own {caption(name)}, and yours holds only in the others."
         if unmet := int(self.table.get("until_met", pd.Series()).eq(0).sum()):
@@ -116,7 +119,7 @@ class Results:
         return ends["run"][is_earlier & ends["until_met"].eq(0)].nunique()
 
     @cached_property
-    def _chosen(self) -> dict[str, list[str]]:
+    def _chosen(self) -> dict[str, list[Any]]:
         """For each setting that was not varied and yet differs, its values."""
         sweep = self.sweep
         each = [
@@ -124,7 +127,7 @@ class Results:
             for values in itertools.product(*sweep.varied.values())
         ]
         left_out = [name for name, p in sweep.exhibit.model_class.PARAMETERS.items() if p.default is None]
-        columns = {name: [shown(one[name]) for one in each] for name in left_out if name not in self.names}
+        columns = {n: [label(one[n]) for one in each] for n in left_out if n not in (*self.names, *sweep.unused)}
         return {name: values for name, values in columns.items() if len(set(values)) > 1}
 
     @cached_property
@@ -201,7 +204,7 @@ class Results:
     @cached_property
     def settings_table(self) -> list[list[str]]:
         """A heading, and then the summary in short."""
-        summary = self.summary.assign(**self._chosen)
+        summary = self.summary.assign(**{name: list(map(shown, values)) for name, values in self._chosen.items()})
         if "solved" in summary:
             rates = summary[["success_rate", "success_low", "success_high"]].to_numpy()
             summary = summary.assign(solved=[f"{percent(rate)} ({low:.0%} to {high:.0%})" for rate, low, high in rates])

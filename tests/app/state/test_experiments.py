@@ -351,3 +351,18 @@ def test_a_link_is_told_of_a_measure_or_a_stage_that_is_not_there(visit):
     for slip in ("stage=one", "stage=0", "curves=no"):
         with pytest.raises(ValueError, match=f"This link could not be opened. {slip.partition('=')[0]} is"):
             visit(f"{link}&{slip}")
+
+
+def test_a_setting_that_every_stage_replaces_is_not_reported_as_used(visit):
+    link = "/experiments?model=library/kohonen&seeds=1&vary=protocol&values=narrow&set.learning_rate=0.123"
+    user = visit(link)
+    assert "defaults. Your learning-rate will not be used" in user.experiments.about_the_rest
+    results = Results(user.finish_sweep())
+    assert "Every stage sets its own learning-rate" in results.description and "0.123" not in results.description
+    assert "learning_rate" not in pd.read_csv(io.StringIO(results.runs_csv()))
+
+
+def test_what_the_model_chose_is_a_number_in_the_summary_s_csv(visit):
+    results = Results(visit("/experiments?seeds=1&epochs=1&vary=target_function&values=xor, circle").finish_sweep())
+    rows = pd.read_csv(io.StringIO(results.summary_csv()))
+    assert rows["learning_rate"].tolist() == [0.5, 0.1] and rows["weight_range"].tolist() == ["0.1", "fan-in"]
