@@ -52,7 +52,8 @@ def _form(tab: Tab) -> None:
         names: dict[str, str | None] = {_NOTHING: None} if number else {}
         names |= {caption(each): each for each in [*state.parameters, *filter(None, [name])]}
         choose = partial(lambda number, names, chosen: state.choose_axis(number, names[chosen]), number, names)
-        control(tab, "chooser", word, caption(name) if name else _NOTHING, choose, options=list(names))
+        taken = {caption(other): "It is varied already." for other, _ in form.axes if other and other != name}
+        control(tab, "chooser", word, caption(name) if name else _NOTHING, choose, options=list(names), refusals=taken)
         if name:
             hint = "10x(5L 5P) 50R; 50L 50P 50R" if name == "schedule" else "a, b, c  or  from:to:step"
             spec = {"placeholder": hint, "place": word}

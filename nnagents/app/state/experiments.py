@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, urlencode
 
 import tomli_w
 
-from ...core.parameters import Choice, Number, Settings, check_names, label
+from ...core.parameters import Choice, Number, Settings, check_names, did_you_mean, label
 from ...core.readable import counted
 from ...models import MODELS
 from ...models.schedule import PAPER_BLOCKS
@@ -39,6 +39,11 @@ class Form:
     seeds: int = SEEDS.default
     steps: int = STEPS.default
     to_show: tuple[tuple[str, str], ...] = field(default=(), compare=False)  # by a link, once it has run
+
+    def __post_init__(self) -> None:
+        (first, _), (second, _) = self.axes
+        if first and first == second:
+            raise ValueError(f"{caption(first)} is chosen twice. Choose two different parameters.")
 
     def with_axis(self, number: int, name: str | None, text: str) -> "Form":
         """In place of one of its own."""
@@ -120,13 +125,15 @@ class Experiments(PageState):
         self.session = session
 
     def choose_axis(self, number: int, name: str | None) -> None:
-        """It starts with the values that a chooser would offer."""
+        """It starts with the values that a chooser would offer, unless it mends a name that a link misspelt."""
         earlier, text = self.form.axes[number]
         if name != earlier:
+            is_mended = name and earlier and earlier not in self.parameters and self._understood(name, text)
+            form = self.form.with_axis(number, name, text if is_mended else self._offered(name) if name else "")
             if text or self.drafts:
                 self.before(f"choosing {caption(name or 'nothing')}")
             self.drop_draft(values_caption(earlier or ""))
-            self._edit(self.form.with_axis(number, name, self._offered(name) if name else ""))
+            self._edit(form)
 
     def set_values(self, number: int, text: str) -> None:
         """Of one axis."""
@@ -146,7 +153,8 @@ class Experiments(PageState):
     def values(self, name: str, text: str) -> list[Any]:
         """What some text stands for."""
         if name not in self.parameters:
-            raise ValueError(f"With the present settings there is no {caption(name)}. Vary something else.")
+            remedy = did_you_mean(name, map(caption, self.parameters)) or " Vary something else."
+            raise ValueError(f"With the present settings there is no {caption(name)}.{remedy}")
         parameter, known = self.parameters[name], self.session.known(name)
         if text.strip() in known:
             return [known[text.strip()]]
@@ -237,9 +245,7 @@ class Experiments(PageState):
         settings = {name.removeprefix("set."): text for name, text in parts.items() if name.startswith("set.")}
         check_names([name for name in parts if not name.startswith("set.")], _IN_A_LINK, "An experiment")
         model = model_at(session.exhibit, urlencode(settings))
-        axes = tuple((parts.get(f"{prefix}vary"), parts.get(f"{prefix}values", "")) for prefix in _AXES)
-        seeds, steps = (number.parse(parts.get(number.name, str(number.default))) for number in (SEEDS, STEPS))
-        to_show = tuple((name, _to_show(name, parts[name])) for name in _ON_SHOW if name in parts)
+        form = _form_in(parts)
         if self.forms or self.drafts:
             self.before("opening a link")
         base = session.exhibit.given_for(model)
@@ -249,7 +255,7 @@ class Experiments(PageState):
         elif base != session.base:
             session.open(model, "opening a link", keep_seed=False)
         self.session, self.drafts = session, {}
-        self._edit(Form(axes if axes[0][0] else self.form.axes, seeds, steps, to_show))
+        self._edit(form if form.axes[0][0] else replace(form, axes=self.form.axes))
         for number, (name, text) in enumerate(self.form.axes):
             if name:
                 self.take_text(values_caption(name), text, partial(self.set_values, number))
@@ -267,8 +273,6 @@ class Experiments(PageState):
             raise ValueError(f"Nothing starts until this is mended on the page {self.session.exhibit.title}: {refused}")
         form = self.form
         axes = [(name, text) for name, text in form.axes if name]
-        if len(dict(axes)) < len(axes):
-            raise ValueError(f"{caption(axes[0][0])} is chosen twice. Choose two different parameters.")
         varied = {name: self.values(name, text) for name, text in axes}
         fixed = self._less_varied(self.session.base)
         options = {"seeds": form.seeds} | ({} if self.has_own_end else {"max_steps": form.steps})
@@ -315,6 +319,16 @@ class Experiments(PageState):
         if attributes["sweep"] is not self.sweep:
             self.stop()
         super()._take(attributes)
+
+
+def _form_in(link: dict[str, str]) -> Form:
+    """A parameter may be spelt as on the page."""
+    for given, needed in (("values", "vary"), ("and_values", "and_vary"), ("and_vary", "vary")):
+        if given in link and needed not in link:
+            raise ValueError(f"It has {given}=, but no {needed}= to go with that.")
+    axes = tuple((link.get(f"{p}vary", "").replace("-", "_") or None, link.get(f"{p}values", "")) for p in _AXES)
+    seeds, steps = (number.parse(link.get(number.name, str(number.default))) for number in (SEEDS, STEPS))
+    return Form(axes, seeds, steps, tuple((name, _to_show(name, link[name])) for name in _ON_SHOW if name in link))
 
 
 def _to_show(name: str, text: str) -> str:

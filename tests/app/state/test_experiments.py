@@ -366,3 +366,24 @@ def test_what_the_model_chose_is_a_number_in_the_summary_s_csv(visit):
     results = Results(visit("/experiments?seeds=1&epochs=1&vary=target_function&values=xor, circle").finish_sweep())
     rows = pd.read_csv(io.StringIO(results.summary_csv()))
     assert rows["learning_rate"].tolist() == [0.5, 0.1] and rows["weight_range"].tolist() == ["0.1", "fan-in"]
+
+
+@pytest.mark.parametrize(
+    ("axes", "words"),
+    [
+        ("values=5", "no vary="),
+        ("vary=block&values=5&and_values=1", "no and_vary="),
+        ("and_vary=gain&and_values=1", "no vary="),
+        ("vary=block&values=5&and_vary=block&and_values=1", "block is chosen twice"),
+    ],
+)
+def test_no_part_of_a_link_s_axes_is_dropped_without_a_word(visit, axes, words):
+    with pytest.raises(ValueError, match=words):
+        visit(f"/experiments?model=delta&{axes}")
+
+
+def test_a_link_may_spell_a_parameter_as_the_page_does_and_a_slip_keeps_its_values(visit):
+    user = visit("/experiments?model=delta&vary=learning-rate&values=0.5, 1&and_vary=blok&and_values=100, 10")
+    assert user.alert.endswith("mended: With the present settings there is no blok. Did you mean 'block'?")
+    user.act(lambda: user.experiments.choose_axis(1, "block"))
+    assert user.experiments.form.axes == (("learning_rate", "0.5, 1"), ("block", "100, 10")) and not user.alert
