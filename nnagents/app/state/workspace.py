@@ -44,6 +44,7 @@ class Workspace:
         self.page, self.info = "multilayer", False
         self.visits = 0  # of pages, each of which is a step in the browser's history
         self.message = ""
+        self._refused_link = ""
         self._model_page = self.page
         self._experiments: Experiments | None = None
 
@@ -81,7 +82,9 @@ class Workspace:
 
     @property
     def address(self) -> str:
-        """For the address bar."""
+        """For the address bar. A link that was refused stays there until the next action, so that it can be mended."""
+        if self._refused_link:
+            return self._refused_link
         query = self.experiments.query if self.page == EXPERIMENTS else ""
         place = sharing.address(self.session) if self.page == self._model_page else f"/{self.page}?{query}".rstrip("?")
         return place + "#info" * self.info
@@ -121,7 +124,7 @@ class Workspace:
     def act(self, action: Callable[[], Any]) -> None:
         """Do what a button or a switch does."""
         with self.reporting():
-            self.message = ""
+            self.message = self._refused_link = ""
             for session in shown.SESSIONS.values():
                 session.trainer.measure_anew()
             state, earlier = self.state, self.state.contents
@@ -178,6 +181,7 @@ class Workspace:
                 model = sharing.model_at(self.session.exhibit, query)
                 self.session.open(model, "opening a link", keep_seed and "random_seed" in dict(parse_qsl(query)))
         except ValueError as error:
+            self._refused_link = address
             raise ValueError(f"This link could not be opened. {error}") from None
 
     def open_saved(self, name: str, data: bytes) -> None:

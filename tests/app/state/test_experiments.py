@@ -174,7 +174,7 @@ def test_its_address_brings_an_experiment_back(visit):
     pd.testing.assert_frame_equal(other.finish_sweep().table, user.finish_sweep().table)
     with pytest.raises(ValueError, match="could not be opened\\. seeds is '5O'"):
         other.follow("/experiments?model=library/interference&seeds=5O")
-    assert other.address == user.address
+    assert other.experiments.query == user.experiments.query
 
 
 def test_a_setting_that_meets_its_criterion_early_has_a_gap_until_the_next_stage(visit):

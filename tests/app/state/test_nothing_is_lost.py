@@ -347,3 +347,12 @@ def test_a_saved_run_says_if_its_curves_leave_no_room_for_one_s_own(visit):
     assert "no room for 1 of yours" in student.alert
     student.session.undo()
     assert student.session.kept == own
+
+
+@pytest.mark.parametrize("link", ["/experiments?model=delta&seeds=5o", "/perceptron?learning_rate=0,5"])
+def test_a_link_with_a_slip_stays_in_the_address_bar_until_the_next_action(visit, link):
+    user = visit()
+    user.act(lambda: user.follow(link))
+    assert "could not be opened" in user.alert and user.address == link
+    user.act(lambda: None)
+    assert user.address.startswith(link.partition("?")[0]) and user.address != link
