@@ -23,6 +23,7 @@ from .room import wrapped
 _LETTER_INCHES = 0.07  # of a small label
 _MOST_TICKS, _MOST_NUMBERED_CELLS, _MOST_KEYED_STAGES = 24, 200, 8
 _LONG_NAME = 32  # letters; a key with such a name would cover the curves
+_MOST_INSIDE = 4  # names in a key; with more it stands beside the axes
 _LINE_LETTERS = 24  # of a category's name
 _KEY_LETTERS, _KEY_LINE_INCHES = 56, 0.17
 _DODGE_POINTS = 2.5
@@ -113,7 +114,7 @@ def add_key(axes: Any, plot: Plot) -> None:
     if _lines_of_key_below(plot):
         below = axes.transAxes + ScaledTranslation(0, -0.45, axes.figure.dpi_scale_trans)  # the axis's name too
         place = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": below}
-    elif plot.square or len(key) > 4 or not plot.series or max(map(len, key), default=0) > _LONG_NAME:
+    elif plot.square or len(key) > _MOST_INSIDE or not plot.series or max(map(len, key), default=0) > _LONG_NAME:
         place = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
     if key:
         names = [textwrap.fill(name, _KEY_LETTERS) for name in key]
@@ -121,9 +122,11 @@ def add_key(axes: Any, plot: Plot) -> None:
 
 
 def _lines_of_key_below(plot: Plot) -> int:
-    """It stands there if bars fill the axes, or if its names would leave no width for them."""
+    """It stands there if bars or bands fill the axes, or if its names would leave no width for them."""
     names = [each.name for each in plot.keyed]
-    is_below = any(len(name) > _LONG_NAME for name in names) or any(isinstance(each, Bars) for each in plot.series)
+    has_bands = any(isinstance(each, Line) and each.spread is not None for each in plot.series)
+    is_full = any(isinstance(each, Bars) for each in plot.series) or (has_bands and len(names) <= _MOST_INSIDE)
+    is_below = is_full or any(len(name) > _LONG_NAME for name in names)
     return sum(len(textwrap.wrap(name, _KEY_LETTERS)) for name in names) * is_below
 
 

@@ -14,6 +14,7 @@ from nnagents.app.state.schedules import schedules_plot
 from nnagents.app.state.table_file import Upload
 from nnagents.app.state.uploads import learn_table
 from nnagents.app.widgets import echarts
+from nnagents.display.figures import figure_of
 from nnagents.display.plots import Axis, Bars, Plot
 from nnagents.sweeps.summary import averages
 
@@ -387,3 +388,11 @@ def test_a_link_may_spell_a_parameter_as_the_page_does_and_a_slip_keeps_its_valu
     assert user.alert.endswith("mended: With the present settings there is no blok. Did you mean 'block'?")
     user.act(lambda: user.experiments.choose_axis(1, "block"))
     assert user.experiments.form.axes == (("learning_rate", "0.5, 1"), ("block", "100, 10")) and not user.alert
+
+
+def test_the_key_of_mean_curves_covers_none_of_them_in_a_figure(visit):
+    link = "/experiments?seeds=2&epochs=12&vary=learning_rate&values=0.1, 0.5, 1, 2&curves=on"
+    figure = figure_of(Results(visit(link).finish_sweep()).plots(), None, (5, 3))
+    figure.draw_without_rendering()
+    (axes,) = figure.axes
+    assert not axes.get_legend().get_window_extent().overlaps(axes.get_window_extent())
