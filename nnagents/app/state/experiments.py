@@ -60,6 +60,7 @@ class Experiments(PageState):
         self.session = session
         self.forms: dict[str, Form] = {}
         self.sweep: PageSweep | None = None
+        self._linked: set[Session] = set()  # whose `base` a link has set, which undo is to take back too
         self._asked: Any = None  # what was on the page when that began
 
     @property
@@ -80,8 +81,8 @@ class Experiments(PageState):
 
     @property
     def made_by_hand(self) -> Any:
-        """Its forms, as they have been edited."""
-        return self.forms
+        """Its forms, as they have been edited, and the settings that undo would take back with them."""
+        return self.forms, self._present()["bases"]
 
     @property
     def is_running(self) -> bool:
@@ -246,6 +247,7 @@ class Experiments(PageState):
         check_names([name for name in parts if not name.startswith("set.")], _IN_A_LINK, "An experiment")
         model = model_at(session.exhibit, urlencode(settings))
         form = _form_in(parts)
+        self._linked.add(session)
         if self.forms or self.drafts:
             self.before("opening a link")
         base = session.exhibit.given_for(model)
@@ -315,10 +317,15 @@ class Experiments(PageState):
     def _edit(self, form: Form) -> None:
         self.forms = self.forms | {self.session.exhibit.path: form}
 
+    def _present(self) -> dict[str, Any]:
+        return super()._present() | {"bases": [(session, session.base) for session in self._linked]}
+
     def _take(self, attributes: Mapping[str, Any]) -> None:
         if attributes["sweep"] is not self.sweep:
             self.stop()
-        super()._take(attributes)
+        for session, base in attributes["bases"]:
+            session.base = base
+        super()._take({name: value for name, value in attributes.items() if name != "bases"})
 
 
 def _form_in(link: dict[str, str]) -> Form:

@@ -396,3 +396,14 @@ def test_the_key_of_mean_curves_covers_none_of_them_in_a_figure(visit):
     figure.draw_without_rendering()
     (axes,) = figure.axes
     assert not axes.get_legend().get_window_extent().overlaps(axes.get_window_extent())
+
+
+def test_undoing_a_link_brings_back_the_other_settings_too(visit):
+    user = visit("/experiments?seeds=3&set.momentum=0.5")
+    first = user.address
+    user.act(lambda: user.follow("/experiments?seeds=4&set.momentum=0.9"))
+    second = user.address
+    assert "seeds=4" in second and "momentum=0.9" in second and user.experiments.undo_caption == "undo opening a link"
+    for step, address in ((user.experiments.undo, first), (user.experiments.redo, second)):
+        user.act(step)
+        assert user.address == address
