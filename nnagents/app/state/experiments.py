@@ -206,8 +206,7 @@ class Experiments(PageState):
         sweep = PageSweep(self.session.exhibit, varied, fixed, options, on_show.get("curves") == "on")
         if self.undoable or (self.sweep and self.sweep.done):  # or an earlier step's undo would take these results too
             self.before("run")
-        sweep.measure = on_show.get("measure")
-        sweep.show_stage(int(dict(self.form.to_show).get("stage", sweep.stages)))
+        sweep.show(on_show)
         self.stop()
         self._edit(replace(self.form, to_show=()))
         self.sweep, self._asked = sweep, self._question
@@ -261,11 +260,14 @@ class Experiments(PageState):
         for number, (name, text) in enumerate(self.form.axes):
             if name:
                 self.take_text(values_caption(name), text, partial(self.set_values, number))
+        if self.sweep and not self.has_moved_on:
+            self.sweep.show(dict(self.form.to_show))
+            self._edit(replace(self.form, to_show=()))
 
     @property
     def _on_show(self) -> dict[str, str]:
-        """What a link has asked to see of the results, or else what has been chosen of the last."""
-        if self.form.to_show or not self.sweep:
+        """What a link has asked to see of the results, or else what has been chosen of this model's last."""
+        if self.form.to_show or not self.sweep or self.sweep.exhibit is not self.session.exhibit:
             return dict(self.form.to_show)
         chosen = self.sweep.measure, self.sweep.stage, self.sweep.shows_curves and "on"
         return {name: str(value) for name, value in zip(_ON_SHOW, chosen, strict=True) if value}

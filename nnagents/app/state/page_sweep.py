@@ -4,7 +4,7 @@ import inspect
 import math
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -80,7 +80,7 @@ class PageSweep:
         self.failure: Exception | None = None
         self.setting: int | None = None  # the one whose runs are listed
         self.stage: int | None = None  # the one whose end is shown, if not the last
-        self.missing_stage: int | None = None  # that a link asked for
+        self.missing_stage: int | None = None  # that was asked for
         self.measure: str | None = None  # the one that is drawn
         self._shares = np.zeros(self.total)
         self._cancelled = threading.Event()
@@ -96,6 +96,11 @@ class PageSweep:
     def holdings(self) -> list[Any]:
         """Its large parts."""
         return [self.table, self.history, self.fixed]
+
+    def show(self, wanted: Mapping[str, str]) -> None:
+        """The measure, the stage and the curves, as a link has them."""
+        self.measure, self.shows_curves = wanted.get("measure"), wanted.get("curves") == "on"
+        self.show_stage(int(wanted.get("stage", self.stages)))
 
     def show_stage(self, number: int) -> None:
         """Its end, if that is kept, and otherwise the run's."""

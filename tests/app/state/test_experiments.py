@@ -407,3 +407,14 @@ def test_undoing_a_link_brings_back_the_other_settings_too(visit):
     for step, address in ((user.experiments.undo, first), (user.experiments.redo, second)):
         user.act(step)
         assert user.address == address
+
+
+def test_what_is_to_be_shown_follows_the_address_at_once_and_outlasts_a_new_run(visit):
+    user = visit("/experiments?model=library/blocking&seeds=1")
+    first = user.finish_sweep()
+    user.act(lambda: user.follow(f"{user.address}&stage=1&measure=cue B"))
+    assert (first.stage, Results(first).measure) == (1, "cue B")
+    user.experiments.set_seeds("2")
+    assert (user.finish_sweep().stage, user.sweep.measure) == (1, "cue B") and user.sweep is not first
+    user.experiments.choose_model(user.session_at("delta"))
+    assert "stage" not in user.address and "measure" not in user.address
