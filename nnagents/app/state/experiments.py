@@ -156,7 +156,9 @@ class Experiments(PageState):
         if name not in self.parameters:
             remedy = did_you_mean(name, map(caption, self.parameters)) or " Vary something else."
             raise ValueError(f"With the present settings there is no {caption(name)}.{remedy}")
-        parameter, known = self.parameters[name], self.session.known(name)
+        parameter, known, usual = self.parameters[name], self.session.known(name), self.session.base.get(name)
+        if isinstance(usual, Dataset):  # a run that was opened may have read the same file in another way
+            known = {**known, usual.name: usual}
         if text.strip() in known:
             return [known[text.strip()]]
         return parse_values(parameter, text, lambda word: parse(parameter, word, known))

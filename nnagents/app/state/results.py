@@ -75,8 +75,8 @@ class Results:
         return " ".join([f"{exhibit.title}{length}, {seeds} a setting. {others}.", *self._cautions(first)])
 
     def _cautions(self, first: dict[str, Any]) -> Iterator[str]:
-        if isinstance(table := first.get("target_function"), Dataset) and "target_function" not in self.names:
-            yield what_is_learnt(table)
+        for name, table in self._tables.items():
+            yield f"In {name}: " * ("target_function" in self.names) + what_is_learnt(table)
         if (asked := self.sweep.measure) and caption(asked) != caption(self.measure):
             yield f"There is no “{caption(asked)}” to draw here, so this is {caption(self.measure)}."
         if self.sweep.missing_stage:
@@ -235,11 +235,16 @@ class Results:
         """A row for the end of each run, and of each of its stages."""
         return as_csv(self._with_tables(self.sweep.table))
 
+    @property
+    def _tables(self) -> dict[str, Dataset]:
+        """Those that were learnt, by the names that they have in the rows."""
+        usual = self.sweep.exhibit.settings(self.sweep.fixed).get("target_function")
+        tasks = self.sweep.varied.get("target_function", [usual])
+        return {row_label(task): task for task in tasks if isinstance(task, Dataset)}
+
     def _with_tables(self, rows: pd.DataFrame) -> pd.DataFrame:
         """A file's name does not say which of its columns were learnt from which."""
-        tasks = self.sweep.varied.get("target_function") or [self.sweep.fixed.get("target_function")]
-        tables = {row_label(task): task for task in tasks if isinstance(task, Dataset)}
-        if not tables:
+        if not (tables := self._tables):
             return rows
         names = rows["target_function"] if "target_function" in rows else pd.Series(next(iter(tables)), rows.index)
         targets = {name: ", ".join(column.name for column in table.target_columns) for name, table in tables.items()}

@@ -418,3 +418,15 @@ def test_what_is_to_be_shown_follows_the_address_at_once_and_outlasts_a_new_run(
     assert (user.finish_sweep().stage, user.sweep.measure) == (1, "cue B") and user.sweep is not first
     user.experiments.choose_model(user.session_at("delta"))
     assert "stage" not in user.address and "measure" not in user.address
+
+
+def test_a_table_among_the_varied_tasks_is_read_as_the_form_has_it_even_after_a_replay(visit, houses):
+    user = visit("/experiments?seeds=1&epochs=1&vary=hidden&values=2")
+    learn_table(user.session, Upload("houses.csv", houses, {"target": "kind"}))
+    first = user.finish_sweep()
+    learn_table(user.session, user.session.upload.with_option("target", "area"))
+    user.open_run(first, first.table.iloc[0])
+    user.turn_to("experiments")
+    user.experiments.choose_axis(0, "target_function")
+    user.experiments.set_values(0, "houses.csv, xor")
+    assert "In houses.csv: Learning area (a number) from" in Results(user.finish_sweep()).description
