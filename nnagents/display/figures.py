@@ -97,6 +97,8 @@ def draw(plot: Plot, axes: Any) -> None:
         axes.set_ylim(len(plot.y.categories) - 0.5, -0.5)
     if (plot.y.low, plot.y.high) == (0, 1):
         axes.set_ylim(-0.02, 1.03)  # or a curve along an edge is hardly seen
+    if plot.x.high and any(isinstance(each, Line) and each.has_whiskers for each in plot.series):
+        _make_room_for_dodging(axes, len(plot.series))
     if plot.square:
         axes.set_aspect(1)
     is_tree = bool(plot.y.categories) and all(isinstance(series, Line) for series in plot.series)
@@ -151,6 +153,12 @@ def _line(axes: Any, line: Line, dodge: float) -> None:
             artist.set_transform(aside)
     elif line.spread is not None:
         axes.fill_between(x, *line.spread.T, color=line.colour, alpha=0.2, linewidth=0)
+
+
+def _make_room_for_dodging(axes: Any, count: int) -> None:
+    low, high = axes.get_xlim()
+    margin = (high - low) * _DODGE_POINTS * (count + 2) / 72 / _inches(axes)[0]  # twice theirs, as the axes may shrink
+    axes.set_xlim(low - margin, high + margin)
 
 
 def _bars(axes: Any, bars: Bars, number: int, count: int) -> None:

@@ -430,3 +430,12 @@ def test_a_table_among_the_varied_tasks_is_read_as_the_form_has_it_even_after_a_
     user.experiments.choose_axis(0, "target_function")
     user.experiments.set_values(0, "houses.csv, xor")
     assert "In houses.csv: Learning area (a number) from" in Results(user.finish_sweep()).description
+
+
+def test_a_figure_has_the_last_whisker_of_each_short_curve(visit):
+    link = "/experiments?seeds=2&epochs=5&vary=learning_rate&values=0.5:6:0.5&curves=on"
+    figure = figure_of(Results(visit(link).finish_sweep()).plots(), None, (5, 3))
+    figure.draw_without_rendering()
+    (axes,) = figure.axes
+    places = [line.get_transform().transform(line.get_xydata())[:, 0] for line in axes.lines]
+    assert len(places) == 12 and axes.bbox.x0 < np.min(places) and np.max(places) < axes.bbox.x1
