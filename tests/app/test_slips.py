@@ -348,3 +348,18 @@ def test_an_alert_covers_nothing_and_loses_no_click_as_it_goes(open_tab, path):
     expect(tab.alert).to_be_hidden()
     tab.page.mouse.up()
     expect(tab.field("show-weights?")).to_be_checked()
+
+
+def test_a_slow_click_picks_the_node_that_was_under_the_pointer(open_tab):
+    tab = open_tab()
+    expect(tab.page.locator(".view")).to_be_visible()
+    tab.page.wait_for_function(
+        "(view => view.__vue__.world.size[1] == view.clientHeight)(document.querySelector('.view'))"
+    )
+    x, y, _ = next(node["at"] for node in tab.prop(".view", "plan")["nodes"] if node["name"] == "h1")
+    tab.field("learning-rate value").fill("abc")
+    tab.page.locator(".view").hover(position={"x": x, "y": y})
+    tab.page.mouse.down()
+    expect(tab.alert).to_be_visible()
+    tab.page.mouse.up()
+    expect(tab.field("node")).to_have_value("h1")

@@ -1,6 +1,6 @@
 <template>
   <div class="view">
-    <canvas ref="canvas" role="img" aria-label="The network" @click="click" @mousemove="hover"></canvas>
+    <canvas ref="canvas" role="img" aria-label="The network" @pointerdown="aim" @click="click" @mousemove="hover"></canvas>
     <div v-if="now.caption" class="phase">{{ now.caption }}</div>
   </div>
 </template>
@@ -168,7 +168,12 @@ module.exports = {
       }
       return best;
     },
-    click(event) { const thing = this.thingAt(event); if (thing) this.picked(thing); },
+    // Leaving a box may bring an alert, and so move the view before the button is released.
+    aim(event) {
+      this.aimedAt = this.thingAt(event);
+      event.target.setPointerCapture(event.pointerId);
+    },
+    click() { if (this.aimedAt) this.picked(this.aimedAt); },
     hover(event) {
       const thing = this.thingAt(event);
       event.target.title = Array.isArray(thing) ? `Weights: ${this.world.matrices[thing[0]].name}` : thing || "";
