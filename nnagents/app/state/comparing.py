@@ -47,7 +47,8 @@ def rerun(session: Session) -> None:
     elif not session.kept:
         raise ValueError("There is no run to repeat yet. Run the model first.")
     last = Kept.of(session.trainer) if session.model.progress.ticks else session.kept[-1]
-    given, is_same_task = session.given, checksum(session.wanted) == last.rows
+    rows = checksum(session.model.settings) if session.model.progress.ticks else last.rows
+    given, is_same_task = session.given, checksum(session.wanted) == rows
     for name in DECIDE_WEIGHTS if is_same_task else ():
         if name in last.start and name not in given and session.exhibit.resolve(given)[name] != last.start[name]:
             given = given | {name: last.start[name]}
@@ -90,8 +91,8 @@ def _version(run: Kept, runs: list[Kept]) -> dict[str, str]:
     def reading(each: Kept) -> list[str | None]:
         return [each.facts.get(subject) for subject in ("target-function", *_OF_TABLES)]
 
-    versions = list(dict.fromkeys(other.rows for other in runs if reading(other) == reading(run)))
-    return {"table's version": str(versions.index(run.rows) + 1)} if len(versions) > 1 else {}
+    versions = list(dict.fromkeys(other.rows for other in runs if other.rows and reading(other) == reading(run)))
+    return {"table's version": str(versions.index(run.rows) + 1)} if run.rows and len(versions) > 1 else {}
 
 
 def comparison(session: Session, measure: str, log: bool) -> Plot:

@@ -26,7 +26,7 @@ class Kept:
     units: str  # the name of its error
     facts: dict[str, str]
     ticks: int
-    rows: int | None  # the checksum of its task
+    rows: int | None  # the checksum of its task, if it has had only one
     chosen: tuple[str, ...]  # the captions of the settings that were left to the model
     of_rule: tuple[str, ...]  # and of its rule's own
     in_part: tuple[str, ...]  # and of those for which some stages have their own values
@@ -38,6 +38,7 @@ class Kept:
         """As it is now."""
         model, settings = trainer.model, trainer.model.settings_outside_stage
         task, protocol = getattr(model, "task", None), settings["protocol"]
+        has_switched = any(change.subject == caption("target_function") for change in trainer.changes.made)
         return cls(
             curves={
                 name: error_curve(trainer.curves, name, task) if task and name in IN_UNITS else trainer.curves.of(name)
@@ -46,7 +47,7 @@ class Kept:
             units=task.error_name if task else "",
             facts=trainer.changes.facts(trainer.now, model.TICK) | _ending(trainer),
             ticks=model.progress.ticks,
-            rows=checksum(settings),
+            rows=None if has_switched else checksum(settings),
             chosen=tuple(caption(name) for name in model.chosen if name != "random_seed"),
             of_rule=tuple(map(caption, getattr(settings.get("rule"), "parameters", ()))),
             in_part=tuple(map(caption, protocol.set_by_stages(settings))) if protocol else (),
@@ -56,7 +57,8 @@ class Kept:
 
     def is_same(self, other: "Kept") -> bool:
         """Whether the two would be drawn and named alike."""
-        return (self.facts, self.ticks, self.rows) == (other.facts, other.ticks, other.rows)
+        has_other_rows = len({self.rows, other.rows} - {None}) > 1
+        return (self.facts, self.ticks) == (other.facts, other.ticks) and not has_other_rows
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "Kept":

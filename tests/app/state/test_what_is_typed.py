@@ -382,3 +382,14 @@ def test_a_number_that_was_typed_before_it_stood_for_no_value_is_not_predicted_f
     predicting.set_entry(session, predicting.entries(session)[0], "-99")
     learn_table(session, session.upload.with_option("missing", "-99"))
     assert predicting.entries(session)[0].text == "50"
+
+
+def test_a_task_that_was_only_chosen_does_not_make_another_curve_of_a_kept_one(visit):
+    user = visit()
+    user.train(2)
+    comparing.keep(user.session)
+    user.type("target_function", "or")
+    assert len(names(user.session)) == 1 and "version" not in names(user.session)[0]
+    comparing.rerun(user.session)
+    user.train(2)
+    assert names(user.session) == ["1: xor", "this run: or"]
