@@ -36,8 +36,8 @@ def timeline(model: Any) -> dict[str, Any]:
     block = blocks[present]
     is_over = model.progress.measures["stage_over"]
     done = (course.number - block.periods[0] + (1 if is_over else steps / period.steps)) / len(block.periods)
-    in_force = course.settings[period] if model.finished else model.settings  # a slider may have moved
-    details = details_of(period, {name: in_force[name] for name in period.settings})
+    held = [] if model.finished else period.settings  # whose last values, perhaps from a slider, are gone by then
+    details = details_of(period, {name: model.settings[name] for name in held})
     limit = f"{'at most ' * bool(period.until)}{counted(period.steps, tick)}"
     words = f"Stage {course.number:,} of {course.protocol.periods:,}: {period.name}, {steps:,} of {limit}"
     if period.until and is_over:

@@ -658,10 +658,13 @@ def test_a_memory_under_another_rule_has_no_count_of_changes_and_no_energy(visit
     assert "settles after" not in answer.words and "stays at" not in answer.words and not answer.plots()
 
 
-def test_a_finished_protocol_still_shows_its_last_stage_s_settings(visit):
-    user = visit("/library/kohonen")
-    user.train(50)
-    assert timeline(user.session.model)["words"].endswith("width 0.3, learning-rate 0.02.")
+def test_a_finished_protocol_names_no_setting_that_a_slider_may_have_replaced(visit):
+    user = visit("/library/oja")
+    user.train(51)
+    user.type("learning_rate", "0.05")
+    assert timeline(user.session.model)["words"].endswith("1 of 50 epochs, learning-rate 0.05.")
+    user.train(49)
+    assert timeline(user.session.model)["words"] == "Stage 2 of 2: slower, 50 of 50 epochs."
 
 
 def test_a_stage_that_has_met_its_criterion_says_how_long_it_took(visit):
