@@ -297,7 +297,7 @@ def test_clicks_on_undo_without_moving_go_further_back(open_tab):
 def test_a_slip_in_the_seed_that_is_taken_back_leaves_the_run_alone(open_tab):
     tab = open_tab("/perceptron?random_seed=42")
     tab.train_once(2)
-    for key in ("End", "x", "Backspace"):
+    for key in ("End", "x", "Backspace", "Backspace", "2"):
         tab.field("seed").press(key)
     tab.train_once(1)
     for key in ("End", "x", "Enter", "Backspace", "Enter"):

@@ -38,7 +38,7 @@ module.exports = {
     box() { return { placeholder: this.s.placeholder, "aria-invalid": String(Boolean(this.s.message)), spellcheck: false }; },
     // A drag that ends where it began has no change event.
     sliding() { return { input: this.slide, change: this.release, pointerup: this.release, pointercancel: this.release }; },
-    typing() { return { input: this.type, keydown: this.key, blur: () => this.isEdited && this.enter() }; },
+    typing() { return { input: this.type, keydown: this.key, blur: () => this.isEdited && this.enter(false) }; },
   },
   created() { this.sent = this.s.answered; this.follow(); },
   beforeDestroy() { clearTimeout(this.throttle); clearTimeout(this.impatience); },
@@ -65,14 +65,17 @@ module.exports = {
     },
     isLow() { return this.$el?.getBoundingClientRect().bottom > innerHeight - 130; },
     isFarRight() { return this.$el?.getBoundingClientRect().left > innerWidth - 190; },
-    // Taking a slip back changes nothing, but typing the same seed again does.
-    type({ target, inputType }) {
-      this.isTakenBack = target.value === this.s.value && !inputType?.startsWith("insert");
-      [this.shown, this.isEdited] = [target.value, true];
+    type({ target: { value }, inputType, data }) {
+      this.isRetyped = (this.isEdited && this.isRetyped) || value === (data ?? "");
+      [this.shown, this.isEdited, this.hasGrown] = [value, true, inputType?.startsWith("insert")];
     },
-    enter() { this.send(this.isEdited && this.isTakenBack ? null : this.shown); },
+    // Taking a slip back changes nothing, but typing the same seed again does: all of it, or a part and Enter.
+    enter(byKey) {
+      const isMeant = this.hasGrown && (byKey || this.isRetyped);
+      this.send(this.isEdited && this.shown === this.s.value && !isMeant ? null : this.shown);
+    },
     key({ key, isComposing }) {
-      if (key === "Enter" && !isComposing) this.enter();
+      if (key === "Enter" && !isComposing) this.enter(true);
       if (key === "Escape") this.send(null);
     },
     slide({ target }) {
