@@ -67,8 +67,9 @@ def names(runs: list[Kept]) -> list[str]:
         return len({facts.get(subject) for facts in all_facts if subject in facts or subject not in of_rules}) > 1
 
     differing = list(filter(differs, subjects)) or ["rule", "protocol", "schedule", "block", "learning-rate"]
-    if "target-function" in differing:  # a table's options and what was chosen to suit each task go without saying
-        differing = [name for name in differing if name not in _OF_TABLES and not all(name in r.chosen for r in runs)]
+    if "target-function" in differing:  # what was chosen to suit each task goes without saying
+        differing = [name for name in differing if not all(name in run.chosen for run in runs)]
+        differing = [name for name in differing if name not in _OF_TABLES or _differs_in_one_table(name, all_facts)]
     if "schedule" in differing:  # a written one has no totals, which is no reason to give the others' like ones
         in_blocks = [facts for facts in all_facts if not facts.get("schedule")]
         alike = [name for name in _TOTALS if len({facts.get(name) for facts in in_blocks}) == 1]
@@ -83,6 +84,11 @@ def names(runs: list[Kept]) -> list[str]:
         )
 
     return [name(run, facts) or "unchanged" for run, facts in zip(runs, all_facts, strict=True)]
+
+
+def _differs_in_one_table(option: str, all_facts: list[dict[str, str]]) -> bool:
+    readings = {(facts.get("target-function"), facts.get(option)) for facts in all_facts}
+    return len(readings) > len(dict(readings))
 
 
 def _version(run: Kept, runs: list[Kept]) -> dict[str, str]:

@@ -393,3 +393,17 @@ def test_a_task_that_was_only_chosen_does_not_make_another_curve_of_a_kept_one(v
     comparing.rerun(user.session)
     user.train(2)
     assert names(user.session) == ["1: xor", "this run: or"]
+
+
+def test_two_targets_of_one_table_are_told_apart_beside_another_task(visit, houses):
+    user = visit()
+    for target in ("price", "area"):
+        learn_table(user.session, Upload("houses.csv", houses, {"target": target}))
+        user.session.setup()
+        user.train(1)
+        comparing.keep(user.session)
+    user.type("target_function", "xor")
+    comparing.rerun(user.session)
+    user.train(1)
+    found = [name.removesuffix(" (in other units, not drawn)") for name in names(user.session)]
+    assert found == ["1: houses.csv; target price", "2: houses.csv; target area", "this run: xor"]
