@@ -26,7 +26,7 @@ def inspector(tab: Tab) -> None:
     def select(name: str) -> None:
         session.selected = node.name if name == _NO_LINK else name
 
-    with box("strip"):
+    with box("strip wrapping agents"):
         names = inspecting.full_names(session.model)
         control(tab, "chooser", "node", node.name, select, options=list(names), labels=names)
         sources = {
