@@ -64,7 +64,7 @@ def state_rows(trainer: Trainer, agent: Agent) -> list[list[str]]:
     """Its variables, less the settings and the bookkeeping."""
     unused = {*_BOOKKEEPING, *trainer.model.network.parameters}
     unused |= {*_BATCH_BOOKKEEPING} if getattr(agent, "batch_size", 1) == 1 else set()
-    unused |= set() if getattr(agent, "is_output", False) else {"target"}
+    unused |= set() if getattr(agent, "has_target", False) else {"target"}
     unused |= {"change"} if agent.lesioned or getattr(agent, "frozen", False) else set()  # none is applied
     return [[name, _shown(value)] for name, value in state_of(agent).items() if name not in unused]
 

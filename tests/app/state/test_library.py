@@ -724,3 +724,10 @@ def test_a_value_that_only_the_next_stage_replaces_is_marked_as_unused(visit):
     user.train(1)
     assert user.session.model.learning_rate == 0.001
     assert [mark.text for mark in user.session.trainer.marks] == ["learning-rate 0.05 (unused in this stage)"]
+
+
+@pytest.mark.parametrize(("path", "has_target"), [("/library/oja", False), ("/multilayer", True)])
+def test_an_output_s_state_has_a_target_only_if_its_example_had(visit, path, has_target):
+    trainer = visit(path).session.trainer
+    trainer.step("example")
+    assert ("target" in dict(inspecting.state_rows(trainer, trainer.model.node("out1")))) == has_target
