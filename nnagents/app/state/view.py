@@ -280,7 +280,7 @@ class View:
         caption += f": error {short(network.loss())}" * (phase.broadcast is True)
         caption += f"; {sum(numbers)} of {len(numbers):,} numbers shown" * (not all(numbers))
         return {
-            "messages": moving,
+            "messages": sorted(moving, key=lambda each: bool(each["texts"])),  # so that no dot lies on a number
             "lit": lit,
             "words": words,
             "caption": caption,
