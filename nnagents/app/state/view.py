@@ -135,7 +135,7 @@ class View:
         if trainer.tested and trainer.tested.start and trainer.tested.changes:
             return scene | self._settling(trainer.tested, trainer.tested.start)
         is_animated = trainer.replay.animated and not trainer.tested and trainer.replay.stretches
-        return scene | self._slow_motion(labelled, of_weights, words) if is_animated else scene
+        return scene | self._slow_motion(labelled, of_weights, words, show_weights) if is_animated else scene
 
     def _marked_nodes(self, selected: str | None) -> list[str]:
         """The inspected one, or the ends of a link that has no arrow of its own."""
@@ -236,7 +236,9 @@ class View:
             self._labels = dict(list(self._labels.items())[-8:]) | {key: self.diagram.link_labels(*key)}
         return self._labels[key]
 
-    def _slow_motion(self, labelled: tuple[int, ...], of_weights: Any, words: list[Any]) -> dict[str, Any]:
+    def _slow_motion(
+        self, labelled: tuple[int, ...], of_weights: Any, words: list[Any], show_weights: bool
+    ) -> dict[str, Any]:
         trainer, network, columns = self.trainer, self.model.network, self.diagram.columns
         ((phase, messages),) = trainer.replay.messages(last_phase_only=True)
         places = {network.links[link]: (link, place) for place, link in enumerate(self.diagram.arrows)}
@@ -278,7 +280,8 @@ class View:
         number = trainer.replay.stretches[-1].phases[-1] + 1
         caption = f"{phase.method.replace('_', ' ')} (phase {number} of {len(network.phases)})"
         caption += f": error {short(network.loss())}" * (phase.broadcast is True)
-        caption += f"; {sum(numbers)} of {len(numbers):,} numbers shown" * (not all(numbers))
+        shown, wanted = sum(numbers) + len(of_weights), len(numbers) + len(network.links) * show_weights
+        caption += f"; {shown} of {wanted:,} numbers shown" * (shown < wanted)
         return {
             "messages": sorted(moving, key=lambda each: bool(each["texts"])),  # so that no dot lies on a number
             "lit": lit,

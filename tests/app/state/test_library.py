@@ -623,9 +623,10 @@ def test_the_view_says_so_if_a_message_has_no_room_for_its_number(visit, size, i
     trainer.step("phase")
     scene = View(trainer, size, netlogo=True).scene(True, None)
     numbered = sum(bool(message["texts"]) for message in scene["messages"])
-    assert (numbered < 9) == is_crowded == (f"{numbered} of 9 numbers shown" in scene["caption"])
+    numbered += sum(words["ground"] == "#ffffffee" for words in scene["words"])  # the weights
+    assert (numbered < 18) == is_crowded == (f"{numbered} of 18 numbers shown" in scene["caption"])
     trainer.step("phase"), trainer.step("phase")
-    assert ("of 9 numbers" in View(trainer, size, netlogo=True).scene(True, None)["caption"]) == is_crowded
+    assert ("of 18 numbers" in View(trainer, size, netlogo=True).scene(True, None)["caption"]) == is_crowded
 
 
 def test_a_run_that_diverges_after_a_weight_was_set_names_that_and_not_the_rate(visit):
