@@ -108,4 +108,5 @@ def _last_example(tab: Tab, agent: Agent) -> None:
             text(inspecting.why_no_arithmetic(agent), "hint")
     most = inspecting.MOST_MESSAGES
     head = ["from", "going", "sent", "passed on as" if isinstance(agent, Link) else "arrived as"]
-    table("Messages last received" + f" (the first {most} of {len(rows):,})" * (len(rows) > most), head, rows[:most])
+    caption = "Messages last received" + f" (the first {most} of {len(rows):,})" * (len(rows) > most)
+    table(caption, head, rows[:most], look="messages")
