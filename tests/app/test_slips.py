@@ -363,3 +363,11 @@ def test_a_slow_click_picks_the_node_that_was_under_the_pointer(open_tab):
     expect(tab.alert).to_be_visible()
     tab.page.mouse.up()
     expect(tab.field("node")).to_have_value("h1")
+
+
+def test_the_lowest_box_stays_in_sight_above_its_alert(open_tab):
+    tab = open_tab("/delta")
+    tab.type("schedule", "10x(5L 2P 50R")
+    expect(tab.alert).to_be_visible()
+    expect(tab.field("schedule")).to_be_in_viewport(ratio=0.99)
+    assert tab.field("schedule").evaluate_all(COVERED) == []

@@ -42,7 +42,11 @@ module.exports = {
   },
   created() { this.sent = this.s.answered; this.follow(); },
   beforeDestroy() { clearTimeout(this.throttle); clearTimeout(this.impatience); },
-  watch: { spec() { this.follow(); } },
+  watch: {
+    spec() { this.follow(); },
+    // The alert that comes with it takes some room from the page.
+    "s.message"() { setTimeout(() => this.$el.matches(":focus-within") && this.$el.scrollIntoView({ block: "nearest" }), THROTTLE); },
+  },
   methods: {
     follow() {
       const { answered, draft, value, range } = this.s;
