@@ -109,4 +109,4 @@ def _last_example(tab: Tab, agent: Agent) -> None:
     most = inspecting.MOST_MESSAGES
     head = ["from", "going", "sent", "passed on as" if isinstance(agent, Link) else "arrived as"]
     caption = "Messages last received" + f" (the first {most} of {len(rows):,})" * (len(rows) > most)
-    table(caption, head, rows[:most], look="messages")
+    table(caption, head, rows[:most], look="tight wraps")
