@@ -2,19 +2,20 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
 import tomli_w
 
-from ...core.parameters import Choice, Number, Settings, check_names, did_you_mean, label
+from ...core.parameters import Settings, did_you_mean, label
 from ...core.readable import counted
 from ...models import MODELS
 from ...models.schedule import PAPER_BLOCKS
 from ...tasks.baselines import what_is_learnt
 from ...tasks.dataset import Dataset
+from .form import AXES, ON_SHOW, SEEDS, STEPS, Form, form_in
 from .page import PageState
 from .page_sweep import PageSweep, set_by_every_stage
 from .session import Session
@@ -22,32 +23,8 @@ from .sharing import can_be_named, has_own_task, model_at
 from .typed import MOST_VALUES, caption, parse, parse_values, shown
 
 MOST_RUNS = 50_000
-SEEDS = Number("seeds", 20, low=1, high=1_000_000, whole=True)
-STEPS = Number("epochs", 100, low=1, high=1_000_000, whole=True)
 _MOST_OFFERED = 6
-_AXES = ("", "and_")  # before their names in a link
-_ON_SHOW = ("measure", "stage", "curves")
-_IN_A_LINK = ("model", "seeds", "epochs", "vary", "values", "and_vary", "and_values", *_ON_SHOW)
 _CHOSEN = ("learning_rate", "weight_range", "activation")  # by the model, to suit its other settings
-
-
-@dataclass(frozen=True)
-class Form:
-    """Each of the two `axes` is a parameter's name, or None, and its values as they were typed."""
-
-    axes: tuple[tuple[str | None, str], ...]
-    seeds: int = SEEDS.default
-    steps: int = STEPS.default
-    to_show: tuple[tuple[str, str], ...] = field(default=(), compare=False)  # by a link, once it has run
-
-    def __post_init__(self) -> None:
-        (first, _), (second, _) = self.axes
-        if first and first == second:
-            raise ValueError(f"{caption(first)} is chosen twice. Choose two different parameters.")
-
-    def with_axis(self, number: int, name: str | None, text: str) -> "Form":
-        """In place of one of its own."""
-        return replace(self, axes=tuple((name, text) if n == number else axis for n, axis in enumerate(self.axes)))
 
 
 class Experiments(PageState):
@@ -185,9 +162,8 @@ class Experiments(PageState):
         is_as_on_page = fixed == self._less_varied(self.session.given)
         source = f"are as on its page: {given}." if is_as_on_page else f"are: {given}.{apart}"
         unused = f" Your {dropped} cannot go with what is varied, and will not be used." * bool(dropped)
-        unused += f" Your {', '.join(map(caption, in_vain))} will not be used: every stage sets its own." * bool(
-            in_vain
-        )
+        if in_vain:
+            unused += f" Your {', '.join(map(caption, in_vain))} will not be used: every stage sets its own."
         unlinked = " A link cannot hold all of these, so a bookmark will not have this form." * (not self.query)
         table = fixed.get("target_function")
         learnt = f" {what_is_learnt(table)}" if isinstance(table, Dataset) else ""
@@ -237,7 +213,7 @@ class Experiments(PageState):
         parts = {"model": session.exhibit.path, "seeds": form.seeds} | (
             {} if self.has_own_end else {"epochs": form.steps}
         )
-        for prefix, (name, text) in zip(_AXES, form.axes, strict=True):
+        for prefix, (name, text) in zip(AXES, form.axes, strict=True):
             parts |= {f"{prefix}vary": name, f"{prefix}values": text} if name else {}
         return urlencode(parts | {f"set.{name}": label(value) for name, value in session.base.items()} | self._on_show)
 
@@ -245,9 +221,8 @@ class Experiments(PageState):
         """Take up a link's form for that model. Its settings go to the model's page too, if that is untouched."""
         parts = dict(parse_qsl(query))
         settings = {name.removeprefix("set."): text for name, text in parts.items() if name.startswith("set.")}
-        check_names([name for name in parts if not name.startswith("set.")], _IN_A_LINK, "An experiment")
+        form = form_in({name: text for name, text in parts.items() if not name.startswith("set.")})
         model = model_at(session.exhibit, urlencode(settings))
-        form = _form_in(parts)
         self._linked.add(session)
         if self.forms or self.drafts:
             self.before("opening a link")
@@ -272,7 +247,7 @@ class Experiments(PageState):
         if self.form.to_show or not self.sweep or self.sweep.exhibit is not self.session.exhibit:
             return dict(self.form.to_show)
         chosen = self.sweep.measure, self.sweep.stage, self.sweep.shows_curves and "on"
-        return {name: str(value) for name, value in zip(_ON_SHOW, chosen, strict=True) if value}
+        return {name: str(value) for name, value in zip(ON_SHOW, chosen, strict=True) if value}
 
     def _design(self) -> tuple[dict[str, list[Any]], Settings, dict[str, int]]:
         if refused := " ".join(draft.message for draft in self.session.drafts.values()):
@@ -330,23 +305,6 @@ class Experiments(PageState):
         for session, base in attributes["bases"]:
             session.base = base
         super()._take({name: value for name, value in attributes.items() if name != "bases"})
-
-
-def _form_in(link: dict[str, str]) -> Form:
-    """A parameter may be spelt as on the page."""
-    for given, needed in (("values", "vary"), ("and_values", "and_vary"), ("and_vary", "vary")):
-        if given in link and needed not in link:
-            raise ValueError(f"It has {given}=, but no {needed}= to go with that.")
-    axes = tuple((link.get(f"{p}vary", "").replace("-", "_") or None, link.get(f"{p}values", "")) for p in _AXES)
-    seeds, steps = (number.parse(link.get(number.name, str(number.default))) for number in (SEEDS, STEPS))
-    return Form(axes, seeds, steps, tuple((name, _to_show(name, link[name])) for name in _ON_SHOW if name in link))
-
-
-def _to_show(name: str, text: str) -> str:
-    """Which measures there are is known only from the results."""
-    if name == "stage":
-        return str(Number(name, None, low=1, whole=True).parse(text))
-    return Choice(name, None, options=["on", "off"]).parse(text) if name == "curves" else text
 
 
 def values_caption(name: str) -> str:
