@@ -58,15 +58,17 @@ def entries(session: Session) -> list[Entry]:
 
 def set_entry(session: Session, entry: Entry, text: str) -> None:
     """A label, a date or a number. A table's emptied box gets what a missing value would."""
-    task = session.model.task
-    value: Any = text.strip()
-    if entry.is_date and not _is_missing(task, value, entry.notation):
-        Column(entry.name, is_date=True).encode([value])
-    elif not (entry.levels or _is_missing(task, value, entry.notation)):
-        value = typed_number(entry.name, value, entry.notation or Notation())
+    task, text = session.model.task, text.strip()
+    value = text if _is_missing(task, text, entry.notation) else _parsed(entry, text)
     if _is_missing(task, value, entry.notation):
         value = task.usual_row()[task.column_names.index(entry.name)]
     session.new_row = session.new_row | {entry.name: value}
+
+
+def _parsed(entry: Entry, text: str) -> str | float:
+    if entry.is_date:
+        Column(entry.name, is_date=True).encode([text])
+    return text if entry.levels or entry.is_date else typed_number(entry.name, text, entry.notation or Notation())
 
 
 def _is_missing(task: Any, value: Any, notation: Notation | None) -> bool:
