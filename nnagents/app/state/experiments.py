@@ -180,11 +180,9 @@ class Experiments(PageState):
                 f"That is {settings:,} settings and {settings * self.form.seeds:,} runs, but the page takes "
                 f"{MOST_VALUES} and {MOST_RUNS:,}. {remedy}."
             )
-        on_show = self._on_show
-        sweep = PageSweep(self.session.exhibit, varied, fixed, options, on_show.get("curves") == "on")
+        sweep = PageSweep(self.session.exhibit, varied, fixed, options, self._on_show)
         if self.undoable or (self.sweep and self.sweep.done):  # or an earlier step's undo would take these results too
             self.before("run")
-        sweep.show(on_show)
         self.stop()
         self._edit(replace(self.form, to_show=()))
         self.sweep, self._asked = sweep, self._question

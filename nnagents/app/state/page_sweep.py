@@ -35,7 +35,7 @@ class _Cancelled(BaseException):
 class PageSweep:
     """It goes in rounds of a few seeds for every setting, and keeps whole rounds only.
 
-    Reporters make curves slow to measure, so with those it has them only if `curves` are asked for at its start.
+    Reporters make curves slow to measure, so with those it has them only if `to_show` asks for them at its start.
     """
 
     def __init__(
@@ -44,7 +44,7 @@ class PageSweep:
         varied: dict[str, list[Any]],
         fixed: Settings,
         options: dict[str, int],
-        curves: bool = False,
+        to_show: Mapping[str, str],
     ) -> None:
         protocols = varied.get("protocol") or [exhibit.settings(fixed).get("protocol")]
         self.unused = set_by_every_stage(protocols, exhibit.parameters(fixed))  # whatever they are given as
@@ -68,8 +68,13 @@ class PageSweep:
         stride = None if limit else _stride(protocols, settings, options, bool(reporters))
         could_have_curves = bool(stages or "max_steps" in options)
         self.why_no_curves = (limit or "fewer or shorter runs") if could_have_curves and not stride else ""
-        self.offers_curves, self.shows_curves = bool(stride), curves
-        self.stride = stride if curves or not reporters else None
+        self.stage: int | None  # the one whose end is shown, if not the last
+        self.missing_stage: int | None  # that was asked for
+        self.measure: str | None  # the one that is drawn
+        self.shows_curves: bool
+        self.show(to_show)
+        self.offers_curves = bool(stride)
+        self.stride = stride if self.shows_curves or not reporters else None
         every = self.stride or ("stage" if self.stages > 1 else None)
         more: dict[str, Any] = {"reporters": reporters, "every": every, **options}
         self._experiment = Experiment(exhibit.model_class, grid, **more)
@@ -79,9 +84,6 @@ class PageSweep:
         self.is_running = False
         self.failure: Exception | None = None
         self.setting: int | None = None  # the one whose runs are listed
-        self.stage: int | None = None  # the one whose end is shown, if not the last
-        self.missing_stage: int | None = None  # that was asked for
-        self.measure: str | None = None  # the one that is drawn
         self._shares = np.zeros(self.total)
         self._cancelled = threading.Event()
         self._asked_at = self._paused_at = time.monotonic()
